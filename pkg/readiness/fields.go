@@ -1,0 +1,97 @@
+package readiness
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// fields is a JSON object of unknown shape. A field that is absent, or of
+// another type than the one asked for, reads as the zero value.
+type fields map[string]any
+
+func (f fields) child(path ...string) fields {
+	for _, key := range path {
+		f, _ = f[key].(map[string]any)
+	}
+	return f
+}
+
+func (f fields) text(key string) string {
+	text, _ := f[key].(string)
+	return text
+}
+
+// firstText returns the first of the fields that holds any text.
+func (f fields) firstText(keys ...string) string {
+	for _, key := range keys {
+		if text := f.text(key); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// flag reads a bool, or a string that spells one.
+func (f fields) flag(key string) (value, ok bool) {
+	switch v := f[key].(type) {
+	case bool:
+		return v, true
+	case string:
+		value = strings.EqualFold(v, "true")
+		return value, value || strings.EqualFold(v, "false")
+	}
+	return false, false
+}
+
+func (f fields) isTrue(key string) bool {
+	value, _ := f.flag(key)
+	return value
+}
+
+// number reads a whole number, however a decoder or an operator wrote it.
+func (f fields) number(key string) (int64, bool) {
+	switch v := f[key].(type) {
+	case int64:
+		return v, true
+	case int:
+		return int64(v), true
+	case float64:
+		return int64(v), true
+	case string:
+		n, err := strconv.ParseInt(v, 10, 64)
+		return n, err == nil
+	}
+	return 0, false
+}
+
+func (f fields) count(key string) int64 {
+	n, _ := f.number(key)
+	return n
+}
+
+// list returns the objects in a list.
+func (f fields) list(key string) []fields {
+	items, _ := f[key].([]any)
+	var objects []fields
+	for _, item := range items {
+		if object, ok := item.(map[string]any); ok {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// keys are sorted, so that one object always gets one message.
+func (f fields) keys() []string { return slices.Sorted(maps.Keys(f)) }
+
+func (f fields) generation() int64 { return f.child("metadata").count("generation") }
+
+func (f fields) annotations() fields { return f.child("metadata", "annotations") }
+
+// lags reports whether f, a status or a condition, describes an earlier generation.
+func (f fields) lags(generation int64) bool {
+	observed, ok := f.number("observedGeneration")
+	return ok && observed < generation
+}
