@@ -1,0 +1,170 @@
+package readiness
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// probation is how long a restarted container must run before its readiness is
+// believed: one with no probe is "ready" for the instant before each crash.
+const probation = 10 * time.Second
+
+// container is one container's status, and what its pod expects of it.
+type container struct {
+	*corev1.ContainerStatus
+	pod           *corev1.Pod
+	init, sidecar bool
+}
+
+func containersOf(pod *corev1.Pod) []container {
+	var all []container
+	for i, status := range pod.Status.InitContainerStatuses {
+		sidecar := slices.ContainsFunc(pod.Spec.InitContainers, func(spec corev1.Container) bool {
+			return spec.Name == status.Name && valueOr(spec.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
+		})
+		all = append(all, container{ContainerStatus: &pod.Status.InitContainerStatuses[i], pod: pod, init: !sidecar, sidecar: sidecar})
+	}
+	for i := range pod.Status.ContainerStatuses {
+		all = append(all, container{ContainerStatus: &pod.Status.ContainerStatuses[i], pod: pod})
+	}
+	return all
+}
+
+func (c container) String() string {
+	role := "container"
+	if c.init {
+		role = "init container"
+	}
+	return fmt.Sprintf("%s, %s %s", podName(c.pod), role, c.Name)
+}
+
+func (c container) culprit() *Culprit {
+	return &Culprit{
+		Namespace: c.pod.Namespace, Pod: c.pod.Name, Container: c.Name,
+		Previous: c.State.Terminated == nil && c.LastTerminationState.Terminated != nil,
+	}
+}
+
+// finished reports whether the container has ended as it was meant to.
+func (c container) finished() bool {
+	switch {
+	case c.State.Terminated == nil:
+		return false
+	case c.sidecar:
+		// The kubelet kills a sidecar once the others have ended.
+		others := c.pod.Status.ContainerStatuses
+		return runsToCompletion(c.pod) &&
+			!slices.ContainsFunc(others, func(other corev1.ContainerStatus) bool { return other.State.Terminated == nil })
+	}
+	return c.State.Terminated.ExitCode == 0 && (c.init || runsToCompletion(c.pod))
+}
+
+// crashes counts failed runs. The kubelet counts a run only when the next one
+// starts, so one that has ended is added here, wherever the status holds it.
+func (c container) crashes() int32 {
+	ended := c.State.Terminated != nil || c.State.Waiting != nil && c.LastTerminationState.Terminated != nil
+	if ended && !c.finished() {
+		return c.RestartCount + 1
+	}
+	return c.RestartCount
+}
+
+// diagnose returns what is wrong with the container, or the zero Verdict.
+func (c container) diagnose(related Related) Verdict {
+	if verdict := c.cannotStart(related.Events); verdict.State != "" {
+		return verdict
+	}
+	inBackOff := c.State.Waiting != nil && c.State.Waiting.Reason == "CrashLoopBackOff"
+	if c.finished() || c.crashes() == 0 && !inBackOff {
+		return Verdict{}
+	}
+	var recheckAt time.Time
+	if c.Ready && c.State.Running != nil {
+		recheckAt = c.State.Running.StartedAt.Add(probation)
+		if related.Now.IsZero() || !related.Now.Before(recheckAt) {
+			return Verdict{}
+		}
+	}
+	verdict := failing("CrashLoopBackOff", sentence(c.String(), "CrashLoopBackOff", c.lastExit()))
+	if c.pod.Spec.RestartPolicy == corev1.RestartPolicyNever && c.State.Terminated != nil && !c.sidecar {
+		verdict = failed("ContainerFailed", sentence(c.String(), c.lastExit()))
+	}
+	verdict.Culprit, verdict.RecheckAt = c.culprit(), recheckAt
+	return verdict
+}
+
+func (c container) lastExit() string {
+	exit := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
+	if exit == nil {
+		return ""
+	}
+	text := fmt.Sprintf("exit code %d", exit.ExitCode)
+	if exit.Reason != "" {
+		text += " (" + exit.Reason + ")"
+	}
+	// These leave no log. Any other message is the container's own, and varies.
+	if exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun" {
+		return sentence(text, exit.Message)
+	}
+	return text
+}
+
+func (c container) cannotStart(events []*corev1.Event) Verdict {
+	waiting := c.State.Waiting
+	if waiting == nil {
+		return Verdict{}
+	}
+	message := sentence(c.String(), waiting.Reason, waiting.Message)
+	switch waiting.Reason {
+	case "InvalidImageName":
+		return failed(waiting.Reason, message)
+	case "ErrImagePull", "ImagePullBackOff":
+		const reason = "ImagePullBackOff"
+		return failing(reason, sentence(c.String(), reason, fmt.Sprintf("cannot pull image %q", c.Image), c.pullError(events)))
+	case "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed",
+		"CreateContainerConfigError", "CreateContainerError":
+		return failing(waiting.Reason, message)
+	case "RunContainerError", "PreCreateHookError", "PreStartHookError", "PostStartHookError":
+		// With a last state, this is one more phase of a crash loop.
+		if c.LastTerminationState.Terminated == nil {
+			return failing(waiting.Reason, message)
+		}
+	}
+	return Verdict{}
+}
+
+var (
+	pullPreamble = regexp.MustCompile(
+		`^(Back-off pulling image "[^"]*"|(?i:failed to pull (and unpack )?image) "[^"]*"|ErrImagePull|rpc error: code = \w+ desc =|[: ])+`)
+	sourcePort = regexp.MustCompile(`:\d+->`)
+)
+
+// pullError is the registry's answer, without the words that differ between an
+// attempt and the pause after it. Before Kubernetes 1.32 only an event has it
+// during the pause.
+func (c container) pullError(events []*corev1.Event) string {
+	cause := pullPreamble.ReplaceAllString(c.State.Waiting.Message, "")
+	if cause == "" {
+		prefix := fmt.Sprintf("Failed to pull image %q", c.Image)
+		event := newest(eventsOf(events, "Pod", &c.pod.ObjectMeta), func(event *corev1.Event) bool {
+			return strings.HasPrefix(eventText(event), prefix)
+		})
+		if event != nil {
+			cause = pullPreamble.ReplaceAllString(eventText(event), "")
+		}
+	}
+	return sourcePort.ReplaceAllString(cause, "->")
+}
+
+func valueOr[T any](pointer *T, fallback T) T {
+	if pointer == nil {
+		return fallback
+	}
+	return *pointer
+}

@@ -1,0 +1,131 @@
+package readiness
+
+import (
+	"maps"
+	"reflect"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+)
+
+const revisionAnnotation = "deployment.kubernetes.io/revision"
+
+func judgeDeployment(object fields, related Related) Verdict {
+	deployment, ok := decode[appsv1.Deployment](object)
+	if !ok {
+		return malformed()
+	}
+	status, wanted := deployment.Status, valueOr(deployment.Spec.Replicas, 1)
+	verdict := rollout{
+		wanted: wanted, wantedNew: wanted,
+		existing: status.Replicas, updated: status.UpdatedReplicas, available: status.AvailableReplicas,
+	}.verdict()
+	if deployment.Spec.Paused {
+		verdict.State, verdict.Reason, verdict.Message = Suspended, "Paused", "its rollout is paused (spec.paused)"
+		return verdict
+	}
+	if status.ObservedGeneration < deployment.Generation {
+		return unobserved()
+	}
+	sets := ownersUnder(deployment.UID, related)
+	newest := newestReplicaSet(object, sets)
+	pods := surveyPods(podsOwnedBy(newest.uid(), related), related)
+	if verdict.State == Ready {
+		return pods.explain(verdict)
+	}
+	own := conditionsOf(object.child("status"))
+	switch {
+	case len(sets) == 0:
+		verdict = graver(verdict, replicaFailure(own))
+	case !newest.child("status").lags(newest.generation()):
+		// The Deployment's copy of this condition may come from any of its ReplicaSets.
+		verdict = graver(verdict, replicaFailure(conditionsOf(newest.child("status"))))
+	}
+	progress := own.get("Progressing")
+	if progress.isFalse() && progress.reason == "ReplicaSetCreateError" {
+		verdict = graver(verdict, failing(progress.reason, progress.message))
+	}
+	verdict = pods.explain(verdict)
+	if missedDeadline(deployment, newest, len(sets) > 0) {
+		return pastDeadline(verdict)
+	}
+	return verdict
+}
+
+// newestReplicaSet goes by the template, since under Recreate the revision
+// annotation names the old ReplicaSet for as long as that has pods.
+func newestReplicaSet(deployment fields, sets []fields) fields {
+	template := deployment.child("spec", "template")
+	var newest fields
+	for _, set := range sets {
+		revision := set.annotations().count(revisionAnnotation)
+		matches := revision == deployment.annotations().count(revisionAnnotation)
+		if own := set.child("spec", "template"); own != nil && template != nil {
+			matches = sameTemplate(own, template)
+		}
+		if matches && (newest == nil || revision > newest.annotations().count(revisionAnnotation)) {
+			newest = set
+		}
+	}
+	return newest
+}
+
+func sameTemplate(a, b fields) bool {
+	labels := func(template fields) fields {
+		all := maps.Clone(template.child("metadata", "labels"))
+		delete(all, appsv1.DefaultDeploymentUniqueLabelKey)
+		return all
+	}
+	same := func(a, b fields) bool { return len(a)+len(b) == 0 || reflect.DeepEqual(a, b) }
+	return same(labels(a), labels(b)) && same(a.annotations(), b.annotations()) && same(a.child("spec"), b.child("spec"))
+}
+
+func replicaFailure(all conditions) Verdict {
+	if failure := all.get("ReplicaFailure"); failure.isTrue() && failure.reason != "FailedDelete" {
+		return refusal(failure.message)
+	}
+	return Verdict{}
+}
+
+// missedDeadline ignores a condition left by an earlier rollout. The controller
+// keeps that, with the old ReplicaSet's name, until the new one makes progress.
+func missedDeadline(deployment *appsv1.Deployment, newest fields, setsKnown bool) bool {
+	for _, condition := range deployment.Status.Conditions {
+		if condition.Type != appsv1.DeploymentProgressing || condition.Reason != "ProgressDeadlineExceeded" ||
+			condition.Status == corev1.ConditionTrue {
+			continue
+		}
+		if at := condition.LastUpdateTime; !at.IsZero() && at.Time.Before(specChangedAt(&deployment.ObjectMeta)) {
+			return false
+		}
+		name := newest.child("metadata").text("name")
+		namesAnother := strings.HasPrefix(condition.Message, `ReplicaSet "`) && !strings.Contains(condition.Message, `"`+name+`"`)
+		return !setsKnown || !namesAnother
+	}
+	return false
+}
+
+// pastDeadline makes a verdict final, and keeps the cause that it names.
+func pastDeadline(cause Verdict) Verdict {
+	verdict := failed("ProgressDeadlineExceeded", sentence("progress deadline exceeded", cause.Message))
+	verdict.Culprit, verdict.ReadyPods = cause.Culprit, cause.ReadyPods
+	return verdict
+}
+
+func judgeReplicaSet(set *appsv1.ReplicaSet, related Related) Verdict {
+	if set.Status.ObservedGeneration < set.Generation {
+		return unobserved()
+	}
+	verdict := rollout{
+		wanted:   valueOr(set.Spec.Replicas, 1),
+		existing: set.Status.Replicas, updated: set.Status.Replicas, available: set.Status.AvailableReplicas,
+	}.verdict()
+	for _, condition := range set.Status.Conditions {
+		if condition.Type == appsv1.ReplicaSetReplicaFailure && condition.Status == corev1.ConditionTrue &&
+			set.Status.Replicas < valueOr(set.Spec.Replicas, 1) {
+			verdict = refusal(condition.Message)
+		}
+	}
+	return surveyPods(podsOwnedBy(set.UID, related), related).explain(verdict)
+}

@@ -1,0 +1,125 @@
+package readiness
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// gatewayConditions judges one set of Gateway API conditions, in which the
+// required ones must be true and no other may tell of a fault.
+func gatewayConditions(all conditions, generation int64, required ...string) Verdict {
+	verdict := ready("Accepted", "")
+	for _, name := range []string{"Accepted", "ResolvedRefs", "Programmed", "Conflicted", "PartiallyInvalid"} {
+		c := all.get(name)
+		isFault := c.isFalse()
+		if name == "Conflicted" || name == "PartiallyInvalid" {
+			isFault = c.isTrue()
+		}
+		switch {
+		case !c.exists() && !slices.Contains(required, name):
+		case !c.exists():
+			verdict = graver(verdict, progressing("Not"+name, "it is not "+strings.ToLower(name)+" yet"))
+		case c.raw.lags(generation):
+			verdict = graver(verdict, unobserved())
+		case isFault && !isGatewayWait(c):
+			verdict = graver(verdict, failing(c.cause(), c.String()))
+		case isFault || !c.isTrue() && !c.isFalse():
+			verdict = graver(verdict, progressing(c.cause(), c.String()))
+		}
+	}
+	return verdict
+}
+
+// isGatewayWait reports whether a false condition is a normal part of starting.
+func isGatewayWait(c condition) bool {
+	return c.reason == "Pending" || c.reason == "NotReconciled" || c.reason == "Waiting" ||
+		c.name == "Programmed" && c.reason != "Invalid" && c.reason != "AddressNotUsable"
+}
+
+// isUnclaimed recognises the conditions that the CRDs fill in by default.
+func isUnclaimed(all conditions) bool {
+	return !slices.ContainsFunc(all, func(c condition) bool {
+		return c.isTrue() || c.isFalse() || c.raw.count("observedGeneration") > 0
+	})
+}
+
+func unclaimed() Verdict { return silent("NoController", "no gateway controller has reported on it") }
+
+func judgeGatewayClass(object fields, _ Related) Verdict {
+	all := conditionsOf(object.child("status"))
+	if isUnclaimed(all) {
+		return unclaimed()
+	}
+	return gatewayConditions(all, object.generation(), "Accepted")
+}
+
+func judgeGateway(object fields, _ Related) Verdict {
+	status := object.child("status")
+	all := conditionsOf(status)
+	if isUnclaimed(all) {
+		return unclaimed()
+	}
+	verdict := gatewayConditions(all, object.generation(), "Accepted", "Programmed")
+	for _, listener := range status.list("listeners") {
+		own := gatewayConditions(conditionsOf(listener), object.generation())
+		verdict = graver(verdict, about("listener "+listener.text("name"), own))
+	}
+	return verdict
+}
+
+func judgeGatewayRoute(object fields, _ Related) Verdict {
+	namespace := object.child("metadata").text("namespace")
+	reports := object.child("status").list("parents")
+	wanted := object.child("spec").list("parentRefs")
+	if len(wanted) == 0 {
+		return gatewayReports(reports, "parentRef", object.generation())
+	}
+	// A report on a parent that the route no longer names may stay for ever.
+	var verdict Verdict
+	for _, parent := range wanted {
+		own := slices.DeleteFunc(slices.Clone(reports), func(report fields) bool {
+			return !sameParent(parent, report.child("parentRef"), namespace)
+		})
+		next := gatewayReports(own, "parentRef", object.generation())
+		if len(own) == 0 {
+			next = about("parent "+parent.text("name"), next)
+		}
+		verdict = graver(verdict, next)
+	}
+	return verdict
+}
+
+func sameParent(wanted, reported fields, namespace string) bool {
+	same := func(key, fallback string) bool {
+		a, b := cmp.Or(wanted.text(key), fallback), cmp.Or(reported.text(key), fallback)
+		return a == b || a == "" || b == ""
+	}
+	return wanted.text("name") == reported.text("name") &&
+		same("namespace", namespace) && same("kind", "Gateway") && same("sectionName", "")
+}
+
+func judgeGatewayPolicy(object fields, _ Related) Verdict {
+	return gatewayReports(object.child("status").list("ancestors"), "ancestorRef", object.generation())
+}
+
+// gatewayReports judges what each controller says for each parent.
+func gatewayReports(reports []fields, referenceKey string, generation int64) Verdict {
+	if len(reports) == 0 {
+		return unclaimed()
+	}
+	var verdict Verdict
+	for _, report := range reports {
+		own := gatewayConditions(conditionsOf(report), generation, "Accepted")
+		verdict = graver(verdict, about("parent "+report.child(referenceKey).text("name"), own))
+	}
+	return verdict
+}
+
+// about says which part of an object a problem is in.
+func about(part string, verdict Verdict) Verdict {
+	if verdict.State != Ready {
+		verdict.Message = sentence(strings.TrimSpace(part), verdict.Message)
+	}
+	return verdict
+}

@@ -1,0 +1,122 @@
+package readiness
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const configVersionAnnotation = "openshift.io/deployment-config.latest-version"
+
+// deploymentConfig is the part of OpenShift's type that tells of its rollout.
+type deploymentConfig struct {
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec struct {
+		Replicas *int32 `json:"replicas"`
+		Paused   bool   `json:"paused"`
+		Test     bool   `json:"test"`
+	} `json:"spec"`
+	Status struct {
+		appsv1.DeploymentStatus `json:",inline"`
+
+		LatestVersion int64 `json:"latestVersion"`
+	} `json:"status"`
+}
+
+var controllerVersion = regexp.MustCompile(`replication controller "[^"]*-(\d+)"`)
+
+func judgeDeploymentConfig(config *deploymentConfig, related Related) Verdict {
+	status, wanted := config.Status, valueOr(config.Spec.Replicas, 1)
+	if config.Spec.Paused {
+		return suspended("Paused", "its rollout is paused (spec.paused)")
+	}
+	if status.ObservedGeneration < config.Generation {
+		return unobserved()
+	}
+	if config.Spec.Test {
+		// A test deployment is scaled to zero once it has passed.
+		wanted = 0
+	}
+	verdict := rollout{
+		wanted: wanted, wantedNew: wanted,
+		existing: status.Replicas, updated: status.UpdatedReplicas, available: status.AvailableReplicas,
+	}.verdict()
+	progress := config.latestProgress()
+	// The counts are also right before a rollout starts, and while its hooks run.
+	if progress.Reason != "NewReplicationControllerAvailable" && verdict.State == Ready && (wanted > 0 || status.LatestVersion > 0) {
+		verdict = progressing("RollingOut", cmp.Or(progress.Message, "waiting for its rollout to start"))
+	}
+	var newest fields
+	for _, controller := range ownersUnder(config.UID, related) {
+		if controller.annotations().count(configVersionAnnotation) == status.LatestVersion {
+			newest = controller
+		}
+	}
+	if verdict.State != Ready {
+		verdict = graver(verdict, replicaFailure(conditionsOf(newest.child("status"))))
+	}
+	verdict = surveyPods(podsOwnedBy(newest.uid(), related), related).explain(verdict)
+	switch progress.Reason {
+	case "ProgressDeadlineExceeded":
+		return pastDeadline(verdict)
+	case "RolloutCancelled":
+		return failed(progress.Reason, sentence("its rollout was cancelled", progress.Message))
+	case "ReplicationControllerCreateError":
+		return failing(progress.Reason, progress.Message)
+	}
+	return verdict
+}
+
+// latestProgress returns the Progressing condition, unless it is about an
+// earlier version.
+func (c *deploymentConfig) latestProgress() appsv1.DeploymentCondition {
+	latest := c.Status.LatestVersion
+	for _, condition := range c.Status.Conditions {
+		named := controllerVersion.FindStringSubmatch(condition.Message)
+		if condition.Type == appsv1.DeploymentProgressing && (named == nil || latest == 0 || named[1] == strconv.FormatInt(latest, 10)) {
+			return condition
+		}
+	}
+	return appsv1.DeploymentCondition{}
+}
+
+func judgeBuild(object fields, related Related) Verdict {
+	status := object.child("status")
+	phase := cmp.Or(status.text("phase"), "New")
+	message := sentence("the build is in phase "+phase, status.firstText("message", "reason"))
+	switch phase {
+	case "Complete":
+		return ready(phase, "the build is complete")
+	case "Failed", "Error", "Cancelled":
+		verdict := failed(cmp.Or(status.text("reason"), "Build"+phase), message)
+		if pod := lastFailedPod(podsOwnedBy(object.uid(), related)); pod != nil {
+			verdict.Culprit = podFailure(pod).Culprit
+		}
+		return verdict
+	}
+	if reason := status.text("reason"); reason != "" {
+		return held(reason, message)
+	}
+	return progressing(phase, message)
+}
+
+// judgeOpenShiftRoute needs one router to admit the route: each shard decides alone.
+func judgeOpenShiftRoute(object fields, _ Related) Verdict {
+	verdict := silent("NoController", "no router has reported on it")
+	for _, ingress := range object.child("status").list("ingress") {
+		router := "router " + ingress.text("routerName")
+		switch admitted := conditionsOf(ingress).get("Admitted"); {
+		case admitted.isTrue():
+			return ready("Admitted", sentence("it is admitted", ingress.text("host")))
+		case admitted.isFalse():
+			verdict = graver(verdict, about(router, failing(admitted.cause(), admitted.String())))
+		default:
+			verdict = graver(verdict, about(router, progressing("NotAdmitted", "it is not admitted yet")))
+		}
+	}
+	return verdict
+}

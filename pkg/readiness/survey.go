@@ -1,0 +1,131 @@
+package readiness
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// survey sums up the pods of a workload's newest revision.
+type survey struct {
+	// problem is the gravest one found, or the zero Verdict.
+	problem     Verdict
+	live, ready int32
+}
+
+func surveyPods(pods []*corev1.Pod, related Related) survey {
+	var result survey
+	var crashes int32
+	for _, pod := range pods {
+		if !isLive(pod) {
+			continue
+		}
+		result.live++
+		problem := diagnosePod(pod, related)
+		if problem.State == "" && isPodReady(pod) {
+			result.ready++
+		}
+		result.problem = graver(result.problem, problem)
+		for _, c := range containersOf(pod) {
+			crashes += c.crashes()
+		}
+	}
+	if result.problem.Culprit != nil && result.problem.MayHeal {
+		result.problem.Culprit.Crashes = max(crashes, 1)
+	}
+	return result
+}
+
+// explain puts the root cause, if there is one, in place of a verdict drawn
+// from the workload's own status. Pods are believed over counts, which lag.
+func (s survey) explain(verdict Verdict) Verdict {
+	switch {
+	case s.problem.State == Failed && verdict.State == Failed && !verdict.MayHeal:
+		s.problem.MayHeal = false
+		verdict = s.problem
+	case verdict.State == Failed && s.problem.State != Failed:
+		// Nothing that a pod says is graver.
+	case s.problem.State == Failed, s.problem.State != "" && verdict.State == Progressing && gravity(s.problem) >= gravity(verdict):
+		s.problem.ReadyPods = verdict.ReadyPods
+		verdict = s.problem
+	}
+	if s.live > 0 {
+		verdict.ReadyPods = s.ready
+	}
+	return verdict
+}
+
+// graver returns the verdict that needs attention first: a, if they are equal.
+func graver(a, b Verdict) Verdict {
+	if gravity(b) > gravity(a) {
+		return b
+	}
+	// A crash that ends when a probation does ends with the last of them, and not
+	// at all while another container is down.
+	if a.Culprit != nil && b.Culprit != nil && !a.RecheckAt.IsZero() && (b.RecheckAt.IsZero() || b.RecheckAt.After(a.RecheckAt)) {
+		a.RecheckAt = b.RecheckAt
+	}
+	return a
+}
+
+func gravity(verdict Verdict) int {
+	switch {
+	case verdict.State == Failed && !verdict.MayHeal:
+		return 7
+	case verdict.State == Failed && verdict.Culprit == nil:
+		// What keeps one container from starting often makes its neighbour crash.
+		return 6
+	case verdict.State == Failed:
+		return 5
+	case verdict.Held:
+		return 4
+	case verdict.State == Progressing && !verdict.Silent:
+		return 3
+	case verdict.State == Progressing:
+		return 2
+	case verdict.State != "":
+		return 1
+	}
+	return 0
+}
+
+func isLive(pod *corev1.Pod) bool {
+	return pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded
+}
+
+// podsOwnedBy sorts by name, so that the same pod is blamed each time.
+func podsOwnedBy(owner types.UID, related Related) []*corev1.Pod {
+	if owner == "" {
+		return nil
+	}
+	isOwner := func(reference metav1.OwnerReference) bool { return reference.UID == owner }
+	var pods []*corev1.Pod
+	for _, pod := range related.Pods {
+		if pod != nil && slices.ContainsFunc(pod.OwnerReferences, isOwner) {
+			pods = append(pods, pod)
+		}
+	}
+	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
+	return pods
+}
+
+func podsLabelled(pods []*corev1.Pod, key, value string) []*corev1.Pod {
+	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return value == "" || pod.Labels[key] != value })
+}
+
+// ownersUnder returns the ReplicaSets or ReplicationControllers of a workload.
+func ownersUnder(workload types.UID, related Related) []fields {
+	isWorkload := func(reference fields) bool { return workload != "" && reference.text("uid") == string(workload) }
+	var owners []fields
+	for _, owner := range related.Owners {
+		if owner != nil && slices.ContainsFunc(fields(owner.Object).child("metadata").list("ownerReferences"), isWorkload) {
+			owners = append(owners, owner.Object)
+		}
+	}
+	return owners
+}
+
+func (f fields) uid() types.UID { return types.UID(f.child("metadata").text("uid")) }
