@@ -1,0 +1,127 @@
+package workload
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/workload/field"
+)
+
+var (
+	priorityClass = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
+	runtimeClass  = schema.GroupKind{Group: "node.k8s.io", Kind: "RuntimeClass"}
+	storageClass  = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}
+
+	resourceClaim         = schema.GroupKind{Group: "resource.k8s.io", Kind: "ResourceClaim"}
+	resourceClaimTemplate = schema.GroupKind{Group: "resource.k8s.io", Kind: "ResourceClaimTemplate"}
+)
+
+// nameField is a field that holds the name of an object of some kind.
+type nameField struct {
+	kind schema.GroupKind
+	path string
+}
+
+var containerConfiguration = []nameField{
+	{bundle.ConfigMap, "env.valueFrom.configMapKeyRef.name"},
+	{bundle.ConfigMap, "envFrom.configMapRef.name"},
+	{bundle.Secret, "env.valueFrom.secretKeyRef.name"},
+	{bundle.Secret, "envFrom.secretRef.name"},
+}
+
+var volumeConfiguration = []nameField{
+	{bundle.ConfigMap, "volumes.configMap.name"},
+	{bundle.ConfigMap, "volumes.projected.sources.configMap.name"},
+	{bundle.Secret, "volumes.secret.secretName"},
+	{bundle.Secret, "volumes.projected.sources.secret.name"},
+}
+
+// podPrerequisites are what a pod needs but its containers do not read. The
+// Secrets among them are credentials of the node or of a volume driver.
+var podPrerequisites = []nameField{
+	{bundle.Secret, "imagePullSecrets.name"},
+	{bundle.Secret, "volumes.azureFile.secretName"},
+	{bundle.Secret, "volumes.cephfs.secretRef.name"},
+	{bundle.Secret, "volumes.cinder.secretRef.name"},
+	{bundle.Secret, "volumes.csi.nodePublishSecretRef.name"},
+	{bundle.Secret, "volumes.flexVolume.secretRef.name"},
+	{bundle.Secret, "volumes.iscsi.secretRef.name"},
+	{bundle.Secret, "volumes.rbd.secretRef.name"},
+	{bundle.Secret, "volumes.scaleIO.secretRef.name"},
+	{bundle.Secret, "volumes.storageos.secretRef.name"},
+	{bundle.Claim, "volumes.persistentVolumeClaim.claimName"},
+	{storageClass, "volumes.ephemeral.volumeClaimTemplate.spec.storageClassName"},
+	{priorityClass, "priorityClassName"},
+	{runtimeClass, "runtimeClassName"},
+	{resourceClaim, "resourceClaims.resourceClaimName"},
+	{resourceClaimTemplate, "resourceClaims.resourceClaimTemplateName"},
+}
+
+var statefulSetPrerequisites = []nameField{
+	{storageClass, "spec.volumeClaimTemplates.spec.storageClassName"},
+}
+
+// References returns every object that the workload's pods need by name,
+// optional ones too, sorted and without repeats.
+func References(o bundle.Object) []bundle.Ref {
+	spec := podSpec(o)
+	if spec == nil {
+		return nil
+	}
+	namespace := o.GetNamespace()
+	account := cmp.Or(field.Get[string](spec, "serviceAccountName"), field.Get[string](spec, "serviceAccount"), "default")
+	refs := append(Configuration(o), refTo(bundle.Account, namespace, account))
+	refs = append(refs, named(spec, podPrerequisites, namespace)...)
+	if kindOf(o) == bundle.StatefulSet {
+		refs = append(refs, named(o.Object, statefulSetPrerequisites, namespace)...)
+	}
+	return sortedSet(refs)
+}
+
+// Configuration returns the ConfigMaps and Secrets whose content the
+// workload's containers see, sorted and without repeats.
+func Configuration(o bundle.Object) []bundle.Ref {
+	spec := podSpec(o)
+	if spec == nil {
+		return nil
+	}
+	namespace := o.GetNamespace()
+	refs := named(spec, volumeConfiguration, namespace)
+	for _, list := range []string{"initContainers", "containers", "ephemeralContainers"} {
+		for _, container := range field.All[map[string]any](spec, list) {
+			refs = append(refs, named(container, containerConfiguration, namespace)...)
+		}
+	}
+	return sortedSet(refs)
+}
+
+func podSpec(o bundle.Object) map[string]any {
+	return field.Get[map[string]any](rawTemplate(o), "spec")
+}
+
+func named(root map[string]any, fields []nameField, namespace string) []bundle.Ref {
+	var refs []bundle.Ref
+	for _, f := range fields {
+		for _, name := range field.All[string](root, f.path) {
+			if name != "" {
+				refs = append(refs, refTo(f.kind, namespace, name))
+			}
+		}
+	}
+	return refs
+}
+
+func refTo(kind schema.GroupKind, namespace, name string) bundle.Ref {
+	if kind == priorityClass || kind == runtimeClass || kind == storageClass {
+		namespace = ""
+	}
+	return bundle.Ref{Group: kind.Group, Kind: kind.Kind, Namespace: namespace, Name: name}
+}
+
+func sortedSet(refs []bundle.Ref) []bundle.Ref {
+	slices.SortFunc(refs, bundle.Ref.Compare)
+	return slices.Compact(refs)
+}
