@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const tailLines = 20
+
+// command prepares a program that does not outlive this one.
+func command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.WaitDelay = time.Second // A killed compiler's children keep its pipes open.
+	dieWithParent(cmd)
+	return cmd
+}
+
+// execute runs cmd in silence, and puts the end of its output in the error.
+func execute(cmd *exec.Cmd) error {
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s %s: %w\n%s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, tail(string(output), tailLines))
+	}
+	return nil
+}
+
+// stoppedError explains the end of a process that should have kept running.
+func stoppedError(dir stateDir, name string, exit error) error {
+	if exit == nil {
+		exit = errors.New("exit status 0")
+	}
+	return fmt.Errorf("%s stopped (%w); %s", name, exit, logTail(dir, name))
+}
+
+func logTail(dir stateDir, name string) string {
+	text, err := os.ReadFile(dir.logPath(name))
+	if err != nil {
+		return fmt.Sprintf("its log cannot be read: %v", err)
+	}
+	return fmt.Sprintf("%s.log ends:\n%s", name, tail(string(text), tailLines))
+}
+
+// tail returns the last lines of text, indented.
+func tail(text string, count int) string {
+	lines := strings.Split(strings.TrimRight(text, "\r\n"), "\n")
+	return "  " + strings.Join(lines[max(0, len(lines)-count):], "\n  ")
+}
+
+// closeQuietly is for what has no unwritten data to lose.
+func closeQuietly(c io.Closer) { _ = c.Close() }

@@ -1,0 +1,146 @@
+// Command sandbox runs a one-node Kubernetes cluster for the demo and the tests, with no Docker
+// and no image registry. See docs/sandbox.md.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+)
+
+const usage = `usage:
+  sandbox up [--dir DIR] [--kind auto|real|simulated]  start a cluster; DIR/kubeconfig reaches it
+  sandbox down [--dir DIR | --all]                     stop it and remove its state
+  sandbox run [--dir DIR] -- COMMAND...                run a command against it, in its network
+  sandbox tool kubectl|helm                            print the path of a tool, fetching it if need be
+
+DIR is .sandbox/demo unless given. The kind is $SANDBOX unless given, or else auto.`
+
+// sandboxesRoot holds the sandboxes that `down --all` stops.
+const sandboxesRoot = ".sandbox"
+
+// The sandbox starts itself again under these commands; they are not for users.
+const (
+	isolateCommand   = "internal-isolate"
+	superviseCommand = "internal-supervise"
+)
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("sandbox: ")
+	os.Exit(exitCode(os.Args[1:]))
+}
+
+func exitCode(args []string) int {
+	opts, err := parseOptions(args, os.Getenv("SANDBOX"))
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Println(usage)
+		return 0
+	}
+	if err != nil {
+		log.Printf("%v\n%s", err, usage)
+		return 2
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err = dispatch(ctx, opts)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && opts.command == "run" && errors.Is(err, errCommandFailed) {
+		return exit.ExitCode()
+	}
+	if err != nil {
+		log.Print(err)
+		return 1
+	}
+	return 0
+}
+
+type options struct {
+	command string
+	dir     string
+	kind    kind
+	all     bool
+	args    []string
+}
+
+func parseOptions(args []string, kindFromEnv string) (options, error) {
+	if len(args) == 0 {
+		return options{}, errors.New("name a command")
+	}
+	opts := options{command: args[0]}
+	flags := flag.NewFlagSet(opts.command, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	switch opts.command {
+	case "up":
+		flags.StringVar(&opts.dir, "dir", "", "")
+		flags.StringVar((*string)(&opts.kind), "kind", cmp.Or(kindFromEnv, string(kindAuto)), "")
+	case "down":
+		flags.StringVar(&opts.dir, "dir", "", "")
+		flags.BoolVar(&opts.all, "all", false, "")
+	case "run":
+		flags.StringVar(&opts.dir, "dir", "", "")
+	case "tool", isolateCommand, superviseCommand:
+	case "help", "-h", "--help":
+		return options{}, flag.ErrHelp
+	default:
+		return options{}, fmt.Errorf("unknown command %q", opts.command)
+	}
+	if err := flags.Parse(args[1:]); err != nil {
+		return options{}, fmt.Errorf("%s: %w", opts.command, err)
+	}
+	opts.args = flags.Args()
+	if err := opts.validate(); err != nil {
+		return options{}, err
+	}
+	opts.dir = cmp.Or(opts.dir, filepath.Join(sandboxesRoot, "demo"))
+	return opts, nil
+}
+
+func (o options) validate() error {
+	switch {
+	case o.command == "run" && len(o.args) == 0:
+		return errors.New("run needs a command")
+	case o.command == "tool" && len(o.args) != 1:
+		return errors.New("tool needs one name: kubectl or helm")
+	case o.command != "run" && o.command != "tool" && len(o.args) > 0:
+		return fmt.Errorf("%s takes no argument, but got %q", o.command, o.args[0])
+	case o.command == "up" && o.kind != kindAuto && o.kind != kindReal && o.kind != kindSimulated:
+		return fmt.Errorf("unknown kind %q: set --kind or $SANDBOX to auto, real or simulated", o.kind)
+	case o.all && o.dir != "":
+		return errors.New("down takes --dir or --all, not both")
+	}
+	return nil
+}
+
+func dispatch(ctx context.Context, opts options) error {
+	switch {
+	case opts.command == isolateCommand:
+		return recordFailure(isolate(ctx))
+	case opts.command == superviseCommand:
+		return recordFailure(supervise(ctx))
+	case opts.command == "tool":
+		return printTool(ctx, opts.args[0])
+	case opts.all:
+		return downAll(ctx, sandboxesRoot)
+	}
+	dir, err := resolveStateDir(opts.dir)
+	if err != nil {
+		return err
+	}
+	switch opts.command {
+	case "up":
+		return up(ctx, dir, opts.kind)
+	case "down":
+		return down(ctx, dir)
+	default:
+		return run(ctx, dir, opts.args)
+	}
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"net"
+	"strconv"
+	"sync"
+)
+
+const loopback = "127.0.0.1"
+
+// Ports come from below the NodePort and ephemeral ranges, so that no outgoing connection takes
+// one between its choice and its use.
+const firstPort, portCount = 20000, 10000
+
+func address(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
+
+func listenOnFreePort(ctx context.Context) (*net.TCPListener, error) {
+	var config net.ListenConfig
+	var err error
+	for range 100 {
+		var listener net.Listener
+		if listener, err = config.Listen(ctx, "tcp4", address(loopback, firstPort+rand.IntN(portCount))); err == nil {
+			return listener.(*net.TCPListener), nil
+		}
+	}
+	return nil, fmt.Errorf("find a free loopback port: %w", err)
+}
+
+func portOf(listener *net.TCPListener) int { return listener.Addr().(*net.TCPAddr).Port }
+
+// relay joins each connection to a new one to target. A socket stays in the network namespace that
+// made it, so a listener made on the host leads from there into the real node's network.
+func relay(ctx context.Context, listener net.Listener, target string) error {
+	var dialer net.Dialer
+	for {
+		client, err := listener.Accept()
+		if err != nil {
+			return fmt.Errorf("relay to the API server: %w", err)
+		}
+		go func() {
+			defer closeQuietly(client)
+			server, err := dialer.DialContext(ctx, "tcp4", target)
+			if err != nil {
+				log.Printf("relay: %v", err)
+				return
+			}
+			defer closeQuietly(server)
+			var directions sync.WaitGroup
+			directions.Go(func() { forward(server, client) })
+			directions.Go(func() { forward(client, server) })
+			directions.Wait()
+		}()
+	}
+}
+
+// forward passes on the end of the stream too, leaving the other direction open.
+func forward(to, from net.Conn) {
+	// Either peer learns of a broken connection from its own side.
+	_, _ = io.Copy(to, from)
+	if conn, ok := to.(*net.TCPConn); ok {
+		_ = conn.CloseWrite()
+	}
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+
+	"k8s.io/client-go/kubernetes"
+)
+
+const (
+	// nodeStateDir is where the real node sees its state folder. A fixed short name keeps sockets
+	// and mount options within their limits, wherever the folder is.
+	nodeStateDir = "/run/sandbox"
+	// relayDescriptor is the listener on the host that `up` hands down.
+	relayDescriptor  = 3
+	containerdSocket = "/run/containerd/containerd.sock"
+	bridge           = "cni0"
+)
+
+// runtimeScript gives pods no cgroups: they stay in the caller's, under its limits.
+const runtimeScript = "#!/bin/sh\nexec crun --cgroup-manager=disabled \"$@\"\n"
+
+const containerdConfig = `version = 2
+root = "` + nodeStateDir + `/containerd"
+disabled_plugins = ["io.containerd.internal.v1.opt"]
+[plugins."io.containerd.grpc.v1.cri"]
+  sandbox_image = "` + pauseImage + `"
+  disable_cgroup = true
+  disable_apparmor = true
+  restrict_oom_score_adj = true
+  cni = { bin_dir = %q, conf_dir = "/run/cni-config" }
+[plugins."io.containerd.grpc.v1.cri".containerd]
+  snapshotter = %q
+[plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc]
+  runtime_type = "io.containerd.runc.v2"
+  options = { BinaryName = "/run/runtime" }
+`
+
+const cniConfig = `{"cniVersion": "0.4.0", "name": "pods", "plugins": [{
+  "type": "bridge", "bridge": "` + bridge + `", "isGateway": true, "hairpinMode": true,
+  "ipam": {"type": "host-local", "subnet": "` + podRange + `", "routes": [{"dst": "0.0.0.0/0"}]}}]}
+`
+
+const kubeletConfig = `apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+containerRuntimeEndpoint: unix://` + containerdSocket + `
+cgroupsPerQOS: false
+enforceNodeAllocatable: []
+protectKernelDefaults: true
+oomScoreAdj: 0
+failSwapOn: false
+authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
+authorization: {mode: AlwaysAllow}
+evictionHard: {nodefs.available: "0%", imagefs.available: "0%"}
+imageGCHighThresholdPercent: 100
+localStorageCapacityIsolation: false
+volumePluginDir: ` + nodeStateDir + `/volume-plugins
+resolvConf: ""
+clusterDNS: [` + nodeIP + `]
+clusterDomain: cluster.local
+maxPods: 240
+`
+
+const corednsConfig = `.:53 {
+  bind ` + nodeIP + `
+  kubernetes cluster.local {
+    kubeconfig ` + kubeconfigFile + ` ` + contextName + `
+  }
+}
+`
+
+func (s *supervisor) startRealNode(ctx context.Context, _ kubernetes.Interface) error {
+	if err := s.startRelay(ctx); err != nil {
+		return err
+	}
+	snapshotter := snapshotterFor(nodeStateDir)
+	if err := s.configureRealNode(snapshotter); err != nil {
+		return err
+	}
+	s.start(ctx, "containerd", "--config", "containerd.toml")
+	s.start(ctx, "coredns", "-conf", "Corefile")
+	// The zeros leave the machine's own connection tracking settings alone.
+	s.start(ctx, "kube-proxy", "--kubeconfig", kubeconfigFile, "--cluster-cidr", podRange, "--oom-score-adj", "0",
+		"--conntrack-max-per-core", "0", "--conntrack-tcp-timeout-established", "0", "--conntrack-tcp-timeout-close-wait", "0")
+	if err := await(ctx, "containerd", func(ctx context.Context) error {
+		if _, err := os.Stat(containerdSocket); err != nil {
+			return fmt.Errorf("find its socket: %w", err)
+		}
+		return execute(command(ctx, s.plan.Programs["ctr"][0], "--address", containerdSocket, "--namespace", "k8s.io",
+			"images", "import", "--snapshotter", snapshotter, filepath.Join(s.plan.Images, imageArchiveFile)))
+	}); err != nil {
+		return err
+	}
+	s.start(ctx, "kubelet", "--config", "kubelet.yaml", "--kubeconfig", kubeconfigFile, "--node-ip", nodeIP)
+	return nil
+}
+
+func (s *supervisor) startRelay(ctx context.Context) error {
+	listener, err := net.FileListener(os.NewFile(relayDescriptor, "relay"))
+	if err != nil {
+		return fmt.Errorf("take over the host's port: %w", err)
+	}
+	go func() { s.fail(relay(ctx, listener, address(loopback, s.plan.APIPort))) }()
+	return nil
+}
+
+func (s *supervisor) configureRealNode(snapshotter string) error {
+	// The components start these by name.
+	for _, name := range []string{"iptables", "crun", "containerd"} {
+		if err := prependToPath(filepath.Dir(s.plan.Programs[name][0])); err != nil {
+			return fmt.Errorf("put %s on PATH: %w", name, err)
+		}
+	}
+	if err := os.Mkdir("/run/cni-config", 0o755); err != nil {
+		return fmt.Errorf("configure the pods' network: %w", err)
+	}
+	if err := os.WriteFile("/run/runtime", []byte(runtimeScript), 0o755); err != nil {
+		return fmt.Errorf("configure crun: %w", err)
+	}
+	return writeFiles(map[string]string{
+		"containerd.toml":               fmt.Sprintf(containerdConfig, s.plan.CNIPlugins, snapshotter),
+		"/run/cni-config/pods.conflist": cniConfig,
+		"kubelet.yaml":                  kubeletConfig,
+		"Corefile":                      corednsConfig,
+	})
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+)
+
+const (
+	// kubernetesVersion is also in hack/controlplane/go.mod.
+	kubernetesVersion = "1.34.3"
+	kubernetesMinor   = 34
+	// Before 3.6 the API server cannot stream lists, and client-go then polls instead of watching.
+	etcdVersion    = "3.6.17"
+	kwokVersion    = "0.8.0"
+	helmVersion    = "4.2.0"
+	corednsVersion = "1.8.4"
+)
+
+// requirement says which versions of a program will do.
+type requirement struct {
+	program            string
+	versionArgs        []string
+	major              int
+	minMinor, maxMinor int
+}
+
+const everyLaterMinor = 1 << 30
+
+var (
+	kubectlRequirement = requirement{"kubectl", []string{"version", "--client"}, 1, kubernetesMinor - 1, kubernetesMinor + 1}
+	helmRequirement    = requirement{"helm", []string{"version", "--short"}, 4, 0, everyLaterMinor}
+	corednsRequirement = requirement{"coredns", []string{"-version"}, 1, 8, everyLaterMinor}
+)
+
+// kubernetesRequirement takes one minor version only, since flags and defaults change with each.
+func kubernetesRequirement(program string) requirement {
+	return requirement{program, []string{"--version"}, 1, kubernetesMinor, kubernetesMinor}
+}
+
+var versionPattern = regexp.MustCompile(`(\d{1,6})\.(\d{1,6})\.\d`)
+
+func (r requirement) accepts(versionOutput string) bool {
+	match := versionPattern.FindStringSubmatch(versionOutput)
+	if match == nil {
+		return false
+	}
+	// The pattern admits only short runs of digits.
+	major, _ := strconv.Atoi(match[1])
+	minor, _ := strconv.Atoi(match[2])
+	return major == r.major && r.minMinor <= minor && minor <= r.maxMinor
+}
+
+// onPath returns the program that PATH leads to, if its version fits.
+func (r requirement) onPath(ctx context.Context) (string, bool) {
+	path, err := exec.LookPath(r.program)
+	if err != nil || !filepath.IsAbs(path) {
+		return "", false
+	}
+	output, err := command(ctx, path, r.versionArgs...).Output()
+	return path, err == nil && r.accepts(string(output))
+}

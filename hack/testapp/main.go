@@ -1,0 +1,98 @@
+// Command testapp is the workload of the sandbox's images, and its load generator.
+//
+//	testapp                            serve $VERSION and $MESSAGE on :8080, with status 500 if $BROKEN
+//	                                   is set; /healthz answers 503 until $READY_AFTER has passed
+//	testapp job TEXT [CODE [SECONDS]]  print TEXT and $MESSAGE, wait, exit with CODE
+//	testapp get URL                    fetch URL and print the body; fail unless 200
+//	testapp pause                      wait for a signal (the pod sandbox)
+//	testapp load URL SECONDS           200 requests a second until SIGTERM or SECONDS; print counts as JSON
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	code, err := run(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "testapp:", err)
+		code = 1
+	}
+	os.Exit(code)
+}
+
+func run(ctx context.Context, args arguments) (exitCode int, err error) {
+	switch mode := args.text(0); mode {
+	case "", "serve":
+		return 0, serve(ctx)
+	case "job":
+		return job(ctx, args)
+	case "get":
+		body, err := get(ctx, http.DefaultClient, args.text(1))
+		if err != nil {
+			return 0, err
+		}
+		fmt.Println(body)
+		return 0, nil
+	case "pause":
+		<-ctx.Done()
+		return 0, nil
+	case "load":
+		seconds, err := args.number(2)
+		if err != nil {
+			return 0, err
+		}
+		return 0, json.NewEncoder(os.Stdout).Encode(load(ctx, args.text(1), time.Duration(seconds)*time.Second))
+	default:
+		return 0, fmt.Errorf("unknown mode %q: use serve, job, get, pause or load", mode)
+	}
+}
+
+func job(ctx context.Context, args arguments) (exitCode int, err error) {
+	code, err := args.number(2)
+	if err != nil {
+		return 0, err
+	}
+	seconds, err := args.number(3)
+	if err != nil {
+		return 0, err
+	}
+	fmt.Println(args.text(1), os.Getenv("MESSAGE"))
+	select {
+	case <-time.After(time.Duration(seconds) * time.Second):
+		return code, nil
+	case <-ctx.Done():
+		return 0, fmt.Errorf("stopped before the end: %w", context.Cause(ctx))
+	}
+}
+
+// arguments are positional, and those left out are empty or zero.
+type arguments []string
+
+func (a arguments) text(i int) string {
+	if i >= len(a) {
+		return ""
+	}
+	return a[i]
+}
+
+func (a arguments) number(i int) (int, error) {
+	if i >= len(a) {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(a[i])
+	if err != nil {
+		return 0, fmt.Errorf("argument %d must be a whole number: %w", i+1, err)
+	}
+	return n, nil
+}
