@@ -1,0 +1,136 @@
+package readiness
+
+import (
+	"strings"
+	"unicode"
+)
+
+// tone is what a phase, a reason or a condition's type says of an object. Of
+// several words, the one with the greatest tone decides.
+type tone int
+
+const (
+	toneNone tone = iota
+	// toneMilestone is a step on the way, which does not prove the end was reached.
+	toneMilestone
+	toneGood
+	// toneLacking is the denial of something good, with no word on why.
+	toneLacking
+	toneBusy
+	tonePaused
+	toneBad
+)
+
+var vocabulary = map[tone]map[string]bool{
+	toneMilestone: setOf(`initialized initialised launched registered scheduled submitted started validated assigned allocated`),
+	toneGood: setOf(`ready available healthy running active succeeded success successful successfully complete completed
+		done finished ok green bound deployed installed established synced synchronized reconciled applied accepted admitted
+		provisioned created configured exists online up operational stable valid programmed resolved issued approved connected
+		serving listening live normal compliant passed published enabled updated upgraded uptodate current steady satisfied
+		attached verified enforced promoted stored released sync`),
+	toneLacking: setOf(`unavailable unready unknown incomplete unsynced unbound yellow down offline disconnected unresolved partial partially`),
+	toneBusy: setOf(`pending progress inprogress new init initial queued wait rerun retry requested needed required outdated
+		stale failover switchover deleted`),
+	tonePaused: setOf(`paused pause suspended suspend hibernated hibernation stopped halted disabled ignored inactive standby`),
+	toneBad: setOf(`fail fails failed failing failure failures err error errors errored erroneous exception fatal invalid degraded
+		unhealthy stalled stuck rejected denied refused forbidden unauthorized aborted cancelled canceled timeout timedout
+		exceeded expired crash crashed crashing crashloop backoff broken bad red lost conflict conflicted conflicting
+		misconfigured misconfiguration unsupported unrecoverable unreachable unable cannot incompatible mismatch corrupt
+		corrupted orphan orphaned violation violated noncompliant unsuccessful faulted`),
+}
+
+var (
+	negations = setOf(`not no non without never`)
+	// faultsWhenDenied make a failure after a negation, as in NotFound.
+	faultsWhenDenied = setOf(`found allowed permitted supported valid authorized compliant accepted`)
+	// nounsInIng are not activities.
+	nounsInIng = setOf(`warning string nothing monitoring logging networking routing binding mapping setting ring ping missing
+		tracing alerting billing existing during peering`)
+	phrases = strings.NewReplacer(
+		" timed out ", " timedout ", " up to date ", " uptodate ", " out of sync ", " outdated ", " out of date ", " outdated ",
+		" failing over ", " failover ", " fail over ", " failover ", " back off ", " backoff ", " could not ", " cannot ",
+		" can not ", " cannot ", " not yet ", " not ", " already exists ", " conflict ", " as expected ", " ok ", " scaled down ", " ", " scaled up ", " ")
+)
+
+// words splits at punctuation and at changes of case: "TLSNotReady" is tls, not, ready.
+func words(text string) []string {
+	var spaced strings.Builder
+	runes := []rune(" " + text + " ")
+	for i, r := range runes {
+		if !unicode.IsLetter(r) {
+			spaced.WriteByte(' ')
+			continue
+		}
+		if unicode.IsUpper(r) && (unicode.IsLower(runes[i-1]) || unicode.IsUpper(runes[i-1]) && unicode.IsLower(runes[i+1])) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	return strings.Fields(phrases.Replace(spaced.String()))
+}
+
+func lastWord(text string) string {
+	all := words(text)
+	if len(all) == 0 {
+		return ""
+	}
+	return all[len(all)-1]
+}
+
+func hasWord(text string, set map[string]bool) bool {
+	for _, word := range words(text) {
+		if set[word] {
+			return true
+		}
+	}
+	return false
+}
+
+func toneOf(text string) tone {
+	greatest, negated := toneNone, false
+	for _, word := range words(text) {
+		own := wordTone(word)
+		if negated {
+			own = denied(word, own)
+		}
+		greatest, negated = max(greatest, own), negations[word]
+	}
+	return greatest
+}
+
+func wordTone(word string) tone {
+	for own, set := range vocabulary {
+		if set[word] {
+			return own
+		}
+	}
+	if strings.HasSuffix(word, "ing") && !nounsInIng[word] {
+		return toneBusy
+	}
+	return toneNone
+}
+
+func denied(word string, own tone) tone {
+	switch {
+	case faultsWhenDenied[word]:
+		return toneBad
+	case own == toneGood || own == toneMilestone:
+		return toneLacking
+	}
+	return toneNone
+}
+
+// verdict is the zero Verdict for a tone that says nothing of the end.
+func (t tone) verdict(reason, message string) Verdict {
+	switch t {
+	case toneGood:
+		return ready(reason, message)
+	case toneLacking, toneBusy:
+		return progressing(reason, message)
+	case tonePaused:
+		return suspended(reason, message)
+	case toneBad:
+		return failing(reason, message)
+	}
+	return Verdict{}
+}
