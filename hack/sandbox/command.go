@@ -25,7 +25,7 @@ func command(ctx context.Context, program string, args ...string) *exec.Cmd {
 // execute runs cmd in silence, and puts the end of its output in the error.
 func execute(cmd *exec.Cmd) error {
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s %s: %w\n%s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, tail(string(output), tailLines))
+		return fmt.Errorf("%s %s: %w\n%s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, tail(string(output)))
 	}
 	return nil
 }
@@ -43,13 +43,13 @@ func logTail(dir stateDir, name string) string {
 	if err != nil {
 		return fmt.Sprintf("its log cannot be read: %v", err)
 	}
-	return fmt.Sprintf("%s.log ends:\n%s", name, tail(string(text), tailLines))
+	return fmt.Sprintf("%s.log ends:\n%s", name, tail(string(text)))
 }
 
 // tail returns the last lines of text, indented.
-func tail(text string, count int) string {
+func tail(text string) string {
 	lines := strings.Split(strings.TrimRight(text, "\r\n"), "\n")
-	return "  " + strings.Join(lines[max(0, len(lines)-count):], "\n  ")
+	return "  " + strings.Join(lines[max(0, len(lines)-tailLines):], "\n  ")
 }
 
 // closeQuietly is for what has no unwritten data to lose.

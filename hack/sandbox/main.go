@@ -53,7 +53,7 @@ func exitCode(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	err = dispatch(ctx, opts)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && opts.command == "run" && errors.Is(err, errCommandFailed) {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && errors.Is(err, errCommandFailed) {
 		return exit.ExitCode()
 	}
 	if err != nil {

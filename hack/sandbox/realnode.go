@@ -73,9 +73,6 @@ const corednsConfig = `.:53 {
 `
 
 func (s *supervisor) startRealNode(ctx context.Context, _ kubernetes.Interface) error {
-	if err := s.startRelay(ctx); err != nil {
-		return err
-	}
 	snapshotter := snapshotterFor(nodeStateDir)
 	if err := s.configureRealNode(snapshotter); err != nil {
 		return err
@@ -98,8 +95,11 @@ func (s *supervisor) startRealNode(ctx context.Context, _ kubernetes.Interface) 
 	return nil
 }
 
+// startRelay must come before any component, which would inherit the descriptor.
 func (s *supervisor) startRelay(ctx context.Context) error {
-	listener, err := net.FileListener(os.NewFile(relayDescriptor, "relay"))
+	inherited := os.NewFile(relayDescriptor, "relay")
+	defer closeQuietly(inherited)
+	listener, err := net.FileListener(inherited)
 	if err != nil {
 		return fmt.Errorf("take over the host's port: %w", err)
 	}

@@ -52,16 +52,19 @@ func recordFailure(err error) error {
 }
 
 func (s *supervisor) boot(ctx context.Context) error {
+	startNode, nodeComponent := s.startSimulatedNode, "kwok"
+	if s.plan.Kind == kindReal {
+		startNode, nodeComponent = s.startRealNode, "kubelet"
+		if err := s.startRelay(ctx); err != nil {
+			return err
+		}
+	}
 	client, err := s.startControlPlane(ctx)
 	if err != nil {
 		return err
 	}
 	if err := startCloud(ctx, client); err != nil {
 		return err
-	}
-	startNode, nodeComponent := s.startSimulatedNode, "kwok"
-	if s.plan.Kind == kindReal {
-		startNode, nodeComponent = s.startRealNode, "kubelet"
 	}
 	if err := startNode(ctx, client); err != nil {
 		return err
