@@ -20,8 +20,8 @@ func Removal(b bundle.Bundle, dependsOn map[string][]string) []Node {
 	// so it goes first whatever is declared.
 	registrations := backendEdges(servers)
 	for _, e := range registrations {
-		if waves[e.to] > waves[e.from] {
-			waves[e.from] = waves[e.to]
+		if wave, explicit := waves[e.to]; explicit && wave > waves[e.from] {
+			waves[e.from] = wave
 		}
 	}
 	g := newDAG(len(c.refs), waves)

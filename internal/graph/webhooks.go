@@ -44,7 +44,8 @@ func webhookEdges(c *catalog, servers []server, g *dag) []edge {
 				// Two webhooks could each be waiting for what the other holds up.
 				e.until = Settled
 			}
-			for _, e.to = range append([]int{s.registration}, s.backends...) {
+			// The webhooks of one configuration mostly share their backends.
+			for _, e := range link([]edge{e}, e.from, s.backends, e.until) {
 				if !seen[e] {
 					seen[e] = true
 					edges = append(edges, e)

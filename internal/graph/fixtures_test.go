@@ -1,0 +1,139 @@
+package graph_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/graph"
+	"sluice.dev/sluice/internal/problem"
+)
+
+// failer is what a test, a benchmark and a property have in common.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+var apiVersions = map[string]string{
+	"Deployment": "apps/v1", "Job": "batch/v1", "HorizontalPodAutoscaler": "autoscaling/v2",
+	"Role": "rbac.authorization.k8s.io/v1", "RoleBinding": "rbac.authorization.k8s.io/v1",
+	"ClusterRole": "rbac.authorization.k8s.io/v1", "ClusterRoleBinding": "rbac.authorization.k8s.io/v1",
+	"StorageClass": "storage.k8s.io/v1", "CustomResourceDefinition": "apiextensions.k8s.io/v1",
+	"APIService": "apiregistration.k8s.io/v1", "ValidatingWebhookConfiguration": "admissionregistration.k8s.io/v1",
+	"ValidatingAdmissionPolicy": "admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicyBinding": "admissionregistration.k8s.io/v1",
+	"Widget": "example.io/v1", "Certificate": "cert-manager.io/v1", "Issuer": "cert-manager.io/v1",
+}
+
+// fixture is an object in short: id is [namespace/]Kind/name, and body the rest of it in flow style.
+type fixture struct {
+	id, body    string
+	annotations map[string]string
+}
+
+func plain(id string) fixture      { return fixture{id: id} }
+func with(id, body string) fixture { return fixture{id: id, body: body} }
+
+// pods is a workload whose pods are labelled with its name.
+func pods(id, podSpec string) fixture {
+	return with(id, fmt.Sprintf("spec: {template: {metadata: {labels: {app: %s}}, spec: {%s}}}", path.Base(id), podSpec))
+}
+
+func service(id, app string) fixture { return with(id, "spec: {selector: {app: "+app+"}}") }
+
+func widgetCRD(name, more string) fixture {
+	return with("CustomResourceDefinition/"+name, "spec: {group: example.io, names: {kind: Widget, plural: widgets}, "+more+"}")
+}
+
+// webhook is a configuration served by the Service a/hook.
+func webhook(groups, resources, more string) fixture {
+	return with("ValidatingWebhookConfiguration/hook", fmt.Sprintf(
+		`webhooks: [{clientConfig: {service: {namespace: a, name: hook}}, rules: [{operations: [CREATE], apiGroups: [%q], resources: [%q]}], %s}]`,
+		groups, resources, more))
+}
+
+func (f fixture) annotated(key, value string) fixture {
+	annotations := map[string]string{key: value}
+	maps.Copy(annotations, f.annotations)
+	f.annotations = annotations
+	return f
+}
+
+func (f fixture) needs(names string) fixture { return f.annotated("sluice.dev/depends-on", names) }
+func (f fixture) wave(n int) fixture {
+	return f.annotated("argocd.argoproj.io/sync-wave", strconv.Itoa(n))
+}
+
+// bundleOf places each object at the line of app.yaml that is its position, from 1.
+func bundleOf(t failer, fixtures []fixture) bundle.Bundle {
+	t.Helper()
+	var objects []bundle.Object
+	for i, f := range fixtures {
+		parts := strings.Split(f.id, "/")
+		slices.Reverse(parts)
+		u := &unstructured.Unstructured{}
+		text := fmt.Sprintf("{apiVersion: %s, kind: %s, %s}", cmp.Or(apiVersions[parts[1]], "v1"), parts[1], f.body)
+		if err := yaml.Unmarshal([]byte(text), u); err != nil {
+			t.Fatalf("%s: %v", f.id, err)
+		}
+		u.SetName(parts[0])
+		u.SetNamespace(strings.Join(parts[2:], ""))
+		u.SetAnnotations(f.annotations)
+		objects = append(objects, bundle.Object{Unstructured: u, Origin: problem.Origin{File: "app.yaml", Line: i + 1}})
+	}
+	b, problems := bundle.New(objects)
+	if len(problems) > 0 {
+		t.Fatalf("%v", problems)
+	}
+	return b
+}
+
+// summary has an entry for each node with needs or a wave, such as "wave -1, secret/a, service/b Settled".
+func summary(nodes []graph.Node) map[string]string {
+	name := func(ref bundle.Ref) string {
+		return strings.TrimPrefix(path.Join(ref.Namespace, ref.String()), "a/")
+	}
+	all := map[string]string{}
+	for _, node := range nodes {
+		var parts []string
+		for _, need := range node.Needs {
+			parts = append(parts, strings.TrimSuffix(name(nodes[need.Node].Ref)+" "+string(need.Until), " Ready"))
+		}
+		slices.Sort(parts)
+		if node.Wave != 0 {
+			parts = slices.Insert(parts, 0, fmt.Sprint("wave ", node.Wave))
+		}
+		if len(parts) > 0 {
+			all[name(node.Ref)] = strings.Join(parts, ", ")
+		}
+	}
+	return all
+}
+
+// checkOrder fails unless every object is there, and waits only for earlier nodes and waves.
+func checkOrder(t failer, b bundle.Bundle, nodes []graph.Node) {
+	t.Helper()
+	seen := map[bundle.Ref]bool{}
+	for i, node := range nodes {
+		seen[node.Ref] = true
+		if i > 0 && nodes[i-1].Wave > node.Wave {
+			t.Fatalf("%s comes after a later wave", node.Ref)
+		}
+		for _, need := range node.Needs {
+			if need.Node >= i {
+				t.Fatalf("%s needs %s, which is not earlier", node.Ref, nodes[need.Node].Ref)
+			}
+		}
+	}
+	if len(nodes) != len(b.Objects) || len(seen) != len(b.Objects) {
+		t.Fatalf("%d nodes, %d of them distinct, for %d objects", len(nodes), len(seen), len(b.Objects))
+	}
+}
