@@ -3,6 +3,7 @@ package readiness
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -13,19 +14,30 @@ func (e *Evaluator) customJudge(kind schema.GroupKind) judgeFunc {
 		if verdict := pausedBySpec(object); verdict.State != "" {
 			return verdict
 		}
-		status := object.child("status")
-		if hasUnobservedChange(status, object.generation()) {
+		if hasUnobservedChange(object.child("status"), object.generation()) {
 			return unobserved()
 		}
-		reader := statusReader{generation: object.generation(), finite: isFinite(kind.Kind)}
-		if verdict := reader.read(status, object.child("spec"), 0); verdict.State != "" {
-			return verdict
+		verdict := judgeByConvention(kind.Kind, object)
+		if except := exceptionFor(kind); except != nil && !e.conventionsOnly {
+			return except(object, verdict)
 		}
-		if len(status) == 0 {
-			return silent("NoStatus", "it has no status")
-		}
-		return silent("UnknownStatus", "its status does not say whether it is ready")
+		return verdict
 	}
+}
+
+func judgeByConvention(kind string, object fields) Verdict {
+	status := object.child("status")
+	reader := statusReader{generation: object.generation(), finite: isFinite(kind)}
+	switch verdict := reader.read(status, object.child("spec"), 0); {
+	case verdict.State == Ready && object.child("spec", "forProvider") != nil && !conditionsOf(status).get("Ready").exists():
+		// On a managed resource, in Crossplane's style, Synced tells only that a request was sent.
+		return progressing("NotReady", "the external resource is not ready yet")
+	case verdict.State != "":
+		return verdict
+	case len(status) == 0:
+		return silent("NoStatus", "it has no status")
+	}
+	return silent("UnknownStatus", "its status does not say whether it is ready")
 }
 
 func pausedBySpec(object fields) Verdict {
@@ -87,6 +99,9 @@ func (r statusReader) read(status, spec fields, depth int) Verdict {
 	verdict = weightier(verdict, readFlags(status))
 	verdict = weightier(verdict, readErrors(status, verdict))
 	verdict = weightier(verdict, readCounts(status, spec))
+	if verdict.State == Ready {
+		return weightier(verdict, r.readPartsHealth(status))
+	}
 	if verdict.State != "" || depth == maxStatusDepth {
 		return verdict
 	}
@@ -100,25 +115,37 @@ var notThePresent = setOf(`last previous history old desired target spec templat
 // cluster, parent or controller.
 func (r statusReader) readParts(status fields, depth int) Verdict {
 	var verdict Verdict
-	for _, key := range status.keys() {
-		parts := status.list(key)
-		if part := status.child(key); part != nil {
-			parts = []fields{part}
-		}
-		if len(parts) == 0 || key == "conditions" || hasWord(key, notThePresent) {
+	for name, part := range partsOf(status) {
+		own := r.read(part, nil, depth)
+		if own.State == "" {
 			continue
 		}
-		for _, part := range parts {
-			own := r.read(part, nil, depth)
-			if own.State != "" && hasUnobservedChange(part, r.generation) {
-				own = unobserved()
+		if hasUnobservedChange(part, r.generation) {
+			own = unobserved()
+		}
+		verdict = weightier(verdict, about(name, own))
+	}
+	return verdict
+}
+
+// partsOf yields the objects directly in a status, or in its lists, by name.
+func partsOf(status fields) iter.Seq2[string, fields] {
+	return func(yield func(string, fields) bool) {
+		for _, key := range status.keys() {
+			parts := status.list(key)
+			if part := status.child(key); part != nil {
+				parts = []fields{part}
 			}
-			if own.State != "" {
-				verdict = weightier(verdict, about(cmp.Or(part.text("name"), key), own))
+			if len(parts) == 0 || key == "conditions" || hasWord(key, notThePresent) {
+				continue
+			}
+			for _, part := range parts {
+				if !yield(cmp.Or(part.firstText("name", "clusterName"), key), part) {
+					return
+				}
 			}
 		}
 	}
-	return verdict
 }
 
 // weightier returns the verdict that overrides the other: a, if neither does.

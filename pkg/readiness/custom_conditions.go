@@ -63,6 +63,8 @@ var (
 	// -ing, such as Archiving, may tell of a steady state.
 	activities = setOf(`progressing progress reconciling updating upgrading issuing creating provisioning deploying
 		rolling pending installing restarting initializing`)
+	// steps end the reasons that report one step of a change, as ReplicaSetUpdated does.
+	steps = setOf(`created updated`)
 )
 
 // outweighsSummary reports whether a condition matters although the summary is
@@ -98,7 +100,8 @@ func (r statusReader) readCondition(c condition) Verdict {
 		}
 	case named == toneBusy:
 		// As on a Deployment, Progressing may stay true, with a reason that says it is over.
-		if why := toneOf(c.reason); holds && why == toneGood || !holds && why == toneBad {
+		why := toneOf(c.reason)
+		if holds && why == toneGood && !steps[lastWord(c.reason)] || !holds && why == toneBad {
 			return says(why)
 		}
 		if holds {
@@ -109,6 +112,9 @@ func (r statusReader) readCondition(c condition) Verdict {
 		if toneOf(c.reason) != toneGood || c.reason == c.name {
 			return says(toneBusy)
 		}
+	case holds && slices.Contains(summaryTypes, c.name) && toneOf(c.reason) == toneBad && wordTone(lastWord(c.reason)) == toneBad:
+		// Complete may mean no more than ended, with the outcome in the reason.
+		return says(toneBad)
 	case holds:
 		return says(named)
 	case named != toneNone:
@@ -126,7 +132,7 @@ func whyNot(c condition) tone {
 	switch {
 	case strings.EqualFold(c.severity, "Error"):
 		return toneBad
-	case why == toneBad && strings.EqualFold(c.severity, "Info"):
+	case why == toneBad && (c.status == "unknown" || strings.EqualFold(c.severity, "Info")):
 		return toneLacking
 	case why >= toneBusy:
 		return why

@@ -9,6 +9,8 @@ import (
 var (
 	stateNouns = setOf(`phase state status health result`)
 	underWay   = setOf(`running active created started submitted accepted`)
+	pauses     = setOf(`paused suspended`)
+	warnings   = setOf(`warn warning`)
 )
 
 // toneOf knows that what runs to completion is not done while it runs.
@@ -29,16 +31,13 @@ func (r statusReader) readState(status fields) Verdict {
 		if word == "" {
 			word = status.child(key).firstText("status", "state", "phase")
 		}
-		if word == "" || !stateNouns[lastWord(key)] || hasWord(key, notThePresent) {
+		// The last operation is the one under way, if any is.
+		isPresent := strings.HasPrefix(key, "lastOperation") || stateNouns[lastWord(key)] && !hasWord(key, notThePresent)
+		if word == "" || !isPresent {
 			continue
 		}
 		detail := cmp.Or(status.child(key).text("message"), status.firstText("message", "errorMessage", "error", "reason", "description"))
-		own := r.toneOf(word)
-		// A condition of this name is advice; a state of this name replaces the good one.
-		if strings.EqualFold(word, "warning") {
-			own = toneBad
-		}
-		verdict := own.verdict(word, sentence(key+" is "+word, detail))
+		verdict := r.stateTone(word).verdict(word, sentence(key+" is "+word, detail))
 		if stateNouns[key] {
 			plain = weightier(plain, verdict)
 		} else if verdict.State != Suspended || plain.State == "" && hasWord(word, pauses) {
@@ -48,7 +47,32 @@ func (r statusReader) readState(status fields) Verdict {
 	return weightier(plain, qualified)
 }
 
-var pauses = setOf(`paused suspended`)
+// stateTone knows the words that mean more as a state than within a reason.
+func (r statusReader) stateTone(state string) tone {
+	switch own := r.toneOf(state); {
+	case own == toneNone && hasWord(state, warnings):
+		return toneBad
+	case strings.EqualFold(state, "new"):
+		return toneBusy
+	default:
+		return own
+	}
+}
+
+// readPartsHealth looks one level down for a part that says outright that it is
+// unwell: the object's own status may tell only that the parts were created.
+func (r statusReader) readPartsHealth(status fields) Verdict {
+	var verdict Verdict
+	for name, part := range partsOf(status) {
+		if health := part.text("health"); r.stateTone(health) == toneBad {
+			verdict = weightier(verdict, failing(health, sentence(name, "health is "+health)))
+		}
+		if applied, ok := part.flag("applied"); ok && !applied {
+			verdict = weightier(verdict, progressing("NotApplied", sentence(name, "applied is false")))
+		}
+	}
+	return verdict
+}
 
 func readFlags(status fields) Verdict {
 	for _, key := range []string{"ready", "readyToUse", "healthy", "available"} {
@@ -107,6 +131,9 @@ func readCounts(status, spec fields) Verdict {
 		verdict = ready("ReplicasReady", message)
 		if updated, ok := status.number("updatedReplicas"); ok && updated < want {
 			return progressing("Updating", fmt.Sprintf("updatedReplicas is %d of %d", updated, want))
+		}
+		if existing := status.count(pair.want); existing > want {
+			return progressing("ReplacingReplicas", fmt.Sprintf("%s is %d, for %d wanted", pair.want, existing, want))
 		}
 	}
 	return verdict

@@ -47,6 +47,9 @@ func Judge(object *unstructured.Unstructured, related Related) Verdict {
 // Judge gives the verdict on an object: by its annotations, else by the rule for
 // its kind, else by what is known of its kind, else by convention. It changes
 // neither argument. A nil object is one that does not exist yet.
+//
+// Keep a workload's managedFields: their times tell which events and conditions
+// are about an earlier spec.
 func (e *Evaluator) Judge(object *unstructured.Unstructured, related Related) Verdict {
 	if object == nil {
 		return progressing("NotFound", "it does not exist yet")

@@ -41,13 +41,18 @@ func judgeDeploymentConfig(config *deploymentConfig, related Related) Verdict {
 		// A test deployment is scaled to zero once it has passed.
 		wanted = 0
 	}
+	progress := config.latestProgress()
+	isRolledOut := progress.Reason == "NewReplicationControllerAvailable"
+	if isRolledOut {
+		// The deployer reports this after it has scaled the old versions to zero.
+		status.UpdatedReplicas = status.Replicas
+	}
 	verdict := rollout{
 		wanted: wanted, wantedNew: wanted,
 		existing: status.Replicas, updated: status.UpdatedReplicas, available: status.AvailableReplicas,
 	}.verdict()
-	progress := config.latestProgress()
 	// The counts are also right before a rollout starts, and while its hooks run.
-	if progress.Reason != "NewReplicationControllerAvailable" && verdict.State == Ready && (wanted > 0 || status.LatestVersion > 0) {
+	if !isRolledOut && verdict.State == Ready && (wanted > 0 || status.LatestVersion > 0) {
 		verdict = progressing("RollingOut", cmp.Or(progress.Message, "waiting for its rollout to start"))
 	}
 	var newest fields

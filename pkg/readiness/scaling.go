@@ -8,8 +8,8 @@ import (
 // conditionsAnnotation is where autoscaling/v1 keeps the conditions.
 const conditionsAnnotation = "autoscaling.alpha.kubernetes.io/conditions"
 
-// judgeAutoscaler never waits: the pods run without it, its controller looks only
-// every 15 s, and metrics come later still. It fails one that can never work.
+// judgeAutoscaler waits for neither its controller, which looks only every 15 s,
+// nor metrics, which come later still: the pods run without them.
 func judgeAutoscaler(object fields, _ Related) Verdict {
 	status := object.child("status")
 	all := conditionsOf(status)
@@ -22,8 +22,11 @@ func judgeAutoscaler(object fields, _ Related) Verdict {
 	if len(all) == 0 || status.lags(object.generation()) {
 		return ready("NotYetActive", "its controller has not looked at it yet")
 	}
-	if able := all.get("AbleToScale"); able.isFalse() && strings.HasPrefix(able.reason, "Failed") {
+	switch able := all.get("AbleToScale"); {
+	case able.isFalse() && strings.HasPrefix(able.reason, "Failed"):
 		return failing(able.reason, able.String())
+	case !able.isTrue() && !strings.HasPrefix(able.reason, "Backoff"):
+		return progressing("NotAbleToScale", sentence("it is not able to scale yet", able.message))
 	}
 	active := all.get("ScalingActive")
 	switch {
@@ -37,12 +40,16 @@ func judgeAutoscaler(object fields, _ Related) Verdict {
 	return ready(active.cause(), sentence("it is not scaling", active.message))
 }
 
-// judgeDisruptionBudget never waits: the pods that a budget counts have their own
-// verdicts, and may be applied after it.
+// judgeDisruptionBudget does not wait for the pods that a budget counts: they have
+// their own verdicts, and may be applied after it.
 func judgeDisruptionBudget(object fields, _ Related) Verdict {
-	allowed := conditionsOf(object.child("status")).get("DisruptionAllowed")
+	status := object.child("status")
+	allowed := conditionsOf(status).get("DisruptionAllowed")
 	if allowed.isFalse() && allowed.reason == "SyncFailed" {
 		return ready(allowed.reason, sentence("it refuses all evictions", allowed.message))
 	}
-	return ready("Exists", "")
+	if len(status) == 0 || status.lags(object.generation()) {
+		return silent("GenerationNotObserved", unobserved().Message)
+	}
+	return ready("InForce", "")
 }

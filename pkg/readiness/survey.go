@@ -42,14 +42,7 @@ func surveyPods(pods []*corev1.Pod, related Related) survey {
 // explain puts the root cause, if there is one, in place of a verdict drawn
 // from the workload's own status. Pods are believed over counts, which lag.
 func (s survey) explain(verdict Verdict) Verdict {
-	switch {
-	case s.problem.State == Failed && verdict.State == Failed && !verdict.MayHeal:
-		s.problem.MayHeal = false
-		verdict = s.problem
-	case verdict.State == Failed && s.problem.State != Failed:
-		// Nothing that a pod says is graver.
-	case s.problem.State == Failed, s.problem.State != "" && verdict.State == Progressing && gravity(s.problem) >= gravity(verdict):
-		s.problem.ReadyPods = verdict.ReadyPods
+	if (s.problem.State == Failed || verdict.State == Progressing) && gravity(s.problem) >= gravity(verdict) {
 		verdict = s.problem
 	}
 	if s.live > 0 {

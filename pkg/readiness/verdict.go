@@ -65,7 +65,8 @@ type Culprit struct {
 type Related struct {
 	Pods []*corev1.Pod
 	// Owners are the objects between a workload and its pods: the ReplicaSets of
-	// a Deployment, the ReplicationControllers of a DeploymentConfig.
+	// a Deployment, the ReplicationControllers of a DeploymentConfig. Their pod
+	// templates tell which is the newest.
 	Owners []*unstructured.Unstructured
 	Events []*corev1.Event
 	// Now lets a container that restarted a moment ago count as still crashing.

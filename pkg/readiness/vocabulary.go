@@ -28,15 +28,16 @@ var vocabulary = map[tone]map[string]bool{
 		provisioned created configured exists online up operational stable valid programmed resolved issued approved connected
 		serving listening live normal compliant passed published enabled updated upgraded uptodate current steady satisfied
 		attached verified enforced promoted stored released sync`),
-	toneLacking: setOf(`unavailable unready unknown incomplete unsynced unbound yellow down offline disconnected unresolved partial partially`),
-	toneBusy: setOf(`pending progress inprogress new init initial queued wait rerun retry requested needed required outdated
+	toneLacking: setOf(`unavailable unready unknown incomplete unsynced unbound yellow down offline disconnected unresolved
+		partial partially missing`),
+	toneBusy: setOf(`pending progress inprogress init initial queued wait rerun retry requested needed required outdated
 		stale failover switchover deleted`),
 	tonePaused: setOf(`paused pause suspended suspend hibernated hibernation stopped halted disabled ignored inactive standby`),
 	toneBad: setOf(`fail fails failed failing failure failures err error errors errored erroneous exception fatal invalid degraded
 		unhealthy stalled stuck rejected denied refused forbidden unauthorized aborted cancelled canceled timeout timedout
 		exceeded expired crash crashed crashing crashloop backoff broken bad red lost conflict conflicted conflicting
 		misconfigured misconfiguration unsupported unrecoverable unreachable unable cannot incompatible mismatch corrupt
-		corrupted orphan orphaned violation violated noncompliant unsuccessful faulted`),
+		corrupted orphan orphaned violation violated noncompliant unsuccessful faulted terminal`),
 }
 
 var (
@@ -44,12 +45,13 @@ var (
 	// faultsWhenDenied make a failure after a negation, as in NotFound.
 	faultsWhenDenied = setOf(`found allowed permitted supported valid authorized compliant accepted`)
 	// nounsInIng are not activities.
-	nounsInIng = setOf(`warning string nothing monitoring logging networking routing binding mapping setting ring ping missing
+	nounsInIng = setOf(`warning string nothing monitoring logging networking routing binding mapping setting ring ping
 		tracing alerting billing existing during peering`)
 	phrases = strings.NewReplacer(
 		" timed out ", " timedout ", " up to date ", " uptodate ", " out of sync ", " outdated ", " out of date ", " outdated ",
 		" failing over ", " failover ", " fail over ", " failover ", " back off ", " backoff ", " could not ", " cannot ",
-		" can not ", " cannot ", " not yet ", " not ", " already exists ", " conflict ", " as expected ", " ok ", " scaled down ", " ", " scaled up ", " ")
+		" can not ", " cannot ", " not yet ", " not ", " already exists ", " conflict ", " limit reached ", " exceeded ",
+		" as expected ", " ok ", " scaled down ", " ", " scaled up ", " ")
 )
 
 // words splits at punctuation and at changes of case: "TLSNotReady" is tls, not, ready.
