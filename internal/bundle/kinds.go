@@ -4,19 +4,20 @@ import "k8s.io/apimachinery/pkg/runtime/schema"
 
 // The kinds that a release treats specially.
 var (
-	Claim       = schema.GroupKind{Kind: "PersistentVolumeClaim"}
-	ConfigMap   = schema.GroupKind{Kind: "ConfigMap"}
-	Namespace   = schema.GroupKind{Kind: "Namespace"}
-	Pod         = schema.GroupKind{Kind: "Pod"}
-	Secret      = schema.GroupKind{Kind: "Secret"}
-	Service     = schema.GroupKind{Kind: "Service"}
-	Account     = schema.GroupKind{Kind: "ServiceAccount"}
-	DaemonSet   = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
-	Deployment  = schema.GroupKind{Group: "apps", Kind: "Deployment"}
-	ReplicaSet  = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
-	StatefulSet = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
-	CronJob     = schema.GroupKind{Group: "batch", Kind: "CronJob"}
-	Job         = schema.GroupKind{Group: "batch", Kind: "Job"}
-	Autoscaler  = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
-	CRD         = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
+	Claim            = schema.GroupKind{Kind: "PersistentVolumeClaim"}
+	ConfigMap        = schema.GroupKind{Kind: "ConfigMap"}
+	Namespace        = schema.GroupKind{Kind: "Namespace"}
+	Pod              = schema.GroupKind{Kind: "Pod"}
+	Secret           = schema.GroupKind{Kind: "Secret"}
+	Service          = schema.GroupKind{Kind: "Service"}
+	Account          = schema.GroupKind{Kind: "ServiceAccount"}
+	DaemonSet        = schema.GroupKind{Group: "apps", Kind: "DaemonSet"}
+	Deployment       = schema.GroupKind{Group: "apps", Kind: "Deployment"}
+	ReplicaSet       = schema.GroupKind{Group: "apps", Kind: "ReplicaSet"}
+	StatefulSet      = schema.GroupKind{Group: "apps", Kind: "StatefulSet"}
+	DeploymentConfig = schema.GroupKind{Group: "apps.openshift.io", Kind: "DeploymentConfig"}
+	CronJob          = schema.GroupKind{Group: "batch", Kind: "CronJob"}
+	Job              = schema.GroupKind{Group: "batch", Kind: "Job"}
+	Autoscaler       = schema.GroupKind{Group: "autoscaling", Kind: "HorizontalPodAutoscaler"}
+	CRD              = schema.GroupKind{Group: "apiextensions.k8s.io", Kind: "CustomResourceDefinition"}
 )

@@ -1,0 +1,159 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Application is what the user wants to run. The engine never writes its spec.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=sapp,categories=sluice
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Current",type=integer,JSONPath=`.status.current`
+// +kubebuilder:printcolumn:name="Release",type=integer,JSONPath=`.status.release`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 53 && !self.metadata.name.contains('.')",message="the name must have at most 53 characters and no dot"
+type Application struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ApplicationSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status ApplicationStatus `json:"status,omitzero"`
+}
+
+// ApplicationSpec says what to release, and how.
+type ApplicationSpec struct {
+	Source Source `json:"source"`
+
+	// DependsOn adds edges: each key, as kind/name, is applied once the objects that it lists are ready.
+	// +optional
+	DependsOn map[string][]string `json:"dependsOn,omitempty"`
+
+	// OnFailure says what becomes of a release that fails. The default is Rollback.
+	// +optional
+	OnFailure OnFailure `json:"onFailure,omitempty"`
+
+	// Timeout is how long one object may take to become ready. The default is 10m.
+	// +kubebuilder:validation:XValidation:rule="duration(self) > duration('0s')",message="must be a positive duration, such as 10m"
+	// +optional
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
+
+	// Patience is how long a failure that may heal is given, counted from when
+	// the release last made progress. The default is 30s.
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration, such as 30s"
+	// +optional
+	Patience *metav1.Duration `json:"patience,omitempty"`
+
+	// SkipWait lists objects, as kind/name, that are applied but not waited for.
+	// +listType=atomic
+	// +optional
+	SkipWait []string `json:"skipWait,omitempty"`
+
+	// Readiness replaces Sluice's judgement of some kinds.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Readiness []ReadinessRule `json:"readiness,omitempty"`
+
+	// RevisionHistoryLimit is how many Releases are kept. The newest and the
+	// current one are kept whatever it says. The default is 10.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
+}
+
+// Source is where the application's objects come from.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.path)",message="only sluice deploy can read a path: run it on this file, or use inline"
+// +kubebuilder:validation:XValidation:rule="has(self.path) || has(self.inline) != has(self.upload)",message="set exactly one of inline and upload"
+type Source struct {
+	// Path is a file or folder of manifests, relative to the file that holds this Application.
+	// +optional
+	Path string `json:"path,omitempty"`
+
+	// Inline holds manifests as text.
+	// +optional
+	Inline string `json:"inline,omitempty"`
+
+	// Upload names the manifests that sluice deploy stored in Secrets.
+	// +optional
+	Upload Digest `json:"upload,omitempty"`
+}
+
+// Digest names content by the version of its format and a hash.
+//
+// +kubebuilder:validation:MaxLength=63
+// +kubebuilder:validation:Pattern=`^v[0-9]+-[0-9a-f]+$`
+type Digest string
+
+// OnFailure says what becomes of a release that fails.
+//
+// +kubebuilder:validation:Enum=Rollback;Hold
+type OnFailure string
+
+// The values of OnFailure.
+const (
+	OnFailureRollback OnFailure = "Rollback"
+	OnFailureHold     OnFailure = "Hold"
+)
+
+// ReadinessRule judges the objects of one kind with CEL, which sees the object as self.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.ready) || has(self.failed)",message="set ready, failed or both"
+type ReadinessRule struct {
+	// +optional
+	Group string `json:"group,omitempty"`
+	// +kubebuilder:validation:MinLength=1
+	Kind string `json:"kind"`
+	// Ready is true when the object is ready.
+	// +optional
+	Ready string `json:"ready,omitempty"`
+	// Failed is true when the object has failed for good.
+	// +optional
+	Failed string `json:"failed,omitempty"`
+}
+
+// ApplicationStatus sums up the application's Releases.
+type ApplicationStatus struct {
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Current is the number of the last release that completed.
+	// +optional
+	Current int32 `json:"current,omitempty"`
+
+	// Release is the number of the newest release.
+	// +optional
+	Release int32 `json:"release,omitempty"`
+
+	// Phase is the phase of the newest release.
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
+
+	// Handled echoes the request annotations, once their Release exists.
+	// +optional
+	Handled Requests `json:"handled,omitzero"`
+
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// Requests holds the values of the request annotations.
+type Requests struct {
+	// +optional
+	Retry string `json:"retry,omitempty"`
+	// +optional
+	Rollback string `json:"rollback,omitempty"`
+}
+
+// The conditions of an Application and of a Release.
+const (
+	ConditionReady       = "Ready"
+	ConditionReconciling = "Reconciling"
+	ConditionStalled     = "Stalled"
+)

@@ -1,0 +1,56 @@
+// Package v1alpha1 holds the custom resources in which Sluice keeps all its state.
+//
+// +kubebuilder:object:generate=true
+// +groupName=sluice.dev
+package v1alpha1
+
+import "k8s.io/apimachinery/pkg/runtime/schema"
+
+// GroupVersion is the API group and version of these resources.
+var GroupVersion = schema.GroupVersion{Group: "sluice.dev", Version: "v1alpha1"}
+
+// The kinds of this group.
+const (
+	ApplicationKind = "Application"
+	ReleaseKind     = "Release"
+)
+
+// Requests are annotations on an Application whose value is any new string.
+const (
+	// RetryAnnotation asks for a new Release of the same input.
+	RetryAnnotation = "sluice.dev/retry"
+	// RollbackAnnotation, as N/string, asks for a new Release of the bundle of release N.
+	RollbackAnnotation = "sluice.dev/rollback"
+	// DeleteAnnotation asks that the application's objects be removed, and then the Application.
+	DeleteAnnotation = "sluice.dev/delete"
+	// RequestedByAnnotation names who last asked for something. Nothing verifies it.
+	RequestedByAnnotation = "sluice.dev/requested-by"
+)
+
+// Annotations that users put on their objects.
+const (
+	// WaitAnnotation, as "false", lets a release go on without the object being ready.
+	WaitAnnotation = "sluice.dev/wait"
+	// TimeoutAnnotation replaces spec.timeout for one object.
+	TimeoutAnnotation = "sluice.dev/timeout"
+	// PruneAnnotation, as "true" or "false", says whether Sluice may delete the object.
+	PruneAnnotation = "sluice.dev/prune"
+)
+
+// Marks that Sluice puts on what it writes.
+const (
+	// ApplicationLabel holds the name of the Application.
+	ApplicationLabel = "sluice.dev/application"
+	// OwnerAnnotation holds the namespace/name of the Application.
+	OwnerAnnotation = "sluice.dev/owner"
+	// DigestAnnotation tells which form of an object was last applied.
+	DigestAnnotation = "sluice.dev/digest"
+	// ConfigurationAnnotation, on a pod template, changes with the ConfigMaps and Secrets that the pods read.
+	ConfigurationAnnotation = "sluice.dev/configuration"
+	// AutoscalerAnnotation, on a workload, names the autoscaler of the same bundle that sets its replica count.
+	AutoscalerAnnotation = "sluice.dev/autoscaler"
+	// WorkAnnotation, on a Job, changes with whatever would make it a different run.
+	WorkAnnotation = "sluice.dev/work"
+	// ReleaseAnnotation, on a Job, holds the UID of the Release that last applied it.
+	ReleaseAnnotation = "sluice.dev/release"
+)

@@ -1,0 +1,231 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/graph"
+	"sluice.dev/sluice/internal/program"
+)
+
+// survey is one look at every object of a Target.
+type survey struct {
+	task     program.Task
+	patience time.Duration
+	now      time.Time
+
+	startedAt, progressedAt time.Time
+	// progressed says that this very look found progress.
+	progressed bool
+	recorded   map[bundle.Ref]v1alpha1.ObjectStatus
+}
+
+// finding is what a survey makes of one object.
+type finding struct {
+	v1alpha1.ObjectStatus
+	// applied says that the object exists as the target wants it; done, that nothing waits for it any more.
+	applied, done bool
+	readyPods     int32
+	action        *Action
+	wakeAt        time.Time
+}
+
+func (f *finding) name(step string, ref bundle.Ref) {
+	f.Step, f.Group, f.Kind, f.Namespace, f.Name = step, ref.Group, ref.Kind, ref.Namespace, ref.Name
+}
+
+func converge(task program.Task, step v1alpha1.StepStatus, recorded []v1alpha1.ObjectStatus, observed Observed, now time.Time) outcome {
+	s := survey{
+		task: task, patience: observed.Patience, now: now,
+		startedAt: step.StartedAt.Time, progressedAt: step.StartedAt.Time,
+		recorded: make(map[bundle.Ref]v1alpha1.ObjectStatus, len(recorded)),
+	}
+	if step.ProgressedAt != nil {
+		s.progressedAt = step.ProgressedAt.Time
+	}
+	for _, object := range recorded {
+		s.recorded[RefOf(object)] = object
+	}
+
+	findings := s.look(observed.Targets[task.ID])
+	// Only a new best is progress: the ready count of crashing pods goes up and down for ever.
+	if reached := score(findings); reached > step.Best {
+		step.Best, step.ProgressedAt = reached, new(metav1.NewMicroTime(now))
+		s.progressedAt, s.progressed = now, true
+		findings = s.look(observed.Targets[task.ID])
+	}
+	return s.conclude(step, findings)
+}
+
+func (s survey) look(objects Objects) []finding {
+	target := s.task.Target
+	present := make([]graph.Node, len(target.Present))
+	for i, node := range target.Present {
+		present[i] = node.Node
+	}
+	return slices.Concat(
+		s.walk(present, objects.Present, false, func(i int) finding { return s.present(target.Present[i], objects.Present[i]) }),
+		s.walk(target.Absent, objects.Absent, true, func(i int) finding { return s.absent(target.Absent[i].Ref, objects.Absent[i]) }),
+	)
+}
+
+// walk examines each node whose turn has come. Needs point backwards, and to no higher wave.
+func (s survey) walk(nodes []graph.Node, objects []Object, removal bool, examine func(int) finding) []finding {
+	order := make([]int, len(nodes))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return nodes[a].Wave - nodes[b].Wave })
+
+	findings := make([]finding, len(nodes))
+	openWave := math.MaxInt
+	for _, i := range order {
+		node, object := nodes[i], objects[i]
+		f, waits := s.awaitTurn(node, object, findings, openWave, removal)
+		if !waits {
+			f = examine(i)
+		}
+		f.name(s.task.ID, node.Ref)
+		f.Removal = removal
+		if f.action != nil {
+			f.action.Task, f.action.Ref, f.action.UID = s.task.ID, node.Ref, object.UID
+		}
+		if !f.done {
+			openWave = min(openWave, node.Wave)
+		}
+		findings[i] = f
+	}
+	return findings
+}
+
+// awaitTurn returns a finding for an object that must wait for others.
+func (s survey) awaitTurn(node graph.Node, object Object, findings []finding, openWave int, removal bool) (finding, bool) {
+	_, ranBefore := s.ranBefore(node.Ref)
+	begun := ranBefore || (object.Current && object.ChangedAt.After(s.startedAt))
+	if begun || (removal && (object.UID == "" || object.KeepReason != "")) {
+		return finding{}, false
+	}
+	// An edge that yields does so early enough to leave its dependent time to help.
+	yieldAt := s.progressedAt.Add(s.patience / 2)
+	standstill := !s.now.Before(yieldAt)
+	if s.task.Target.Restore && standstill {
+		return finding{}, false
+	}
+
+	var awaited []string
+	yields := s.task.Target.Restore
+	for _, need := range node.Needs {
+		other := findings[need.Node]
+		switch {
+		case other.done:
+		case other.applied && need.Until == graph.Applied:
+		case other.applied && need.Until == graph.Settled && (standstill || object.Current):
+		default:
+			awaited = append(awaited, RefOf(other.ObjectStatus).String())
+			yields = yields || need.Until == graph.Settled
+		}
+	}
+	if len(awaited) == 0 && node.Wave > openWave {
+		awaited = []string{"an earlier wave"}
+	}
+	if len(awaited) == 0 {
+		return finding{}, false
+	}
+	f := found(v1alpha1.ObjectPending, "", "after "+some(awaited))
+	if yields && !standstill {
+		f.wakeAt = yieldAt
+	}
+	return f, true
+}
+
+func score(findings []finding) int32 {
+	var total int32
+	for _, f := range findings {
+		total += f.readyPods
+		if f.applied {
+			total++
+		}
+		if f.done {
+			total++
+		}
+	}
+	return total
+}
+
+// conclude sums up the findings. Going forward, the first failure ends the
+// task; restoring and removing go on for as long as anything can still move.
+func (s survey) conclude(step v1alpha1.StepStatus, findings []finding) outcome {
+	out := outcome{objects: make([]v1alpha1.ObjectStatus, len(findings))}
+	var failed []finding
+	var awaited []string
+	step.Total, step.Done = int32(len(findings)), 0
+	for i, f := range findings {
+		out.objects[i] = f.ObjectStatus
+		out.wakeAt = Sooner(out.wakeAt, f.wakeAt)
+		if f.action != nil {
+			out.actions = append(out.actions, *f.action)
+		}
+		switch {
+		case f.done:
+			step.Done++
+		case f.State == v1alpha1.ObjectFailed:
+			failed = append(failed, f)
+		case f.State == v1alpha1.ObjectProgressing:
+			awaited = append(awaited, RefOf(f.ObjectStatus).String())
+		}
+	}
+
+	persists := (s.task.Target.Restore || len(s.task.Target.Absent) > 0) && len(failed) < maxRecorded/2
+	moving := len(awaited) > 0 || !out.wakeAt.IsZero()
+	switch {
+	case len(failed) > 0 && (!persists || !moving):
+		step.State, step.Message = v1alpha1.StepFailed, failure(failed)
+		out.actions, out.wakeAt = nil, time.Time{}
+	case step.Done == step.Total:
+		step.State, step.Message = v1alpha1.StepSucceeded, ""
+		out.wakeAt = time.Time{}
+	case len(awaited) > 0:
+		step.Message = "waiting for " + some(awaited)
+	}
+	out.step = step
+	return out
+}
+
+func failure(failed []finding) string {
+	first := failed[0]
+	message := RefOf(first.ObjectStatus).String() + ": " + clip(first.Message, maxMessage)
+	if first.Log != "" {
+		message += fmt.Sprintf("; its log ends %q", clip(first.Log[strings.LastIndexByte(first.Log, '\n')+1:], maxLogLine))
+	}
+	if len(failed) > 1 {
+		message += fmt.Sprintf(" (and %d more failed)", len(failed)-1)
+	}
+	return message
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	const shown = 3
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+func found(state v1alpha1.ObjectState, reason, message string) finding {
+	return finding{ObjectStatus: v1alpha1.ObjectStatus{State: state, Reason: reason, Message: message}}
+}
+
+// passed returns a finding for an object that nothing waits for any more.
+func passed(state v1alpha1.ObjectState, reason, message string) finding {
+	f := found(state, reason, message)
+	f.done = true
+	return f
+}

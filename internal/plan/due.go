@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"sluice.dev/sluice/api/v1alpha1"
+)
+
+// RequestsOf returns the requests that stand on an Application, answered or not.
+func RequestsOf(app *v1alpha1.Application) v1alpha1.Requests {
+	return v1alpha1.Requests{
+		Retry:    app.Annotations[v1alpha1.RetryAnnotation],
+		Rollback: app.Annotations[v1alpha1.RollbackAnnotation],
+	}
+}
+
+// Deleting reports whether somebody has asked for the application to be removed.
+func Deleting(app *v1alpha1.Application) bool {
+	return app != nil && app.Annotations[v1alpha1.DeleteAnnotation] != ""
+}
+
+// Due returns the Release that the Application asks for, still without its
+// bundle, program and inventory, or nil if it asks for none. It compares with
+// the newest Release and not with the Application's status, so that a driver
+// that dies between writing the two makes no second Release.
+func Due(app *v1alpha1.Application, input v1alpha1.Digest, h History) (*v1alpha1.ReleaseSpec, error) {
+	spec := &v1alpha1.ReleaseSpec{
+		Application: app.Name, Number: h.NextNumber(), Input: input,
+		Requests: RequestsOf(app), RequestedBy: app.Annotations[v1alpha1.RequestedByAnnotation],
+	}
+	if current := h.Current(); current != nil {
+		spec.Baseline = current.Spec.Number
+	}
+	newest := h.Newest()
+	fresh := func(request, answered string) bool { return request != "" && request != answered }
+	switch {
+	case newest == nil:
+		spec.Reason = v1alpha1.ReasonInstall
+	case fresh(spec.Requests.Rollback, newest.Spec.Requests.Rollback):
+		return rollback(spec, h)
+	case input != newest.Spec.Input && !Overridden(newest, input):
+		spec.Reason = v1alpha1.ReasonChanged
+	case fresh(spec.Requests.Retry, newest.Spec.Requests.Retry):
+		spec.Reason = v1alpha1.ReasonRetry
+	default:
+		return nil, nil
+	}
+	return spec, nil
+}
+
+// Overridden reports whether the release is a rollback away from that input.
+func Overridden(r *v1alpha1.Release, input v1alpha1.Digest) bool {
+	return r.Spec.Rollback != nil && r.Spec.Rollback.Overrides == input && r.Spec.Input != input
+}
+
+// Lost reports whether the release has not reached its bundle, and never will.
+func Lost(r *v1alpha1.Release) bool {
+	return !completed(r) && (Ended(r.Status.Phase) || r.Status.Phase == v1alpha1.PhaseRollingBack || r.Spec.Abort)
+}
+
+func rollback(spec *v1alpha1.ReleaseSpec, h History) (*v1alpha1.ReleaseSpec, error) {
+	text, _, _ := strings.Cut(spec.Requests.Rollback, "/")
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil {
+		return nil, fmt.Errorf("%s is %q, which is not of the form N/string", v1alpha1.RollbackAnnotation, spec.Requests.Rollback)
+	}
+	target, err := h.RollbackTarget(int32(number))
+	if err != nil {
+		return nil, err
+	}
+	spec.Rollback = &v1alpha1.Rollback{From: h.Running().Spec.Number, To: target.Spec.Number, Overrides: spec.Input}
+	spec.Reason, spec.Input = v1alpha1.ReasonRollback, target.Spec.Input
+	return spec, nil
+}

@@ -1,0 +1,125 @@
+package program
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/workload"
+)
+
+// Owner is whom objects are applied for.
+type Owner struct {
+	Application types.NamespacedName
+	Release     types.UID
+}
+
+// Owns reports whether the application applied the live object.
+func (o Owner) Owns(live bundle.Object) bool {
+	return live.Annotation(v1alpha1.OwnerAnnotation) == o.Application.String()
+}
+
+// rolling are the kinds that replace their pods when their template changes.
+var rolling = []schema.GroupKind{bundle.Deployment, bundle.StatefulSet, bundle.DaemonSet, bundle.DeploymentConfig}
+
+// Materialize returns the objects of target.Present as they are sent to the cluster.
+func Materialize(b bundle.Bundle, target Target, owner Owner) []bundle.Object {
+	configuration, autoscalers := configurationDigests(b), map[bundle.Ref]bundle.Ref{}
+	for _, object := range b.Objects {
+		if target := bundle.ScaleTarget(object); target.Name != "" {
+			autoscalers[target] = object.Ref()
+		}
+	}
+	objects := make([]bundle.Object, len(target.Present))
+	for i, node := range target.Present {
+		written, _ := b.Get(node.Ref)
+		object := written
+		if node.Mode != Await {
+			object.Unstructured = written.DeepCopy()
+			adapt(object, node.Mode, configuration)
+			if autoscaler, ok := autoscalers[node.Ref]; ok {
+				set(object, autoscaler.String(), "metadata", "annotations", v1alpha1.AutoscalerAnnotation)
+			}
+			mark(object, owner)
+		}
+		objects[i] = object
+	}
+	return objects
+}
+
+func adapt(object bundle.Object, mode Mode, configuration map[bundle.Ref]v1alpha1.Digest) {
+	switch kind := object.Ref().GroupKind(); {
+	case kind == bundle.Secret:
+		// Server-side apply never removes a key that came in as stringData.
+		if data := bundle.SecretData(object.Unstructured); len(data) > 0 {
+			_ = unstructured.SetNestedStringMap(object.Object, data, "data")
+		}
+		delete(object.Object, "stringData")
+	case kind == bundle.Job:
+		set(object, string(work(object)), "metadata", "annotations", v1alpha1.WorkAnnotation)
+		if mode == Run {
+			// A Job that vanished while no driver ran could not be told from one that never started.
+			unstructured.RemoveNestedField(object.Object, "spec", "ttlSecondsAfterFinished")
+		}
+	case slices.Contains(rolling, kind):
+		var read []v1alpha1.Digest
+		for _, ref := range workload.Configuration(object) {
+			if digest, ok := configuration[ref]; ok {
+				read = append(read, digest)
+			}
+		}
+		if len(read) > 0 {
+			set(object, string(bundle.Sum(read)), "spec", "template", "metadata", "annotations", v1alpha1.ConfigurationAnnotation)
+		}
+	}
+}
+
+func mark(object bundle.Object, owner Owner) {
+	// Objects exported from a cluster carry the marks of their last release.
+	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", v1alpha1.DigestAnnotation)
+	set(object, owner.Application.Name, "metadata", "labels", v1alpha1.ApplicationLabel)
+	set(object, owner.Application.String(), "metadata", "annotations", v1alpha1.OwnerAnnotation)
+	set(object, string(bundle.Sum(object.Object)), "metadata", "annotations", v1alpha1.DigestAnnotation)
+	if object.Ref().GroupKind() == bundle.Job {
+		set(object, string(owner.Release), "metadata", "annotations", v1alpha1.ReleaseAnnotation)
+	}
+}
+
+// set fails only where a parent is no map, which the API server reports better than we could.
+func set(object bundle.Object, value string, path ...string) {
+	_ = unstructured.SetNestedField(object.Object, value, path...)
+}
+
+// configurationDigests covers only what pods can see, so that a new label restarts nothing.
+func configurationDigests(b bundle.Bundle) map[bundle.Ref]v1alpha1.Digest {
+	digests := map[bundle.Ref]v1alpha1.Digest{}
+	for _, object := range b.Objects {
+		switch ref := object.Ref(); ref.GroupKind() {
+		case bundle.Secret:
+			digests[ref] = bundle.Sum(bundle.SecretData(object.Unstructured))
+		case bundle.ConfigMap:
+			text, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "data")
+			binary, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "binaryData")
+			digests[ref] = bundle.Sum([]map[string]string{text, binary})
+		}
+	}
+	return digests
+}
+
+// work returns the digest of what a Job does: its spec, less the fields that can change in place.
+func work(job bundle.Object) v1alpha1.Digest {
+	spec, _, _ := unstructured.NestedMap(job.Object, "spec")
+	for _, field := range []string{"activeDeadlineSeconds", "backoffLimit", "parallelism", "suspend", "ttlSecondsAfterFinished"} {
+		delete(spec, field)
+	}
+	return bundle.Sum(spec)
+}
+
+func expires(job bundle.Object) bool {
+	_, found, _ := unstructured.NestedFieldNoCopy(job.Object, "spec", "ttlSecondsAfterFinished")
+	return found
+}

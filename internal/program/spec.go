@@ -1,0 +1,111 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/pkg/readiness"
+)
+
+// The defaults of an Application.
+const (
+	DefaultTimeout      = 10 * time.Minute
+	DefaultPatience     = 30 * time.Second
+	DefaultHistoryLimit = 10
+)
+
+const maxReadinessRules = 100 // as in the CRD
+
+// Spec is an Application's spec, and where it was written.
+type Spec struct {
+	v1alpha1.ApplicationSpec
+	// Locate returns the place of a field such as spec.timeout. It may be nil.
+	Locate func(field string) problem.Origin
+}
+
+func (s Spec) origin(field string) problem.Origin {
+	if s.Locate == nil {
+		return problem.Origin{}
+	}
+	return s.Locate(field)
+}
+
+// InputDigest returns the digest of all that makes a new Release when it changes.
+// How a release is ordered, waited for and remembered is no part of it.
+func InputDigest(source v1alpha1.Digest) v1alpha1.Digest {
+	return bundle.Sum(struct {
+		Source v1alpha1.Digest `json:"source"`
+	}{source})
+}
+
+// PatienceOrDefault returns how long a failure that may heal is given.
+func (s Spec) PatienceOrDefault() time.Duration {
+	if s.Patience == nil {
+		return DefaultPatience
+	}
+	return s.Patience.Duration
+}
+
+// HistoryLimit returns how many Releases are kept.
+func (s Spec) HistoryLimit() int {
+	if s.RevisionHistoryLimit == nil {
+		return DefaultHistoryLimit
+	}
+	return int(*s.RevisionHistoryLimit)
+}
+
+// Evaluator returns the judge of readiness, with the spec's own rules. It leaves
+// out those that do not compile: they keep a new release from being made, and
+// must not keep the one under way from ending.
+func (s Spec) Evaluator() (*readiness.Evaluator, error) {
+	var rules []readiness.Rule
+	for _, rule := range s.Readiness {
+		if _, err := readiness.New(readiness.Rule(rule)); err == nil {
+			rules = append(rules, readiness.Rule(rule))
+		}
+	}
+	return readiness.New(rules...)
+}
+
+func (s Spec) check(b bundle.Bundle) problem.List {
+	var problems problem.List
+	add := func(field, cause, fix string) {
+		problems = append(problems, problem.Problem{Origin: s.origin(field), Cause: field + ": " + cause, Fix: fix})
+	}
+	if !slices.Contains([]v1alpha1.OnFailure{"", v1alpha1.OnFailureRollback, v1alpha1.OnFailureHold}, s.OnFailure) {
+		add("spec.onFailure", fmt.Sprintf("%q is not a policy", s.OnFailure), "Use Rollback or Hold.")
+	}
+	if s.Timeout != nil && s.Timeout.Duration <= 0 {
+		add("spec.timeout", "it must be more than zero", "Use a duration such as 10m.")
+	}
+	if s.PatienceOrDefault() < 0 {
+		add("spec.patience", "it is negative", "Use a duration such as 30s.")
+	}
+	if s.HistoryLimit() < 0 {
+		add("spec.revisionHistoryLimit", "it is negative", "Use 0 or more.")
+	}
+	for i, name := range s.SkipWait {
+		if _, err := b.Find(name); err != nil {
+			add(fmt.Sprintf("spec.skipWait[%d]", i), err.Error(), "Name one of the application's objects, in skipWait or --skip-wait, as kind/name.")
+		}
+	}
+	if len(s.Readiness) > maxReadinessRules {
+		add("spec.readiness", fmt.Sprintf("it has more than %d rules", maxReadinessRules), "Annotate single objects with "+readiness.ReadyWhenAnnotation+" instead.")
+	}
+	seen := map[string]bool{}
+	for i, rule := range s.Readiness {
+		field, kind := fmt.Sprintf("spec.readiness[%d]", i), strings.ToLower(rule.Kind+"."+rule.Group)
+		if _, err := readiness.New(readiness.Rule(rule)); err != nil {
+			add(field, err.Error(), "A rule has a kind, and ready or failed: CEL that is true or false of `self`.")
+		} else if seen[kind] {
+			add(field, "a second rule for "+rule.Kind, "Join the two.")
+		}
+		seen[kind] = true
+	}
+	return problems
+}

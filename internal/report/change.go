@@ -1,0 +1,144 @@
+package report
+
+import (
+	"maps"
+	"strings"
+
+	"github.com/pmezard/go-difflib/difflib"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+)
+
+// Verb is what a release would do to an object.
+type Verb string
+
+// The values of Verb.
+const (
+	Unchanged Verb = "Unchanged"
+	Create    Verb = "Create"
+	Update    Verb = "Update"
+	// Replace is for a Job that runs again.
+	Replace Verb = "Replace"
+	Delete  Verb = "Delete"
+	// Keep is for an object that leaves the application and stays in the cluster.
+	Keep Verb = "Keep"
+)
+
+// Change is what a release would do to one object. Before and After hold Secrets in the clear: show only its Diff.
+type Change struct {
+	bundle.Ref
+	Verb Verb `json:"action"`
+	// Follows lists the changing objects that it waits for.
+	Follows []bundle.Ref `json:"after,omitempty"`
+	// Deferred says that it cannot be validated until those are there.
+	Deferred bool   `json:"deferred,omitempty"`
+	Note     string `json:"note,omitempty"`
+
+	Before *unstructured.Unstructured `json:"-"`
+	After  *unstructured.Unstructured `json:"-"`
+}
+
+// Settable returns an object without the fields that change of themselves. It shares the rest.
+func Settable(object *unstructured.Unstructured) map[string]any {
+	content := maps.Clone(object.Object)
+	delete(content, "status")
+	metadata, _ := content["metadata"].(map[string]any)
+	metadata = maps.Clone(metadata)
+	for _, field := range []string{"creationTimestamp", "generation", "managedFields", "resourceVersion", "uid"} {
+		delete(metadata, field)
+	}
+	content["metadata"] = metadata
+	return content
+}
+
+// Diff returns the change as a unified diff of YAML, with no value of a Secret in it.
+func (c Change) Diff(mask bundle.Mask) string {
+	if c.Verb == Unchanged || c.Verb == Keep || c.Verb == Delete {
+		return ""
+	}
+	before, after := presentable(c.Before), presentable(c.After)
+	if c.Verb == Replace {
+		before = nil // the server's defaults would drown the difference
+	}
+	if c.GroupKind() == bundle.Secret {
+		maskSecrets(before, after)
+	}
+	// Neither can fail: the objects came from JSON, and the diff is written to memory.
+	lines := func(object *unstructured.Unstructured) []string {
+		if object == nil {
+			return nil
+		}
+		maskStrings(object.Object, mask)
+		text, _ := yaml.Marshal(object.Object)
+		return difflib.SplitLines(strings.TrimSuffix(string(text), "\n"))
+	}
+	diff, _ := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: lines(before), B: lines(after), Context: 3})
+	return diff
+}
+
+// presentable returns a copy without Sluice's bookkeeping.
+func presentable(object *unstructured.Unstructured) *unstructured.Unstructured {
+	if object == nil {
+		return nil
+	}
+	shown := (&unstructured.Unstructured{Object: Settable(object)}).DeepCopy()
+	annotations, labels := shown.GetAnnotations(), shown.GetLabels()
+	for _, key := range []string{
+		v1alpha1.DigestAnnotation, v1alpha1.OwnerAnnotation, v1alpha1.ReleaseAnnotation, v1alpha1.WorkAnnotation, corev1.LastAppliedConfigAnnotation,
+	} {
+		delete(annotations, key)
+	}
+	delete(labels, v1alpha1.ApplicationLabel)
+	if shown.SetAnnotations(annotations); len(annotations) == 0 {
+		shown.SetAnnotations(nil)
+	}
+	if shown.SetLabels(labels); len(labels) == 0 {
+		shown.SetLabels(nil)
+	}
+	return shown
+}
+
+// maskSecrets leaves only which keys there are, and which of them differ.
+func maskSecrets(before, after *unstructured.Unstructured) {
+	var old map[string]string
+	if before != nil {
+		old = bundle.SecretData(before)
+	}
+	for _, secret := range []*unstructured.Unstructured{before, after} {
+		if secret == nil {
+			continue
+		}
+		data := bundle.SecretData(secret)
+		for key, value := range data {
+			data[key] = bundle.Masked
+			if previous, existed := old[key]; existed && previous != value {
+				data[key] += " (changed)"
+			}
+		}
+		delete(secret.Object, "stringData")
+		if delete(secret.Object, "data"); len(data) > 0 {
+			_ = unstructured.SetNestedStringMap(secret.Object, data, "data")
+		}
+	}
+}
+
+// maskStrings hides values before they are written as YAML, which may fold or escape them.
+func maskStrings(value any, mask bundle.Mask) any {
+	switch typed := value.(type) {
+	case string:
+		return mask.Hide(typed)
+	case []any:
+		for i, item := range typed {
+			typed[i] = maskStrings(item, mask)
+		}
+	case map[string]any:
+		for key, item := range typed {
+			typed[key] = maskStrings(item, mask)
+		}
+	}
+	return value
+}
