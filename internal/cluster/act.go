@@ -1,0 +1,160 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/kube"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/workload"
+)
+
+// Write is an action, with the object that it is about.
+type Write struct {
+	plan.Action
+	Object bundle.Object
+	// Removal says that the object is wanted absent, not present.
+	Removal bool
+}
+
+// Act takes the actions. What the cluster refuses is no error here: it shows in the next observation.
+func (c *Cluster) Act(ctx context.Context, writes []Write) error {
+	objects := make([]bundle.Object, len(writes))
+	for i, w := range writes {
+		objects[i] = w.Object
+	}
+	places, err := c.locate(ctx, objects)
+	if err != nil {
+		return err
+	}
+	// Workloads go second: a pod gets variables only for the Services that exist when it starts.
+	for _, workloads := range []bool{false, true} {
+		writing := limited()
+		for i, w := range writes {
+			if _, runsPods := workload.TemplatePath(w.Ref.GroupKind()); runsPods == workloads {
+				writing.Go(func() error { return c.answered(w, c.take(ctx, places[i], w)) })
+			}
+		}
+		if err := writing.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) take(ctx context.Context, p place, w Write) error {
+	switch w.Verb {
+	case plan.Apply:
+		return c.apply(ctx, p, w.Object, w.UID)
+	case plan.DeletePods:
+		for _, pod := range w.Pods {
+			err := c.session.Core.Pods(p.ref.Namespace).Delete(ctx, pod.Name, *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
+			if err := c.noteDeletion(pod.UID, err); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	// In the foreground the garbage collector must know the kind, which for a new CRD takes half a minute.
+	policy := metav1.DeletePropagationBackground
+	if w.Verb == plan.DeleteWithPods && ownsPods(p.ref.GroupKind()) {
+		policy = metav1.DeletePropagationForeground
+	}
+	return c.noteDeletion(w.UID, c.client(p).Delete(ctx, p.ref.Name, metav1.DeleteOptions{
+		Preconditions: metav1.NewUIDPreconditions(string(w.UID)), PropagationPolicy: &policy,
+	}))
+}
+
+// noteDeletion takes "not found" and "another UID" for success: that object is gone.
+func (c *Cluster) noteDeletion(uid types.UID, err error) error {
+	if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.deleted[uid] = c.session.Clock.Now()
+	return nil
+}
+
+// apply writes the object that has the given UID or, with none, one that does not exist.
+func (c *Cluster) apply(ctx context.Context, p place, want bundle.Object, uid types.UID) error {
+	if p.watch == nil {
+		return apierrors.NewBadRequest(fmt.Sprintf("the cluster no longer has the kind %s", p.ref.GroupKind()))
+	}
+	live, err := p.live()
+	if err == nil && (live == nil || live.GetUID() != uid) {
+		// The watch shows only labelled objects, and apply would take over any other.
+		live, err = c.get(ctx, p)
+	}
+	switch {
+	case err != nil:
+		return err
+	case live != nil && !c.owns(live):
+		return apierrors.NewBadRequest(whose(live))
+	case live == nil && uid != "", live != nil && live.GetUID() != uid && labelled(live):
+		// The decision was made on an old view: make it again.
+		p.watch.Refresh(ctx)
+		return nil
+	}
+	if live, err = c.clearWay(ctx, p, want, live); err != nil {
+		return err
+	}
+	object := c.fit(ctx, want, live)
+	if live != nil {
+		// Should it vanish now, this must fail and not create it: a Job would run again.
+		object.SetUID(live.GetUID())
+	}
+	applied, err := c.client(p).Apply(ctx, p.ref.Name, object, metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true})
+	if err != nil {
+		return err
+	}
+	if annotation(applied, v1alpha1.DigestAnnotation) != want.Annotation(v1alpha1.DigestAnnotation) || !labelled(applied) {
+		return apierrors.NewBadRequest("something in the cluster strips the sluice.dev label and annotations from this object, so it cannot be tracked")
+	}
+	p.watch.Wrote(applied)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.changed[applied.GetUID()] = c.session.Clock.Now()
+	delete(c.drifted, p.ref)
+	return nil
+}
+
+// get returns nil if the object does not exist.
+func (c *Cluster) get(ctx context.Context, p place) (*unstructured.Unstructured, error) {
+	live, err := c.client(p).Get(ctx, p.ref.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return live, err
+}
+
+func labelled(live *unstructured.Unstructured) bool {
+	return live.GetLabels()[v1alpha1.ApplicationLabel] != ""
+}
+
+// whose says who an object belongs to, as far as it tells.
+func whose(live *unstructured.Unstructured) string {
+	const exists = "it already exists and belongs to "
+	if owner := annotation(live, v1alpha1.OwnerAnnotation); owner != "" {
+		return exists + "the Sluice application " + owner
+	}
+	if release := annotation(live, "meta.helm.sh/release-name"); release != "" {
+		return exists + "the Helm release " + release
+	}
+	if owner := metav1.GetControllerOf(live); owner != nil {
+		return exists + bundle.Ref{Kind: owner.Kind, Name: owner.Name}.String()
+	}
+	for _, entry := range live.GetManagedFields() {
+		if entry.Subresource == "" {
+			return exists + "someone else: it was written by " + entry.Manager
+		}
+	}
+	return exists + "someone else"
+}

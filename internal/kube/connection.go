@@ -1,0 +1,96 @@
+// Package kube is the way to one API server: clients, its clock, and watches.
+package kube
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
+	core "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+)
+
+// FieldManager is the name under which the API server records Sluice's writes.
+const FieldManager = "sluice"
+
+const (
+	dialTimeout    = 10 * time.Second
+	requestTimeout = time.Minute
+)
+
+// Connection holds the clients for one identity on one cluster.
+type Connection struct {
+	Host      string
+	Dynamic   dynamic.Interface
+	Metadata  metadata.Interface
+	Discovery discovery.DiscoveryInterface
+	Core      core.CoreV1Interface
+	Clock     *Clock
+
+	// streaming has no timeout, for watches.
+	streaming      dynamic.Interface
+	authentication authentication.AuthenticationV1Interface
+}
+
+// Connect makes the clients. It sends no request.
+func Connect(base *rest.Config) (*Connection, error) {
+	c := &Connection{Host: base.Host, Clock: &Clock{}}
+	config := rest.CopyConfig(base)
+	// Callers bound their own concurrency, and the server has priority and fairness.
+	config.QPS = -1
+	config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
+	config.Wrap(c.Clock.listenTo)
+	if config.Timeout == 0 {
+		config.Timeout = requestTimeout
+	}
+	client, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, fmt.Errorf("setting up a client for %s: %w", config.Host, err)
+	}
+	endless := rest.CopyConfig(config)
+	endless.Timeout = 0
+
+	var errs [6]error
+	c.Dynamic, errs[0] = dynamic.NewForConfigAndClient(config, client)
+	c.Metadata, errs[1] = metadata.NewForConfigAndClient(config, client)
+	c.Discovery, errs[2] = discovery.NewDiscoveryClientForConfigAndClient(config, client)
+	c.Core, errs[3] = core.NewForConfigAndClient(config, client)
+	c.authentication, errs[4] = authentication.NewForConfigAndClient(config, client)
+	c.streaming, errs[5] = dynamic.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
+	return c, errors.Join(errs[:]...)
+}
+
+// User returns the name that the cluster knows the caller by, or "" if it does not say.
+func (c *Connection) User(ctx context.Context) string {
+	review, err := c.authentication.SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
+	if err != nil {
+		return ""
+	}
+	return review.Status.UserInfo.Username
+}
+
+// Transient reports whether a request that failed so may succeed if it is simply made again.
+func Transient(err error) bool {
+	var status apierrors.APIStatus
+	if errors.As(err, &status) {
+		code := status.Status().Code
+		return code == http.StatusConflict || code == http.StatusTooManyRequests || code >= http.StatusInternalServerError
+	}
+	return Unreachable(err)
+}
+
+// Unreachable reports whether a request got no answer.
+func Unreachable(err error) bool {
+	var network net.Error
+	return errors.As(err, &network)
+}

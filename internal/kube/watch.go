@@ -1,0 +1,232 @@
+package kube
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+)
+
+// pollInterval is the pause between two reads where a watch is forbidden or has broken.
+const pollInterval = 500 * time.Millisecond
+
+// Query selects the objects of one resource, in one namespace if it is namespaced.
+type Query struct {
+	Resource       schema.GroupVersionResource
+	Namespace      string
+	Labels, Fields string
+}
+
+// Watch keeps a copy of the objects of a Query. It is not client-go's informer
+// because it must do three things that the informer does not: show our own
+// writes at once, carry on by polling when it may not watch or list, and stay
+// prompt on an etcd that cannot stream lists.
+type Watch[T any] struct {
+	session           *Session
+	client, streaming dynamic.ResourceInterface
+	options           metav1.ListOptions
+	begin             sync.Once
+
+	// reading keeps two reads from overtaking each other.
+	reading sync.Mutex
+	// again cuts the pause before the next read short.
+	again chan struct{}
+
+	mu sync.Mutex
+	*replica[T]
+	// names are the objects to ask for one by one, if listing is forbidden.
+	names  map[string]bool
+	last   snapshot
+	failed error
+}
+
+// snapshot is the result of one read.
+type snapshot struct {
+	objects []unstructured.Unstructured
+	version string
+	// unserved says that the resource does not exist, as before its CRD does.
+	unserved bool
+	// unlisted is the error that forbade listing, if one did.
+	unlisted error
+	denied   map[string]error
+}
+
+// NewWatch returns a watch, which starts at its first Load.
+func NewWatch[T any](s *Session, q Query, decode Decoder[T]) *Watch[T] {
+	return &Watch[T]{
+		session:   s,
+		client:    s.Dynamic.Resource(q.Resource).Namespace(q.Namespace),
+		streaming: s.streaming.Resource(q.Resource).Namespace(q.Namespace),
+		options:   metav1.ListOptions{LabelSelector: q.Labels, FieldSelector: q.Fields},
+		again:     make(chan struct{}, 1),
+		replica:   newReplica(decode),
+		names:     map[string]bool{},
+	}
+}
+
+// Load returns once the copy is filled, with the named objects at least. It
+// fails for as long as the copy cannot be kept fresh.
+func (w *Watch[T]) Load(ctx context.Context, names ...string) error {
+	w.mu.Lock()
+	known := len(w.names)
+	for _, name := range names {
+		w.names[name] = true
+	}
+	stale := w.last.unlisted != nil && len(w.names) > known
+	w.mu.Unlock()
+
+	w.begin.Do(func() {
+		w.Refresh(ctx)
+		go w.keepFresh(context.WithoutCancel(ctx))
+	})
+	if stale {
+		w.Refresh(ctx)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.failed
+}
+
+// Refresh reads the objects anew. Load reports a failure.
+func (w *Watch[T]) Refresh(ctx context.Context) {
+	w.reading.Lock()
+	defer w.reading.Unlock()
+	w.mu.Lock()
+	names, since := slices.Sorted(maps.Keys(w.names)), w.changes
+	w.mu.Unlock()
+
+	read, err := w.read(ctx, names)
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	changed := (err == nil) != (w.failed == nil)
+	if w.failed = err; err == nil {
+		changed = w.replace(read.objects, read.version, since) || changed
+		read.objects = nil
+		w.last = read
+	}
+	if changed {
+		w.session.Notify()
+	}
+}
+
+func (w *Watch[T]) read(ctx context.Context, names []string) (snapshot, error) {
+	list, err := w.client.List(ctx, w.options)
+	switch {
+	case err == nil:
+		return snapshot{objects: list.Items, version: list.GetResourceVersion()}, nil
+	case apierrors.IsNotFound(err):
+		return snapshot{unserved: true}, nil
+	case !apierrors.IsForbidden(err) && !apierrors.IsMethodNotSupported(err):
+		return snapshot{}, err
+	}
+	read := snapshot{unlisted: err, denied: map[string]error{}}
+	for _, name := range names {
+		object, err := w.client.Get(ctx, name, metav1.GetOptions{})
+		switch {
+		case err == nil:
+			read.objects = append(read.objects, *object)
+		case apierrors.IsForbidden(err):
+			read.denied[name] = err
+		case !apierrors.IsNotFound(err):
+			return snapshot{}, err
+		}
+	}
+	return read, nil
+}
+
+func (w *Watch[T]) keepFresh(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		<-w.session.done
+		cancel()
+	}()
+	for {
+		pause := time.After(pollInterval)
+		w.follow(ctx)
+		select {
+		case <-ctx.Done():
+			return
+		case <-pause:
+		case <-w.again:
+		}
+		w.Refresh(ctx)
+	}
+}
+
+// follow applies changes until the watch ends, for whatever reason: a new read mends them all.
+func (w *Watch[T]) follow(ctx context.Context) {
+	w.mu.Lock()
+	options := w.options
+	options.ResourceVersion = w.last.version
+	usable := w.failed == nil && options.ResourceVersion != ""
+	w.mu.Unlock()
+	if !usable {
+		return
+	}
+	stream, err := w.streaming.Watch(ctx, options)
+	if err != nil {
+		return
+	}
+	defer stream.Stop()
+	for event := range stream.ResultChan() {
+		object, ok := event.Object.(*unstructured.Unstructured)
+		if !ok || event.Type == watch.Error {
+			return
+		}
+		w.mu.Lock()
+		w.observe(object, event.Type == watch.Deleted)
+		w.mu.Unlock()
+		w.session.Notify()
+	}
+}
+
+// Wrote puts the server's answer to a write into the copy, so that no later read is older than it.
+func (w *Watch[T]) Wrote(object *unstructured.Unstructured) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.write(object)
+	if w.last.unserved {
+		select {
+		case w.again <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Served reports whether the cluster has the resource.
+func (w *Watch[T]) Served() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return !w.last.unserved
+}
+
+// Get returns an object that Load was asked for, or the zero value. It fails if reading that object is forbidden.
+func (w *Watch[T]) Get(name string) (T, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.items[name].value, w.last.denied[name]
+}
+
+// List returns all the objects, by name. It fails if listing is forbidden.
+func (w *Watch[T]) List() ([]T, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.values(maps.Keys(w.items)), w.last.unlisted
+}
+
+// Children returns the objects that the decoder gave this parent, by name.
+func (w *Watch[T]) Children(parent Parent) []T {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.values(maps.Keys(w.children[parent]))
+}

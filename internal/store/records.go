@@ -1,0 +1,205 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/kube"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/problem"
+)
+
+var (
+	applications = v1alpha1.GroupVersion.WithResource("applications")
+	releases     = v1alpha1.GroupVersion.WithResource("releases")
+)
+
+// ErrNotInstalled is returned where the cluster lacks Sluice's CRDs.
+var ErrNotInstalled = problem.New("this cluster does not have Sluice's CRDs",
+	"Have a cluster administrator run `sluice install --crds-only`, once.")
+
+// Records are an application's resources. They are shared: copy one before changing it.
+type Records struct {
+	// Application is nil if there is none.
+	Application *v1alpha1.Application
+	History     plan.History
+}
+
+// Read returns the records, never older than this store's own last write.
+func (s *Store) Read(ctx context.Context) (Records, error) {
+	var loading errgroup.Group
+	loading.Go(func() error { return s.application.Load(ctx, s.key.Name) })
+	loading.Go(func() error { return s.releases.Load(ctx) })
+	if err := loading.Wait(); err != nil {
+		return Records{}, err
+	}
+	if !s.application.Served() || !s.releases.Served() {
+		return Records{}, ErrNotInstalled
+	}
+	app, denied := s.application.Get(s.key.Name)
+	history, unlisted := s.releases.List()
+	if err := cmp.Or(denied, unlisted); err != nil {
+		return Records{}, err
+	}
+	history = slices.DeleteFunc(history, func(r *v1alpha1.Release) bool { return leftOver(r, app) })
+	slices.SortFunc(history, func(a, b *v1alpha1.Release) int { return cmp.Compare(a.Spec.Number, b.Spec.Number) })
+	return Records{Application: app, History: history}, nil
+}
+
+// Refresh makes the next Read as new as the cluster, whoever wrote last.
+func (s *Store) Refresh(ctx context.Context) {
+	s.application.Refresh(ctx)
+	s.releases.Refresh(ctx)
+}
+
+// List returns the Applications of a namespace, or of all if it is empty.
+func List(ctx context.Context, c *kube.Connection, namespace string) ([]*v1alpha1.Application, error) {
+	list, err := c.Dynamic.Resource(applications).Namespace(namespace).List(ctx, metav1.ListOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, ErrNotInstalled
+	}
+	if err != nil {
+		return nil, err
+	}
+	apps := make([]*v1alpha1.Application, len(list.Items))
+	for i := range list.Items {
+		apps[i], _ = kube.Typed[v1alpha1.Application](&list.Items[i])
+	}
+	return apps, nil
+}
+
+// SaveApplication creates the Application, or updates it if it has not changed since it was read.
+func (s *Store) SaveApplication(ctx context.Context, app *v1alpha1.Application) (*v1alpha1.Application, error) {
+	app.APIVersion, app.Kind = v1alpha1.GroupVersion.String(), v1alpha1.ApplicationKind
+	return save(ctx, s.applicationClient(), s.application, app)
+}
+
+// SaveApplicationStatus writes the status, if the Application has not changed since it was read.
+func (s *Store) SaveApplicationStatus(ctx context.Context, app *v1alpha1.Application, status v1alpha1.ApplicationStatus) error {
+	changed := *app
+	changed.Status = status
+	_, err := save(ctx, s.applicationClient(), s.application, &changed, "status")
+	return err
+}
+
+// CreateRelease makes a Release. Its name is its number, so that it cannot be made twice.
+func (s *Store) CreateRelease(ctx context.Context, app *v1alpha1.Application, spec v1alpha1.ReleaseSpec) error {
+	_, err := save(ctx, s.releaseClient(), s.releases, &v1alpha1.Release{
+		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.ReleaseKind},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:   fmt.Sprintf("%s-%d", app.Name, spec.Number),
+			Labels: map[string]string{v1alpha1.ApplicationLabel: app.Name}, OwnerReferences: OwnedBy(app),
+		},
+		Spec: spec,
+	})
+	return err
+}
+
+// SaveReleaseStatus writes the status, if the Release has not changed since it was read.
+func (s *Store) SaveReleaseStatus(ctx context.Context, release *v1alpha1.Release, status v1alpha1.ReleaseStatus) (*v1alpha1.Release, error) {
+	changed := *release
+	changed.Status = status
+	return save(ctx, s.releaseClient(), s.releases, &changed, "status")
+}
+
+// Abort sets the Release's abort control, and returns the Release as that write found it.
+func (s *Store) Abort(ctx context.Context, release *v1alpha1.Release) (*v1alpha1.Release, error) {
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"abort":true}}`, release.UID)
+	written, err := s.releaseClient().Patch(ctx, release.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})
+	if err != nil {
+		return nil, fmt.Errorf("aborting release %d: %w", release.Spec.Number, err)
+	}
+	return wrote(s.releases, written), nil
+}
+
+// Forget deletes the expired Releases, and the content that nothing needs any more.
+func (s *Store) Forget(ctx context.Context, r Records, expired []*v1alpha1.Release) error {
+	needed := map[v1alpha1.Digest]bool{r.Application.Spec.Source.Upload: true}
+	for _, digest := range r.History.Inventory() {
+		needed[digest] = true
+	}
+	released := map[v1alpha1.Digest]bool{}
+	for _, release := range r.History {
+		for _, digest := range []v1alpha1.Digest{release.Spec.Bundle, release.Spec.Program} {
+			released[digest] = true
+			needed[digest] = needed[digest] || !slices.Contains(expired, release)
+		}
+	}
+	for _, release := range expired {
+		if err := remove(ctx, s.releaseClient(), release); err != nil {
+			return err
+		}
+	}
+	return s.sweep(ctx, func(digest v1alpha1.Digest, age time.Duration) bool {
+		return !needed[digest] && (released[digest] || age > unreferencedGrace)
+	})
+}
+
+// DeleteAll deletes the Application and all that is stored for it. The garbage
+// collector would do the rest, but it takes half a minute to learn of a new CRD.
+func (s *Store) DeleteAll(ctx context.Context, r Records) error {
+	var errs []error
+	for _, release := range r.History {
+		errs = append(errs, remove(ctx, s.releaseClient(), release))
+	}
+	errs = append(errs, s.sweep(ctx, func(v1alpha1.Digest, time.Duration) bool { return true }))
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+	defer s.Refresh(ctx)
+	return remove(ctx, s.applicationClient(), r.Application)
+}
+
+func (s *Store) applicationClient() dynamic.ResourceInterface {
+	return s.session.Dynamic.Resource(applications).Namespace(s.key.Namespace)
+}
+
+func (s *Store) releaseClient() dynamic.ResourceInterface {
+	return s.session.Dynamic.Resource(releases).Namespace(s.key.Namespace)
+}
+
+func save[T any](ctx context.Context, client dynamic.ResourceInterface, watch *kube.Watch[*T], record *T, subresource ...string) (*T, error) {
+	object, err := kube.Untyped(record)
+	if err != nil {
+		return nil, err
+	}
+	var written *unstructured.Unstructured
+	if object.GetResourceVersion() == "" {
+		written, err = client.Create(ctx, object, metav1.CreateOptions{FieldManager: kube.FieldManager})
+	} else {
+		written, err = client.Update(ctx, object, metav1.UpdateOptions{FieldManager: kube.FieldManager}, subresource...)
+	}
+	if apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err) {
+		watch.Refresh(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("saving %s %s: %w", object.GetKind(), object.GetName(), err)
+	}
+	return wrote(watch, written), nil
+}
+
+func wrote[T any](watch *kube.Watch[*T], written *unstructured.Unstructured) *T {
+	record, _ := kube.Typed[T](written)
+	watch.Wrote(written)
+	return record
+}
+
+func remove(ctx context.Context, client dynamic.ResourceInterface, object metav1.Object) error {
+	err := client.Delete(ctx, object.GetName(), *metav1.NewPreconditionDeleteOptions(string(object.GetUID())))
+	if err != nil && !apierrors.IsNotFound(err) {
+		return fmt.Errorf("deleting %s: %w", object.GetName(), err)
+	}
+	return nil
+}
