@@ -2,6 +2,7 @@ package source
 
 import (
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -31,8 +32,7 @@ var syntaxErrors = []struct{ parserSays, cause, fix string }{
 	{"alphabetic or numeric", "a value begins with * or & but is no alias or anchor", quoteFix},
 	{unclosedQuote, "a quote is never closed", "Close the quote."},
 	{missingColon, "a key has no colon after it", "Write key: value, with a space after the colon."},
-	{"tab character", "a tab is used for indentation", "Indent with spaces."},
-	{"cannot start any token", "a tab or a reserved character (@, ` or %) begins a key or value", "Indent with spaces, and put such a value in quotes."},
+	{"cannot start any token", "a key or value begins with @, `, % or a tab", "Put it in quotes, or remove the tab."},
 	{"mapping values are not allowed", "a key is not expected here", "Check the indentation here and the colon on the line above; quote a value that holds a colon."},
 	{"sequence entries are not allowed", "a list item is not expected here", "Begin the list on a line of its own, or put the value in quotes."},
 	{"expected key", "the indentation is wrong, or text follows a quoted value", indentFix},
@@ -45,7 +45,26 @@ var syntaxErrors = []struct{ parserSays, cause, fix string }{
 	{"tag", "a value begins with ! but is no tag", quoteFix},
 }
 
-var errorLine = regexp.MustCompile(`^yaml: line (\d+):`)
+// slips are mistakes that the parser stumbles over only indirectly, sometimes on the next line.
+var slips = []struct {
+	pattern *regexp.Regexp
+	fault
+}{
+	{regexp.MustCompile(`^\s*\{\{`), unrendered},
+	{regexp.MustCompile("^```"), fault{cause: "broken YAML: this is a Markdown code fence", fix: "Remove the line."}},
+	{regexp.MustCompile(`^\s*//`), fault{cause: "broken YAML: // begins no comment", fix: "Remove it, or in YAML use #."}},
+	{regexp.MustCompile(`^ *\t`), fault{cause: "broken YAML: a tab is used for indentation", fix: "Indent with spaces."}},
+	{
+		regexp.MustCompile(`^[^:#]*[:-]\x{A0}|^ *\x{A0}`),
+		fault{cause: "broken YAML: a no-break space stands where a space should", fix: "Type the spaces of this line again."},
+	},
+}
+
+var (
+	blockHeader    = regexp.MustCompile(`[:-] +[|>][-+0-9]*\s*$`)
+	errorLine      = regexp.MustCompile(`^yaml: line (\d+):`)
+	unquotedBraces = regexp.MustCompile(`^[^"'#]*\{\{`)
+)
 
 // diagnose explains why a text is not YAML. The parser names the line where
 // the enclosing block begins, if any; the line at fault is the last that can be
@@ -79,12 +98,22 @@ func diagnose(text string) *fault {
 }
 
 func explain(message string, lines []string, line int) *fault {
-	switch {
-	case strings.Contains(message, "exceeded max depth"):
+	if strings.Contains(message, "exceeded max depth") {
 		return tooDeep.at(line)
-	case strings.HasPrefix(strings.TrimSpace(lines[line-1]), "{{"):
-		return unrendered.at(line - 1)
-	case strings.Contains(lines[line], "{{"):
+	}
+	// A stray first line is read as the start of a value, which can run on for several lines.
+	for _, suspect := range []int{line, line - 1, 1} {
+		// In a block scalar anything goes, so a line before the error may be innocent.
+		if suspect != line && inBlockScalar(lines[:suspect+1]) {
+			continue
+		}
+		for _, slip := range slips {
+			if slip.pattern.MatchString(lines[suspect]) {
+				return slip.at(suspect)
+			}
+		}
+	}
+	if unquotedBraces.MatchString(lines[line]) {
 		return unrendered.at(line)
 	}
 	for _, known := range syntaxErrors {
@@ -93,6 +122,22 @@ func explain(message string, lines []string, line int) *fault {
 		}
 	}
 	return &fault{line, "broken YAML", "Check the brackets and indentation here, and quote any value that begins with punctuation."}
+}
+
+// inBlockScalar reports whether the last of the lines lies under a | or > header.
+func inBlockScalar(lines []string) bool {
+	indent := math.MaxInt
+	for i, line := range slices.Backward(lines) {
+		depth := len(line) - len(strings.TrimLeft(line, " "))
+		if isBlank(line) || depth >= indent {
+			continue
+		}
+		if i < len(lines)-1 && blockHeader.MatchString(line) {
+			return true
+		}
+		indent = depth
+	}
+	return false
 }
 
 // parseError returns the parser's error for the lines, or "", and how many of them it had read by then.
