@@ -104,7 +104,7 @@ func explain(message string, lines []string, line int) *fault {
 	// A stray first line is read as the start of a value, which can run on for several lines.
 	for _, suspect := range []int{line, line - 1, 1} {
 		// In a block scalar anything goes, so a line before the error may be innocent.
-		if suspect != line && inBlockScalar(lines[:suspect+1]) {
+		if suspect != line && (isBlank(lines[suspect]) || inBlockScalar(lines[:suspect+1])) {
 			continue
 		}
 		for _, slip := range slips {
