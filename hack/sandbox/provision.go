@@ -23,7 +23,7 @@ var (
 			kubernetesRequirement("kube-scheduler"),
 		},
 		conda: serverPackage,
-		built: &source{entry: kubernetesBuild("controlplane", ".", "7 minutes"), multiCall: "controlplane"},
+		built: &source{entry: kubernetesBuild("controlplane", ".", "10 minutes"), multiCall: "controlplane"},
 	}
 	kubeletSupply = supply{
 		wanted: []requirement{kubernetesRequirement("kubelet"), kubernetesRequirement("kube-proxy")},
