@@ -51,6 +51,6 @@ const (
 	AutoscalerAnnotation = "sluice.dev/autoscaler"
 	// WorkAnnotation, on a Job, changes with whatever would make it a different run.
 	WorkAnnotation = "sluice.dev/work"
-	// ReleaseAnnotation, on a Job, holds the UID of the Release that last applied it.
+	// ReleaseAnnotation, on a Job, holds the UID of the Release that started it.
 	ReleaseAnnotation = "sluice.dev/release"
 )

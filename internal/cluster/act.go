@@ -19,16 +19,22 @@ import (
 // Write is an action, with the object that it is about.
 type Write struct {
 	plan.Action
-	Object bundle.Object
-	// Removal says that the object is wanted absent, not present.
-	Removal bool
+	// Desired is zero if the object is wanted absent.
+	Desired bundle.Object
+}
+
+func (w Write) object() bundle.Object {
+	if w.Desired.Unstructured == nil {
+		return standIn(w.Ref, "")
+	}
+	return w.Desired
 }
 
 // Act takes the actions. What the cluster refuses is no error here: it shows in the next observation.
 func (c *Cluster) Act(ctx context.Context, writes []Write) error {
 	objects := make([]bundle.Object, len(writes))
 	for i, w := range writes {
-		objects[i] = w.Object
+		objects[i] = w.object()
 	}
 	places, err := c.locate(ctx, objects)
 	if err != nil {
@@ -52,7 +58,7 @@ func (c *Cluster) Act(ctx context.Context, writes []Write) error {
 func (c *Cluster) take(ctx context.Context, p place, w Write) error {
 	switch w.Verb {
 	case plan.Apply:
-		return c.apply(ctx, p, w.Object, w.UID)
+		return c.apply(ctx, p, w.Desired, w.UID)
 	case plan.DeletePods:
 		for _, pod := range w.Pods {
 			err := c.session.Core.Pods(p.ref.Namespace).Delete(ctx, pod.Name, *metav1.NewPreconditionDeleteOptions(string(pod.UID)))

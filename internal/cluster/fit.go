@@ -28,11 +28,15 @@ var strategyFields = map[schema.GroupKind]string{
 }
 
 // fit returns the object to apply over live, which may be nil. A replica count
-// that is an autoscaler's, or that the manifest no longer sets, stays as it is.
+// that is an autoscaler's, or that the manifest no longer sets, stays as it is,
+// and so does the mark of the release that started a Job.
 func (c *Cluster) fit(ctx context.Context, want bundle.Object, live *unstructured.Unstructured) *unstructured.Unstructured {
 	object := want.DeepCopy()
 	if live == nil {
 		return object
+	}
+	if starter := annotation(live, v1alpha1.ReleaseAnnotation); starter != "" {
+		_ = unstructured.SetNestedField(object.Object, starter, "metadata", "annotations", v1alpha1.ReleaseAnnotation)
 	}
 	count, counted, _ := unstructured.NestedInt64(live.Object, "spec", "replicas")
 	wanted, set, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")

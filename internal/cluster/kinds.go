@@ -97,8 +97,10 @@ func (k *kinds) exact(gvk schema.GroupVersionKind) (kind, bool, error) {
 		return kind{}, false, err
 	}
 	found, ok := k.known(gvk)
-	if err := k.failed[gvk.GroupVersion()]; !ok && err != nil {
-		return kind{}, false, fmt.Errorf("the cluster's API %s does not answer: %w", gvk.GroupVersion(), err)
+	for gv, err := range k.failed {
+		if !ok && gv.Group == gvk.Group {
+			return kind{}, false, fmt.Errorf("the cluster's API %s does not answer: %w", gv, err)
+		}
 	}
 	return found, ok, nil
 }
@@ -113,13 +115,24 @@ func (k *kinds) known(gvk schema.GroupVersionKind) (kind, bool) {
 	return found, ok
 }
 
-// anyVersion also finds an object that was applied in a version that the cluster has since dropped.
+// anyVersion falls back on the preferred version, for objects that are named
+// without one, or were applied in one that the cluster has since dropped.
 func (k *kinds) anyVersion(gvk schema.GroupVersionKind) (kind, bool, error) {
-	found, ok, err := k.exact(gvk)
-	if others := k.byKind[gvk.GroupKind()]; !ok && err == nil && len(others) > 0 {
-		return others[0], true, nil
+	if gvk.Version != "" || len(k.byKind[gvk.GroupKind()]) == 0 {
+		if found, ok, err := k.exact(gvk); ok || err != nil {
+			return found, ok, err
+		}
 	}
-	return found, ok, err
+	if served := k.byKind[gvk.GroupKind()]; len(served) > 0 {
+		return served[0], true, nil
+	}
+	var found kind
+	for other, bundled := range k.bundled {
+		if other.GroupKind() == gvk.GroupKind() && other.Version > found.gvk.Version {
+			found = bundled
+		}
+	}
+	return found, found.gvk.Version != "", nil
 }
 
 // definition is the part of a CRD that says what it defines.

@@ -81,13 +81,13 @@ func (c *Cluster) examine(ctx context.Context, o *plan.Object, p place, want bun
 }
 
 // Absent observes objects that should be gone. One that is no longer the application's counts as gone.
-func (c *Cluster) Absent(ctx context.Context, unwanted []bundle.Object, rules Rules) ([]plan.Object, error) {
-	places, err := c.locate(ctx, unwanted)
+func (c *Cluster) Absent(ctx context.Context, unwanted []bundle.Ref, rules Rules) ([]plan.Object, error) {
+	places, err := c.locate(ctx, standIns(unwanted))
 	if err != nil {
 		return nil, err
 	}
 	observed := make([]plan.Object, len(unwanted))
-	for i, object := range unwanted {
+	for i, ref := range unwanted {
 		live, err := places[i].live()
 		if err != nil {
 			return nil, err
@@ -96,8 +96,8 @@ func (c *Cluster) Absent(ctx context.Context, unwanted []bundle.Object, rules Ru
 			continue
 		}
 		o := plan.Object{
-			Timeout: rules.Spec.TimeoutOf(object), KeepReason: c.keepReason(live),
-			Refusal: c.refusalOf(removing(object), rules.Mask),
+			Timeout: rules.Spec.TimeoutOf(bundle.Object{Unstructured: live}), KeepReason: c.keepReason(live),
+			Refusal: c.refusalOf(attempt{ref: ref}, rules.Mask),
 		}
 		c.identify(&o, live)
 		o.Verdict.Message = whyTerminating(live)
@@ -107,7 +107,7 @@ func (c *Cluster) Absent(ctx context.Context, unwanted []bundle.Object, rules Ru
 }
 
 func (c *Cluster) keepReason(live *unstructured.Unstructured) string {
-	if ref := bundle.RefOf(live); ref.GroupKind() == bundle.Namespace && ref.Name == c.owner.Application.Namespace {
+	if bundle.RefOf(live) == c.Home() {
 		return "it holds the Application itself"
 	}
 	return program.KeepReason(bundle.Object{Unstructured: live})

@@ -22,6 +22,7 @@ const (
 )
 
 // attempt is one wanted form of one object, so that the refusal of a new form does not hold up restoring the old.
+// Removal has no digest.
 type attempt struct {
 	ref    bundle.Ref
 	digest string
@@ -30,8 +31,6 @@ type attempt struct {
 func applying(want bundle.Object) attempt {
 	return attempt{want.Ref(), want.Annotation(v1alpha1.DigestAnnotation)}
 }
-
-func removing(object bundle.Object) attempt { return attempt{ref: object.Ref()} }
 
 type refusal struct {
 	plan.Refusal
@@ -44,10 +43,7 @@ func (c *Cluster) answered(w Write, err error) error {
 	if err != nil && !refused {
 		return err
 	}
-	key := applying(w.Object)
-	if w.Removal {
-		key = removing(w.Object)
-	}
+	key := applying(w.object())
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err == nil {

@@ -76,7 +76,7 @@ func (c *Cluster) Named(text, namespace string) (bundle.Object, error) {
 	if err != nil {
 		return bundle.Object{}, err
 	}
-	return standIn(k, namespace, name.Name), nil
+	return k.standIn(namespace, name.Name), nil
 }
 
 func (k *kinds) called(word, group string) (kind, error) {
@@ -137,19 +137,33 @@ func (c *Cluster) Selected(ctx context.Context, selector, namespace string) ([]b
 	for i, list := range lists {
 		for _, item := range list {
 			if owner := metav1.GetControllerOf(&item); item.DeletionTimestamp == nil && (owner == nil || !matched[string(owner.UID)]) {
-				objects = append(objects, standIn(searched[i], namespace, item.Name))
+				objects = append(objects, searched[i].standIn(namespace, item.Name))
 			}
 		}
 	}
 	return objects, nil
 }
 
-func standIn(k kind, namespace, name string) bundle.Object {
-	object := &unstructured.Unstructured{}
-	object.SetGroupVersionKind(k.gvk)
-	object.SetName(name)
-	if k.namespaced {
-		object.SetNamespace(namespace)
+func (k kind) standIn(namespace, name string) bundle.Object {
+	if !k.namespaced {
+		namespace = ""
 	}
+	return standIn(bundle.Ref{Group: k.gvk.Group, Kind: k.gvk.Kind, Namespace: namespace, Name: name}, k.gvk.Version)
+}
+
+// standIn returns an object that is nothing but an identity. With no version, it is read in the preferred one.
+func standIn(ref bundle.Ref, version string) bundle.Object {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(ref.GroupKind().WithVersion(version))
+	object.SetNamespace(ref.Namespace)
+	object.SetName(ref.Name)
 	return bundle.Object{Unstructured: object}
+}
+
+func standIns(refs []bundle.Ref) []bundle.Object {
+	objects := make([]bundle.Object, len(refs))
+	for i, ref := range refs {
+		objects[i] = standIn(ref, "")
+	}
+	return objects
 }

@@ -24,9 +24,10 @@ import (
 // Proposal is what a release would do.
 type Proposal struct {
 	Nodes []program.Node
-	// Desired holds the objects of Nodes; Unwanted those to prune.
-	Desired, Unwanted []bundle.Object
-	Mask              bundle.Mask
+	// Desired holds the objects of Nodes.
+	Desired  []bundle.Object
+	Unwanted []bundle.Ref
+	Mask     bundle.Mask
 	// NewHome says that the application's namespace will be created first.
 	NewHome bool
 }
@@ -42,7 +43,7 @@ type trial struct {
 // Validate tries the proposal with server-side dry runs, and returns what would
 // change and all that stands in the way. It writes nothing, but remembers which objects have drifted.
 func (c *Cluster) Validate(ctx context.Context, p Proposal) ([]report.Change, problem.List, error) {
-	objects := slices.Concat(p.Desired, p.Unwanted)
+	objects := slices.Concat(p.Desired, standIns(p.Unwanted))
 	places, err := c.locate(ctx, objects)
 	if err != nil {
 		return nil, nil, err

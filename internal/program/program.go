@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/graph"
 )
 
@@ -59,6 +60,15 @@ type Target struct {
 	Absent  []graph.Node    `json:"absent,omitempty"`
 	// Restore puts back as much as it can: one object that fails or hangs holds up no other.
 	Restore bool `json:"restore,omitempty"`
+}
+
+// Unwanted returns the objects of Absent.
+func (t Target) Unwanted() []bundle.Ref {
+	refs := make([]bundle.Ref, len(t.Absent))
+	for i, node := range t.Absent {
+		refs[i] = node.Ref
+	}
+	return refs
 }
 
 // Node is an object that must be present.

@@ -18,7 +18,6 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
-	"sluice.dev/sluice/internal/problem"
 )
 
 var (
@@ -27,8 +26,7 @@ var (
 )
 
 // ErrNotInstalled is returned where the cluster lacks Sluice's CRDs.
-var ErrNotInstalled = problem.New("this cluster does not have Sluice's CRDs",
-	"Have a cluster administrator run `sluice install --crds-only`, once.")
+var ErrNotInstalled = errors.New("this cluster does not have Sluice's CRDs")
 
 // Records are an application's resources. They are shared: copy one before changing it.
 type Records struct {
@@ -81,9 +79,10 @@ func List(ctx context.Context, c *kube.Connection, namespace string) ([]*v1alpha
 }
 
 // SaveApplication creates the Application, or updates it if it has not changed since it was read.
-func (s *Store) SaveApplication(ctx context.Context, app *v1alpha1.Application) (*v1alpha1.Application, error) {
+func (s *Store) SaveApplication(ctx context.Context, app *v1alpha1.Application) error {
 	app.APIVersion, app.Kind = v1alpha1.GroupVersion.String(), v1alpha1.ApplicationKind
-	return save(ctx, s.applicationClient(), s.application, app)
+	_, err := save(ctx, s.applicationClient(), s.application, app)
+	return err
 }
 
 // SaveApplicationStatus writes the status, if the Application has not changed since it was read.
@@ -114,14 +113,15 @@ func (s *Store) SaveReleaseStatus(ctx context.Context, release *v1alpha1.Release
 	return save(ctx, s.releaseClient(), s.releases, &changed, "status")
 }
 
-// Abort sets the Release's abort control, and returns the Release as that write found it.
-func (s *Store) Abort(ctx context.Context, release *v1alpha1.Release) (*v1alpha1.Release, error) {
+// Abort sets the Release's abort control.
+func (s *Store) Abort(ctx context.Context, release *v1alpha1.Release) error {
 	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"abort":true}}`, release.UID)
 	written, err := s.releaseClient().Patch(ctx, release.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})
 	if err != nil {
-		return nil, fmt.Errorf("aborting release %d: %w", release.Spec.Number, err)
+		return fmt.Errorf("aborting release %d: %w", release.Spec.Number, err)
 	}
-	return wrote(s.releases, written), nil
+	s.releases.Wrote(written)
+	return nil
 }
 
 // Forget deletes the expired Releases, and the content that nothing needs any more.
@@ -187,13 +187,9 @@ func save[T any](ctx context.Context, client dynamic.ResourceInterface, watch *k
 	if err != nil {
 		return nil, fmt.Errorf("saving %s %s: %w", object.GetKind(), object.GetName(), err)
 	}
-	return wrote(watch, written), nil
-}
-
-func wrote[T any](watch *kube.Watch[*T], written *unstructured.Unstructured) *T {
-	record, _ := kube.Typed[T](written)
+	saved, _ := kube.Typed[T](written)
 	watch.Wrote(written)
-	return record
+	return saved, nil
 }
 
 func remove(ctx context.Context, client dynamic.ResourceInterface, object metav1.Object) error {

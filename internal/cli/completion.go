@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/store"
+)
+
+const completionTimeout = 2 * time.Second
+
+func newCompletion(env *environment) *cobra.Command {
+	return &cobra.Command{
+		Use:   "completion bash|zsh|fish|powershell",
+		Short: "Print a script that completes commands, flags and applications in your shell",
+		Example: `  source <(sluice completion bash)
+  sluice completion fish > ~/.config/fish/completions/sluice.fish`,
+		ValidArgs: []string{"bash", "zsh", "fish", "powershell"},
+		Args:      cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch args[0] {
+			case "bash":
+				return cmd.Root().GenBashCompletionV2(env.Out, true)
+			case "zsh":
+				return cmd.Root().GenZshCompletion(env.Out)
+			case "fish":
+				return cmd.Root().GenFishCompletion(env.Out, true)
+			}
+			return cmd.Root().GenPowerShellCompletionWithDesc(env.Out)
+		},
+	}
+}
+
+func (env *environment) completeApplication(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	connection, namespace, err := env.connect("")
+	if err != nil || len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+	defer cancel()
+	// A shell has nowhere to show an error.
+	apps, _ := store.List(ctx, connection, namespace)
+	var names []cobra.Completion
+	for _, app := range apps {
+		names = append(names, app.Name)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func oneApplication(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New(cmd.Name() + " takes the name of one application")
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/report"
+)
+
+// conclusion says why the following ended badly, and what to do next.
+func conclusion(ctx context.Context, env *environment, e *engine.Engine, err error, work *report.Release) error {
+	resume := ops.Command(e.Key, "resume")
+	carryOn := fmt.Sprintf("`%s` carries on.", resume)
+	if work != nil && work.Number != 0 {
+		carryOn = fmt.Sprintf("`%s --release %d` carries on; `%s --release %[2]d` undoes it.", resume, work.Number, ops.Command(e.Key, "abort"))
+	}
+	var failure *ops.Failure
+	switch {
+	case errors.As(err, &failure):
+		return failed(e, failure, work)
+	case errors.Is(err, errTimeout):
+		return &ending{code: exitTimeout, message: "--timeout ran out before it was done", causes: unfinished(work), next: carryOn}
+	case ctx.Err() != nil:
+		return &ending{code: exitInterrupted, message: "interrupted", next: carryOn}
+	case errors.As(err, new(problem.List)):
+		return err
+	}
+	end := env.explain(err)
+	end.code, end.next = exitFailed, end.next+" Then "+carryOn
+	return end
+}
+
+func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error {
+	status := fmt.Sprintf("`%s` shows where it stands.", ops.Command(e.Key, "status"))
+	end := &ending{code: exitFailed, message: failure.Message, next: status}
+	if end.causes = blamed(work); len(end.causes) > 0 {
+		end.next = "Mend the cause, and run the command again. " + status
+	}
+	release := failure.Release
+	if release == nil {
+		return end
+	}
+	name, cause := fmt.Sprintf("release %d of %s", release.Spec.Number, e.Key.Name), ": "+failure.Message
+	if len(end.causes) > 0 && !release.Spec.Abort {
+		cause = ""
+	}
+	switch release.Status.Phase {
+	case v1alpha1.PhaseRolledBack:
+		end.message = name + " failed and was rolled back" + cause
+		end.next = fmt.Sprintf("Release %d is running again. Mend the cause, then deploy again.", release.Spec.Baseline)
+	case v1alpha1.PhaseSuperseded:
+		end.message, end.causes = name+" was "+failure.Message, nil
+	case v1alpha1.PhaseComplete:
+		end.message, end.next = name+cause, fmt.Sprintf("`%s` goes back.", ops.Command(e.Key, "rollback"))
+	default:
+		end.message = name + " failed" + cause
+		if ops.TriedUndo(release) {
+			end.message = name + " failed, and so did its rollback" + cause
+		}
+		wayOut := fmt.Sprintf("`%s` removes it.", ops.Command(e.Key, "delete"))
+		if release.Spec.Baseline != 0 {
+			wayOut = fmt.Sprintf("`%s` goes back to release %d.", ops.Command(e.Key, "rollback"), release.Spec.Baseline)
+		}
+		end.next = "All is left in place, to be looked at. Mend the cause, then deploy again; or " + wayOut
+	}
+	return end
+}
+
+func blamed(work *report.Release) []report.Object {
+	return objectsOf(work, func(o report.Object) bool { return o.State == v1alpha1.ObjectFailed })
+}
+
+func unfinished(work *report.Release) []report.Object {
+	return objectsOf(work, func(o report.Object) bool {
+		return o.State == v1alpha1.ObjectFailed || (o.State == v1alpha1.ObjectProgressing && !o.Unverified)
+	})
+}
+
+func objectsOf(work *report.Release, wanted func(report.Object) bool) []report.Object {
+	if work == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Concat(work.Objects, work.Restored, work.Removed), func(o report.Object) bool { return !wanted(o) })
+}

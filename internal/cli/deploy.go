@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/ops"
+)
+
+type deployOptions struct {
+	inputOptions
+	followOptions
+	retry, createNamespace bool
+}
+
+func newDeploy(env *environment) *cobra.Command {
+	var o deployOptions
+	cmd := &cobra.Command{
+		Use:   "deploy [APP]",
+		Short: "Release an application, wait until it is ready, and roll back if it fails",
+		Long: `Deploy validates all of the manifests against the cluster, applies each object once
+what it needs is ready, waits for the rest, and prunes what has left the files.
+If anything fails, it says why and restores the last release that completed.
+
+Input that has not changed makes no release: deploy then only puts back what has drifted.
+Settings come from ./sluice.yaml, or from an Application given with -f; flags override them.`,
+		Example: `  sluice deploy shop -f k8s/
+  sluice deploy shop -f app.yaml -f db.yaml -n prod --create-namespace
+  helm template ./chart | sluice deploy shop -f -
+  sluice deploy                  # as ./sluice.yaml says`,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: env.completeApplication,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), env, args) },
+	}
+	o.inputOptions.bind(cmd)
+	o.followOptions.bind(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.skipWait, "skip-wait", nil, "Apply this `KIND/NAME`, but do not wait for it (repeatable)")
+	flags.Var(&o.patience, "patience", "How long a failure that may heal is given, such as an image pull (default 30s)")
+	flags.BoolVar(&o.retry, "retry", false, "Release the input even though a rollback went away from it")
+	flags.BoolVar(&o.createNamespace, "create-namespace", false, "Create the application's namespace if it does not exist")
+	return cmd
+}
+
+func (o *deployOptions) run(ctx context.Context, env *environment, args []string) error {
+	in := o.read(env.In, args)
+	in.Retry, in.CreateNamespace = o.retry, o.createNamespace
+	var (
+		e       *engine.Engine
+		preview *ops.Preview
+		goal    engine.Goal
+	)
+	err := in.submit(env, func(connected *engine.Engine) (err error) {
+		e = connected
+		preview, goal, err = ops.Deploy(ctx, e, in.Input)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	env.warn(preview.Mask.Hide, preview.Warnings)
+	view.For(env.Err).Intent(planOf(e, preview, false))
+	return o.follow(ctx, env, e, goal)
+}

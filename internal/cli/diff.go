@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/report"
+)
+
+type diffOptions struct {
+	inputOptions
+}
+
+func newDiff(env *environment) *cobra.Command {
+	var o diffOptions
+	cmd := &cobra.Command{
+		Use:   "diff [APP]",
+		Short: "Show what a deploy would change, and in what order",
+		Long: `Diff validates the input as deploy does, and shows each object that would be created,
+updated or pruned, in order. It changes nothing, and shows no value of a Secret.
+It exits 0 whether or not there are changes; in JSON, "changes" lists them.`,
+		Example: `  sluice diff shop -f k8s/
+  sluice diff -o json            # as ./sluice.yaml says`,
+		Args: cobra.MaximumNArgs(1), ValidArgsFunction: env.completeApplication,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), env, args) },
+	}
+	o.bind(cmd)
+	return cmd
+}
+
+func (o *diffOptions) run(ctx context.Context, env *environment, args []string) error {
+	in := o.read(env.In, args)
+	return in.submit(env, func(e *engine.Engine) error {
+		preview, err := ops.Diff(ctx, e, in.Input)
+		if err != nil {
+			return err
+		}
+		env.warn(preview.Mask.Hide, preview.Warnings)
+		plan := planOf(e, preview, true)
+		return show(env, plan, func(p view.Printer) { p.Plan(plan) })
+	})
+}
+
+func planOf(e *engine.Engine, preview *ops.Preview, withDiffs bool) report.Plan {
+	plan := report.Plan{Application: e.Key.Name, Namespace: e.Key.Namespace, Changes: []report.PlannedChange{}}
+	if preview.Due != nil {
+		plan.Release = preview.Due.Number
+	}
+	for _, change := range preview.Changes {
+		if change.Verb == report.Unchanged {
+			plan.Unchanged++
+			continue
+		}
+		planned := report.PlannedChange{Change: change}
+		if withDiffs {
+			planned.Diff = change.Diff(preview.Mask)
+		}
+		plan.Changes = append(plan.Changes, planned)
+	}
+	return plan
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/report"
+)
+
+// lastLookTimeout bounds reading the state once the following is over.
+const lastLookTimeout = 10 * time.Second
+
+var errTimeout = errors.New("--timeout ran out")
+
+// followOptions belong to every command that starts or moves work.
+type followOptions struct {
+	wait    choice
+	timeout duration
+}
+
+func (o *followOptions) bind(cmd *cobra.Command) {
+	o.wait = choice{value: "done", allowed: []string{"done", "none"}}
+	cmd.Flags().Var(&o.wait, "wait", "Follow until it is done, or go only as far as needs no waiting")
+	cmd.Flags().Var(&o.timeout, "timeout", "Stop following after this long, with exit code 3; the release can be resumed")
+}
+
+// request makes a request of an application that exists, and follows it.
+func (o *followOptions) request(ctx context.Context, env *environment, name string, ask func(*engine.Engine) (engine.Goal, error)) error {
+	e, err := env.engine(name, "")
+	if err != nil {
+		return err
+	}
+	goal, err := ask(e)
+	if err != nil {
+		return err
+	}
+	return o.follow(ctx, env, e, goal)
+}
+
+// follow drives or watches the application until the goal is met, and says how it ended.
+func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.Engine, goal engine.Goal) error {
+	if o.wait.value == "none" {
+		goal = ops.Begun(goal)
+	}
+	following, cancel := o.timeout.bound(ctx)
+	defer cancel()
+	display := newDisplay(env, e.Key.Name, e.Key.Namespace)
+	err := e.Follow(following, goal, display.show)
+	display.Close()
+
+	state, lookErr := lastLook(ctx, env, e, err)
+	if lookErr == nil {
+		lookErr = show(env, state, func(p view.Printer) {
+			if err == nil {
+				p.Outcome(state, display.work, ops.Command(e.Key, "resume"))
+			}
+		})
+	}
+	if err != nil {
+		return conclusion(ctx, env, e, err, display.work)
+	}
+	return lookErr
+}
+
+// lastLook reads the state to print. Text needs only what was followed, and none after a failure.
+func lastLook(ctx context.Context, env *environment, e *engine.Engine, failure error) (report.Application, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLookTimeout)
+	defer cancel()
+	state := report.Application{Application: e.Key.Name, Namespace: e.Key.Namespace}
+	if failure != nil && !env.json() {
+		return state, nil
+	}
+	r, err := e.Store.Read(ctx)
+	switch {
+	case err != nil:
+		return state, err
+	case r.Application == nil:
+		state.Deleted = true
+		return state, nil
+	case env.json():
+		return e.Report(ctx, r)
+	}
+	if current := r.History.Current(); current != nil {
+		state.Current = current.Spec.Number
+	}
+	return state, nil
+}
+
+// display shows progress, and remembers the last of it.
+type display struct {
+	view.Display
+	work *report.Release
+}
+
+func newDisplay(env *environment, title, namespace string) *display {
+	return &display{Display: view.NewDisplay(env.Err, title, namespace)}
+}
+
+func (d *display) show(p engine.Progress) {
+	if p.Work != nil {
+		d.work = p.Work
+	}
+	var notice string
+	switch {
+	case p.Trouble != nil:
+		notice = "trying again: " + rootCause(p.Trouble).Error()
+	case p.Driver != "":
+		notice = "following " + p.Driver + ", which is driving; if it has died, this process takes over in a few seconds"
+	}
+	d.Update(d.work, notice)
+}

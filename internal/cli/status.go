@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/ops"
+)
+
+func newStatus(env *environment) *cobra.Command {
+	return &cobra.Command{
+		Use:   "status APP",
+		Short: "Show an application's newest release, and its objects as they are now",
+		Example: `  sluice status shop
+  sluice status shop -o json`,
+		Args: oneApplication, ValidArgsFunction: env.completeApplication,
+		RunE: func(cmd *cobra.Command, args []string) error { return runStatus(cmd.Context(), env, args[0]) },
+	}
+}
+
+func runStatus(ctx context.Context, env *environment, name string) error {
+	e, err := env.engine(name, "")
+	if err != nil {
+		return err
+	}
+	records, err := ops.Existing(ctx, e)
+	if err != nil {
+		return err
+	}
+	state, err := e.Report(ctx, records)
+	if err != nil {
+		return err
+	}
+	return show(env, state, func(p view.Printer) { p.Status(state, ops.Command(e.Key, "resume")) })
+}

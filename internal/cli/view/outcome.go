@@ -1,0 +1,120 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/report"
+)
+
+// maxListed bounds the objects that a summary names; status has them all.
+const maxListed = 10
+
+// Outcome says how a command that did what was asked left the application. Work is what it followed, or nil.
+func (p Printer) Outcome(app report.Application, work *report.Release, resume string) {
+	name := app.Application
+	switch {
+	case app.Deleted:
+		p.Success(name + " is deleted.")
+	case work == nil || work.FinishedAt.IsZero():
+		p.Note(fmt.Sprintf("%s is not done yet, and moves on only while a command drives it: `%s`.", name, resume))
+		return
+	case work.Number == 0:
+		p.Success(fmt.Sprintf("%s is unchanged: release %d is ready.", name, app.Current))
+	case work.Phase == v1alpha1.PhaseRolledBack:
+		p.Success(fmt.Sprintf("Release %d of %s is undone: release %d is running again.", work.Number, name, work.Baseline))
+		return
+	case work.Phase == v1alpha1.PhaseFailed:
+		p.Success(fmt.Sprintf("Release %d of %s is stopped. There is no earlier one to go back to, so its objects stay in place.", work.Number, name))
+		return
+	case work.RollbackTo != 0:
+		p.Success(fmt.Sprintf("%s is back at release %d, as release %d (%s).", name, work.RollbackTo, work.Number, took(work.StartedAt, work.FinishedAt)))
+	default:
+		p.Success(fmt.Sprintf("Release %d of %s is complete (%s).", work.Number, name, took(work.StartedAt, work.FinishedAt)))
+	}
+	if work != nil {
+		p.caveats(*work, app.Namespace)
+	}
+}
+
+// Awaited says that a wait is over.
+func (p Printer) Awaited(work report.Release) {
+	p.Success(fmt.Sprintf("Done waiting for %s (%s).", count(len(work.Objects), "object"), took(work.StartedAt, work.FinishedAt)))
+	p.caveats(work, "")
+}
+
+// caveats names what success does not cover.
+func (p Printer) caveats(work report.Release, namespace string) {
+	objects := slices.DeleteFunc(slices.Concat(work.Objects, work.Removed), func(o report.Object) bool {
+		return (o.State == v1alpha1.ObjectReady || o.State == v1alpha1.ObjectRemoved) && !o.Unverified
+	})
+	p.objects(objects, func(o report.Object) string {
+		state := string(o.State)
+		if o.Unverified {
+			state = ""
+		}
+		return p.paint(plain, nameOf(o, namespace)+": "+joined(": ", state, o.Message))
+	})
+}
+
+// Failure says what went wrong, which objects are to blame, and what to do next.
+func (p Printer) Failure(message string, causes []report.Object, next string) {
+	p.print(p.paint(red, "error: ") + p.paint(plain, message))
+	p.objects(causes, func(o report.Object) string { return p.paint(bold, nameOf(o, "")) + ": " + p.paint(plain, o.Message) })
+	p.print(p.paint(cyan, "next: ") + p.paint(plain, next))
+}
+
+func (p Printer) objects(objects []report.Object, line func(report.Object) string) {
+	for _, o := range objects[:min(len(objects), maxListed)] {
+		p.print("  " + line(o))
+		p.print(p.logLines("    ", o.Log)...)
+	}
+	if len(objects) > maxListed {
+		p.print(fmt.Sprintf("  and %d more", len(objects)-maxListed))
+	}
+}
+
+// Problems lists what is wrong with the input, each with its way out.
+func (p Printer) Problems(problems problem.List) {
+	if len(problems) == 1 {
+		p.print(p.paint(red, "error: ")+p.paint(plain, problems[0].String()), p.paint(cyan, "next: ")+p.paint(plain, problems[0].Fix))
+		return
+	}
+	p.print(p.paint(red, "error: ") + fmt.Sprintf("%d problems, and nothing was changed", len(problems)))
+	for _, each := range problems {
+		p.print("  "+p.paint(plain, each.String()), "      "+p.paint(faint, each.Fix))
+	}
+	p.print(p.paint(cyan, "next: ") + "Mend them, and run the command again.")
+}
+
+// Status shows an application in full.
+func (p Printer) Status(app report.Application, resume string) {
+	summary, s := "no release has completed", red
+	switch {
+	case app.Ready:
+		summary, s = fmt.Sprintf("release %d is current, and ready", app.Current), green
+	case app.Current != 0:
+		summary = fmt.Sprintf("release %d is current, and not ready", app.Current)
+	}
+	p.print(p.paint(bold, app.Application) + p.paint(plain, " in "+app.Namespace+": ") + p.paint(s, summary))
+	if app.Message != "" {
+		p.Warning(app.Message)
+	}
+	r := app.Release
+	if r != nil {
+		p.print("")
+		p.print(tree{Printer: p, namespace: app.Namespace, spinner: "…"}.lines(*r)...)
+		if r.Message != "" {
+			p.print("", p.paint(plain, r.Message))
+		}
+	}
+	switch {
+	case r != nil && !r.FinishedAt.IsZero():
+	case app.Driver != "":
+		p.print("", p.paint(plain, "It is being driven by "+app.Driver+"."))
+	default:
+		p.print("", p.paint(yellow, fmt.Sprintf("It has no driver, so it stands still: `%s` carries on.", resume)))
+	}
+}

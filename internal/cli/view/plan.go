@@ -1,0 +1,85 @@
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	"sluice.dev/sluice/internal/report"
+)
+
+var verbs = []struct {
+	verb       report.Verb
+	mark, word string
+	style      style
+}{
+	{report.Create, "+", "create", green},
+	{report.Update, "~", "update", yellow},
+	{report.Replace, "±", "replace", yellow},
+	{report.Delete, "-", "delete", red},
+	{report.Keep, "=", "keep", faint},
+}
+
+// Intent says in one line what a deploy is about to do.
+func (p Printer) Intent(plan report.Plan) {
+	what := "the input has not changed"
+	if plan.Release != 0 {
+		what = fmt.Sprintf("release %d", plan.Release)
+	}
+	var counts []string
+	for _, v := range verbs {
+		n := 0
+		for _, change := range plan.Changes {
+			if change.Verb == v.verb {
+				n++
+			}
+		}
+		if n > 0 {
+			counts = append(counts, fmt.Sprintf("%d to %s", n, v.word))
+		}
+	}
+	if plan.Unchanged > 0 {
+		counts = append(counts, fmt.Sprintf("%d unchanged", plan.Unchanged))
+	}
+	p.Note(fmt.Sprintf("%s in %s: %s; %s", plan.Application, plan.Namespace, what, strings.Join(counts, ", ")))
+}
+
+// Plan shows each change with its diff, in order.
+func (p Printer) Plan(plan report.Plan) {
+	for _, change := range plan.Changes {
+		var after []string
+		for _, ref := range change.Follows {
+			after = append(after, nameOfRef(ref, plan.Namespace))
+		}
+		notes := change.Note
+		if len(after) > 0 {
+			notes = joined("; ", notes, "after "+strings.Join(after, ", "))
+		}
+		if change.Deferred {
+			notes = joined("; ", notes, "validated in its turn")
+		}
+		for _, v := range verbs {
+			if v.verb == change.Verb {
+				p.print(joined("  ", p.paint(v.style, v.mark+" "+v.word+" ")+p.paint(bold, nameOfRef(change.Ref, plan.Namespace)), p.paint(faint, notes)))
+			}
+		}
+		for line := range strings.Lines(change.Diff) {
+			p.print("    " + p.paint(diffStyle(line), strings.TrimSuffix(line, "\n")))
+		}
+		if change.Diff != "" {
+			p.print("")
+		}
+	}
+	p.Intent(plan)
+}
+
+func diffStyle(line string) style {
+	switch line[0] {
+	case '+':
+		return green
+	case '-':
+		return red
+	case '@':
+		return cyan
+	}
+	return plain
+}

@@ -1,0 +1,74 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"sluice.dev/sluice/internal/report"
+)
+
+// List shows applications.
+func (p Printer) List(apps []report.Summary) {
+	rows := make([][]string, len(apps))
+	for i, app := range apps {
+		rows[i] = []string{app.Namespace, app.Application, number(app.Current), number(app.Release.Number), string(app.Release.Phase), age(app.CreatedAt)}
+	}
+	p.table("NAMESPACE NAME CURRENT RELEASE PHASE AGE", rows)
+}
+
+// History shows releases.
+func (p Printer) History(releases []report.Release) {
+	rows := make([][]string, len(releases))
+	for i, r := range releases {
+		reason := string(r.Reason)
+		if r.RollbackTo != 0 {
+			reason += fmt.Sprintf(" to %d", r.RollbackTo)
+		}
+		rows[i] = []string{number(r.Number), string(r.Phase), reason, age(r.StartedAt), took(r.StartedAt, r.FinishedAt), r.RequestedBy, r.Message}
+	}
+	p.table("RELEASE PHASE REASON AGE TOOK BY MESSAGE", rows)
+}
+
+// Health shows verdicts on saved objects.
+func (p Printer) Health(objects []report.Object) {
+	rows := make([][]string, len(objects))
+	for i, o := range objects {
+		rows[i] = []string{o.File, nameOf(o, ""), string(o.State), o.Message}
+	}
+	p.table("FILE OBJECT STATE MESSAGE", rows)
+}
+
+// table prints nothing for no rows. No cell but the last is left empty, so that awk finds the columns.
+func (p Printer) table(heading string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, row := range append([][]string{strings.Fields(heading)}, rows...) {
+		for i, cell := range row[:len(row)-1] {
+			row[i] = cmp.Or(p.paint(plain, cell), "-")
+		}
+		row[len(row)-1] = p.paint(plain, row[len(row)-1])
+		_, _ = fmt.Fprintln(w, strings.Join(row, "\t"))
+	}
+	_ = w.Flush()
+	for line := range strings.Lines(text.String()) {
+		p.print(strings.TrimRight(line, " \n"))
+	}
+}
+
+func number(n int32) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(int(n))
+}
+
+func age(since time.Time) string { return duration.HumanDuration(max(0, time.Since(since))) }

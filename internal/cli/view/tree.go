@@ -1,0 +1,190 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/report"
+)
+
+const (
+	maxNameColumn = 44
+	liveLogLines  = 5
+)
+
+// tree draws a release: its steps, and under each its objects.
+type tree struct {
+	Printer
+	title, namespace string
+	// spinner marks what is under way.
+	spinner string
+	// height, if not 0, is the number of lines to keep within.
+	height int
+}
+
+func (t tree) lines(r report.Release) []string {
+	lines := t.draw(r, len(r.Objects)+len(r.Restored)+len(r.Removed))
+	for shown := t.height; t.height > 0 && len(lines) > t.height && shown > 0; {
+		shown = shown * 3 / 4
+		lines = t.draw(r, shown)
+	}
+	return lines
+}
+
+// draw shows at most so many objects of each step.
+func (t tree) draw(r report.Release, shown int) []string {
+	heading := ""
+	if r.Number != 0 {
+		heading = fmt.Sprintf("release %d", r.Number)
+	}
+	lines := []string{joined(" · ", t.paint(bold, t.title), heading, t.paint(phaseStyle(r.Phase), string(r.Phase)))}
+	// A step with nothing to do is not worth a line.
+	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(s report.Step) bool { return s.Total == 0 && s.State != v1alpha1.StepRunning })
+	for i, step := range steps {
+		branch, trunk := branches(i == len(steps)-1)
+		mark, s := t.stepMark(step.State)
+		detail := joined(", ", fmt.Sprintf("%d of %d", step.Done, step.Total), took(step.StartedAt, step.FinishedAt))
+		if step.State != v1alpha1.StepSucceeded && step.State != v1alpha1.StepRunning {
+			detail = string(step.State) + ", " + detail
+		}
+		lines = append(lines, t.paint(faint, branch)+t.paint(s, mark)+" "+t.paint(bold, step.Name)+"  "+t.paint(faint, detail))
+		lines = append(lines, t.objectLines(t.paint(faint, trunk), step, objectsOf(r, step), shown)...)
+	}
+	return lines
+}
+
+func (t tree) objectLines(trunk string, step report.Step, objects []report.Object, shown int) []string {
+	objects, hidden := mostUrgent(objects, shown)
+	width := 0
+	for _, o := range objects {
+		width = max(width, min(maxNameColumn, ansi.StringWidth(nameOf(o, t.namespace))))
+	}
+	var lines []string
+	for i, o := range objects {
+		branch, inner := branches(i == len(objects)-1 && hidden == 0)
+		mark, s := t.objectMark(o, step.State == v1alpha1.StepRunning)
+		name := t.paint(plain, nameOf(o, t.namespace))
+		padding := strings.Repeat(" ", max(0, width-ansi.StringWidth(name)))
+		lines = append(lines, strings.TrimRight(trunk+t.paint(faint, branch)+t.paint(s, mark)+" "+name+padding+"  "+joined("  ", t.paint(s, stateOf(o)), t.paint(detailStyle(o), o.Message)), " "))
+		log := t.logLines(trunk+t.paint(faint, inner)+"  ", o.Log)
+		if t.height > 0 {
+			log = log[max(0, len(log)-liveLogLines):]
+		}
+		lines = append(lines, log...)
+	}
+	if hidden > 0 {
+		branch, _ := branches(true)
+		lines = append(lines, trunk+t.paint(faint, fmt.Sprintf("%s… %d more", branch, hidden)))
+	}
+	return lines
+}
+
+// objectsOf returns the objects that belong under a step.
+func objectsOf(r report.Release, step report.Step) []report.Object {
+	var objects []report.Object
+	if first := slices.IndexFunc(r.Steps, func(s report.Step) bool { return s.Undo == step.Undo }); r.Steps[first].Name == step.Name {
+		if objects = r.Objects; step.Undo {
+			objects = r.Restored
+		}
+	}
+	return slices.Concat(objects, slices.DeleteFunc(slices.Clone(r.Removed), func(o report.Object) bool { return o.Step != step.Name }))
+}
+
+// mostUrgent returns at most limit objects, in their order, and how many it left out.
+func mostUrgent(objects []report.Object, limit int) ([]report.Object, int) {
+	if len(objects) <= limit {
+		return objects, 0
+	}
+	urgency := func(o report.Object) int {
+		switch {
+		case o.State == v1alpha1.ObjectFailed || o.Failing:
+			return 0
+		case o.State == v1alpha1.ObjectReady || o.State == v1alpha1.ObjectRemoved:
+			return 3
+		case o.State == v1alpha1.ObjectPending:
+			return 2
+		}
+		return 1
+	}
+	order := make([]int, len(objects))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return urgency(objects[a]) - urgency(objects[b]) })
+	kept := make([]report.Object, 0, limit)
+	for _, i := range slices.Sorted(slices.Values(order[:limit])) {
+		kept = append(kept, objects[i])
+	}
+	return kept, len(objects) - limit
+}
+
+func branches(last bool) (branch, trunk string) {
+	if last {
+		return "└─ ", "   "
+	}
+	return "├─ ", "│  "
+}
+
+// stateOf returns the word for an object's state.
+func stateOf(o report.Object) string {
+	switch {
+	case o.Failing:
+		return "Failing"
+	case o.Unverified:
+		return "Unverified"
+	}
+	return string(o.State)
+}
+
+func (t tree) objectMark(o report.Object, running bool) (string, style) {
+	switch {
+	case o.State == v1alpha1.ObjectFailed:
+		return "✗", red
+	case o.Failing:
+		return "!", yellow
+	case o.Unverified || o.State == v1alpha1.ObjectSuspended || o.State == v1alpha1.ObjectKept:
+		return "~", yellow
+	case o.State == v1alpha1.ObjectReady || o.State == v1alpha1.ObjectRemoved:
+		return "✓", green
+	case o.State == v1alpha1.ObjectProgressing && running:
+		return t.spinner, cyan
+	}
+	return "·", faint
+}
+
+func (t tree) stepMark(state v1alpha1.StepState) (string, style) {
+	switch state {
+	case v1alpha1.StepSucceeded:
+		return "✓", green
+	case v1alpha1.StepFailed:
+		return "✗", red
+	case v1alpha1.StepIgnored:
+		return "!", yellow
+	case v1alpha1.StepRunning:
+		return t.spinner, cyan
+	}
+	return "·", faint
+}
+
+func detailStyle(o report.Object) style {
+	if o.State == v1alpha1.ObjectFailed || o.Failing {
+		return plain
+	}
+	return faint
+}
+
+func phaseStyle(phase v1alpha1.Phase) style {
+	switch phase {
+	case v1alpha1.PhaseComplete:
+		return green
+	case v1alpha1.PhaseFailed, v1alpha1.PhaseRolledBack:
+		return red
+	case v1alpha1.PhaseProgressing:
+		return cyan
+	}
+	return yellow
+}

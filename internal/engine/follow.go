@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/kube"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/store"
+)
+
+const (
+	// outage is how long a follower bears a cluster that does not answer: enough for an API server's restart.
+	outage     = 45 * time.Second
+	retryPause = 250 * time.Millisecond
+	// shortestPass lets a burst of events be handled as one.
+	shortestPass = 20 * time.Millisecond
+)
+
+// State is what a Goal judges.
+type State struct {
+	store.Records
+	Result
+	// Driving says that this process has just reconciled. Otherwise Result is empty.
+	Driving bool
+	// Chore is the repair or deletion that this process is doing or has done, or nil.
+	Chore *report.Release
+}
+
+// A Goal returns the Release to show, if any, and says when to stop following: with done, or with an error.
+type Goal func(State) (release *v1alpha1.Release, done bool, err error)
+
+// Progress is what a follower is shown.
+type Progress struct {
+	// Work is the release or chore, or nil before there is one.
+	Work *report.Release
+	// Driver names the other process that holds the Lease, if one does.
+	Driver string
+	// Trouble is why the cluster cannot be followed just now.
+	Trouble error
+}
+
+// Follow drives the application until the goal is met or, while another process does, watches.
+func (e *Engine) Follow(ctx context.Context, goal Goal, show func(Progress)) error {
+	defer e.lease.free(ctx)
+	// What this process has just read or written is fresh, but not after another has driven.
+	stale := false
+	var verdict error
+	err := repeat(ctx, e.session, show, func() (Result, bool, error) {
+		state, driver, err := e.turn(ctx, &stale)
+		if err != nil {
+			return Result{}, false, err
+		}
+		release, done, failure := goal(state)
+		progress := Progress{Work: state.Chore, Driver: driver}
+		if release != nil && state.Application != nil {
+			progress.Work = new(e.releaseView(ctx, state.Application, release, state.Driving || driver != ""))
+		}
+		show(progress)
+		verdict = failure
+		return state.Result, done || failure != nil, nil
+	})
+	if err != nil {
+		return err
+	}
+	return verdict
+}
+
+// turn reconciles if this process has the Lease or can get it, and otherwise names who has.
+func (e *Engine) turn(ctx context.Context, stale *bool) (State, string, error) {
+	r, err := e.Store.Read(ctx)
+	if err == nil && r.Application != nil && !e.lease.held() {
+		*stale = *stale || e.lease.term != nil
+		err = e.lease.acquire(ctx, r.Application)
+	}
+	state := State{Records: r}
+	if err != nil || r.Application == nil {
+		state.Chore = e.choreView()
+		return state, "", err
+	}
+	if !e.lease.held() {
+		*stale = true
+		driver, until, err := e.lease.holder(ctx)
+		state.WakeAt = plan.Sooner(until, e.session.Clock.Now().Add(renewInterval))
+		return state, driver, err
+	}
+	if *stale {
+		e.Store.Refresh(ctx)
+		*stale = false
+	}
+	if state.Result, err = e.Reconcile(e.lease.term); err != nil {
+		if ctx.Err() == nil && !e.lease.held() {
+			err = errLeaseLost
+		}
+		return state, "", err
+	}
+	state.Records, err = e.Store.Read(ctx)
+	state.Driving, state.Chore = true, e.choreView()
+	return state, "", err
+}
+
+// repeat calls pass whenever something changes or its time has come, until it is done or fails for good.
+func repeat(ctx context.Context, session *kube.Session, show func(Progress), pass func() (Result, bool, error)) error {
+	var failingSince time.Time
+	for {
+		began := time.Now()
+		result, done, err := pass()
+		switch {
+		case done:
+			return nil
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err == nil:
+			failingSince = time.Time{}
+		case !kube.Transient(err) && !errors.Is(err, errLeaseLost) && !apierrors.IsNotFound(err):
+			return err
+		case failingSince.IsZero():
+			failingSince, result = began, Result{Acted: true}
+		case time.Since(failingSince) > outage:
+			return err
+		default:
+			if time.Since(failingSince) > time.Second {
+				show(Progress{Trouble: err})
+			}
+			sleep(ctx, retryPause, nil)
+			continue
+		}
+		if result.Acted {
+			continue
+		}
+		// Resting as long as the pass took keeps a large application from taking a whole core.
+		sleep(ctx, min(max(shortestPass, time.Since(began)), retryPause), nil)
+		pause := time.Hour
+		if !result.WakeAt.IsZero() {
+			pause = result.WakeAt.Sub(session.Clock.Now())
+		}
+		sleep(ctx, pause, session.Changed())
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration, interrupt <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-interrupt:
+	case <-time.After(d):
+	}
+}

@@ -1,0 +1,130 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/store"
+)
+
+// Report returns the state of an application that exists, with its objects as they are now. It writes nothing.
+func (e *Engine) Report(ctx context.Context, r store.Records) (report.Application, error) {
+	view := report.Application{Application: e.Key.Name, Namespace: e.Key.Namespace}
+	if ready := meta.FindStatusCondition(r.Application.Status.Conditions, v1alpha1.ConditionReady); plan.Deleting(r.Application) {
+		view.Message = "it is being deleted"
+	} else if ready != nil && ready.Reason == "Invalid" && ready.ObservedGeneration == r.Application.Generation {
+		view.Message = ready.Message
+	}
+	driver, _, err := e.lease.holder(ctx)
+	if err != nil && !apierrors.IsForbidden(err) {
+		return view, err
+	}
+	view.Driver = driver
+	newest, current := r.History.Newest(), r.History.Current()
+	if newest == nil {
+		return view, nil
+	}
+	view.Release = new(e.releaseView(ctx, r.Application, newest, driver != ""))
+	if current == nil {
+		return view, nil
+	}
+	view.Current = current.Spec.Number
+
+	objects, well, err := e.health(ctx, r.Application, current)
+	if apierrors.IsForbidden(err) || errors.Is(err, store.ErrLost) {
+		view.Message, well = "its objects are shown as recorded, not as they are now: "+err.Error(), true
+	} else if err != nil {
+		return view, err
+	}
+	view.Ready = well && newest.Status.Phase != v1alpha1.PhaseFailed && !plan.Deleting(r.Application)
+	switch {
+	case objects == nil:
+	case newest == current:
+		view.Release.Objects = objects
+	case newest.Status.Phase == v1alpha1.PhaseRolledBack:
+		view.Release.Restored = objects
+	}
+	return view, nil
+}
+
+func (e *Engine) health(ctx context.Context, app *v1alpha1.Application, release *v1alpha1.Release) ([]report.Object, bool, error) {
+	p, err := e.Store.Program(ctx, release.Spec.Program)
+	if err != nil {
+		return nil, false, err
+	}
+	x, err := e.newExecution(ctx, program.Repair(p), release)
+	if err == nil {
+		err = x.judgeBy(app.Spec)
+	}
+	if err != nil {
+		return nil, false, err
+	}
+	// No release is at work that could mend anything.
+	x.rules.Release = ""
+	task := x.program.Forward[0]
+	observed, err := x.observe(ctx, task)
+	if err != nil {
+		return nil, false, err
+	}
+	statuses, well := plan.Health(task, observed.Present, e.session.Clock.Now())
+	objects := make([]report.Object, len(statuses))
+	for i, status := range statuses {
+		status.Step = ""
+		objects[i] = report.OfObject(status)
+	}
+	return objects, well, nil
+}
+
+// releaseView returns a release with all its objects, as far as they can be read; the status records only some.
+func (e *Engine) releaseView(ctx context.Context, app *v1alpha1.Application, release *v1alpha1.Release, driven bool) report.Release {
+	recorded := report.OfRelease(release, release.Status)
+	x, known := e.executions[release.UID]
+	if known && x.version == release.ResourceVersion && !x.savedAt.IsZero() && (e.lease.held() || plan.Ended(x.status.Phase)) {
+		return report.OfRelease(release, x.detailed(x.status))
+	}
+	if plan.Ended(release.Status.Phase) {
+		return recorded
+	}
+
+	x, err := e.executionOf(ctx, release)
+	if err != nil || x.judgeBy(app.Spec) != nil {
+		return recorded
+	}
+	// What was seen of a task that has since ended is out of date.
+	clear(x.objects)
+	d, err := x.look(ctx, plan.Observed{})
+	if err != nil {
+		return recorded
+	}
+	status := x.detailed(*release.Status.DeepCopy())
+	if d.Status.Phase == status.Phase && len(d.Status.Steps) == len(status.Steps) {
+		for i, step := range d.Status.Steps {
+			status.Steps[i].Done, status.Steps[i].Total = step.Done, step.Total
+		}
+	}
+	for i, object := range status.Objects {
+		if !driven && slices.ContainsFunc(d.Actions, func(a plan.Action) bool { return a.Ref == plan.RefOf(object) }) {
+			status.Objects[i].State, status.Objects[i].Message = v1alpha1.ObjectPending, "its turn has come"
+		}
+	}
+	return report.OfRelease(release, status)
+}
+
+func (e *Engine) choreView() *report.Release {
+	if e.chore == nil {
+		return nil
+	}
+	return new(e.chore.view())
+}
+
+func (x *execution) view() report.Release {
+	return report.OfStatus(x.detailed(x.status))
+}

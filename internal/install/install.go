@@ -1,0 +1,56 @@
+// Package install puts Sluice's CRDs and roles into a cluster.
+package install
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/kube"
+	"sluice.dev/sluice/internal/source"
+)
+
+//go:embed manifests/*.yaml
+var manifests embed.FS
+
+// Objects returns what is installed.
+func Objects() (bundle.Bundle, error) {
+	files, err := fs.Glob(manifests, "manifests/*.yaml")
+	if err != nil {
+		return bundle.Bundle{}, err
+	}
+	var objects []bundle.Object
+	for _, file := range files {
+		data, err := manifests.ReadFile(file)
+		if err != nil {
+			return bundle.Bundle{}, err
+		}
+		parsed, problems := source.Parse(file, data)
+		if err := problems.Err(); err != nil {
+			return bundle.Bundle{}, err
+		}
+		objects = append(objects, parsed...)
+	}
+	b, problems := bundle.New(objects)
+	return b, problems.Err()
+}
+
+// Apply creates or updates the objects. It tries them all first, so that a missing right leaves nothing half done.
+func Apply(ctx context.Context, c *kube.Connection, b bundle.Bundle) error {
+	for _, dryRun := range [][]string{{metav1.DryRunAll}, nil} {
+		for _, object := range b.Objects {
+			gvk := object.GroupVersionKind()
+			resource := gvk.GroupVersion().WithResource(strings.ToLower(gvk.Kind) + "s")
+			options := metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true, DryRun: dryRun}
+			if _, err := c.Dynamic.Resource(resource).Apply(ctx, object.GetName(), object.Unstructured, options); err != nil {
+				return fmt.Errorf("installing %s: %w", object.Ref(), err)
+			}
+		}
+	}
+	return nil
+}

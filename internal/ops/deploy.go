@@ -1,0 +1,170 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/internal/store"
+)
+
+// Input is what a user deploys.
+type Input struct {
+	// Labels and Annotations go on the Application.
+	Labels, Annotations map[string]string
+	// Spec's source is ignored: Objects are uploaded in its place.
+	Spec    program.Spec
+	Objects []bundle.Object
+	// Problems were found in reading it. They are reported along with what the cluster finds.
+	Problems problem.List
+
+	// Retry releases the input even if a rollback has left it.
+	Retry           bool
+	CreateNamespace bool
+}
+
+// Preview is what deploying an input would do.
+type Preview struct {
+	*engine.Draft
+	// Due is nil if no Release would be made.
+	Due *v1alpha1.ReleaseSpec
+
+	records store.Records
+	app     *v1alpha1.Application
+	bundle  bundle.Bundle
+	newHome bool
+}
+
+// Diff validates an input, and changes nothing. It needs no CRDs.
+func Diff(ctx context.Context, e *engine.Engine, in Input) (*Preview, error) {
+	r, err := e.Store.Read(ctx)
+	if err != nil && !errors.Is(err, store.ErrNotInstalled) {
+		return nil, err
+	}
+	in.CreateNamespace = true
+	return preview(ctx, e, r, in, true)
+}
+
+// Deploy validates an input and, only if nothing is wrong with it, makes it what the Application wants.
+func Deploy(ctx context.Context, e *engine.Engine, in Input) (*Preview, engine.Goal, error) {
+	var p *Preview
+	err := racing(func() error {
+		r, err := e.Store.Read(ctx)
+		if err == nil {
+			err = refuseIfDeleting(e, r.Application)
+		}
+		if err == nil {
+			p, err = preview(ctx, e, r, in, in.Retry)
+		}
+		if err == nil {
+			err = submit(ctx, e, p)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	switch newest := p.records.History.Newest(); {
+	case p.Due != nil:
+		return p, released(*p.Due, p.app.Spec.Source), nil
+	case !plan.Ended(newest.Status.Phase):
+		return p, released(newest.Spec, p.app.Spec.Source), nil
+	default:
+		return p, repaired(newest.Spec.Number), e.Repair(ctx, newest, p.Draft)
+	}
+}
+
+func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, pastRollback bool) (*Preview, error) {
+	b, unresolved, err := e.Cluster.Resolve(in.Objects, e.Key.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	p, problems := &Preview{records: r, bundle: b}, slices.Concat(in.Problems, unresolved)
+	if r.Application == nil {
+		if p.newHome, err = e.Cluster.Homeless(ctx); err != nil {
+			return nil, err
+		}
+		if p.newHome && !in.CreateNamespace && !b.Has(e.Cluster.Home()) {
+			problems = append(problems, problem.Problem{Cause: fmt.Sprintf("namespace %s does not exist", e.Key.Namespace), Fix: "Pass --create-namespace, or pick another with -n."})
+		}
+	}
+	in.Spec.Source = v1alpha1.Source{Upload: e.Store.Remember(b)}
+	p.app = wanted(e, r.Application, in)
+
+	input, newest := program.InputDigest(in.Spec.Source.Upload), r.History.Newest()
+	if newest != nil && plan.Overridden(newest, input) && !plan.Lost(newest) && !pastRollback {
+		return nil, problem.New(fmt.Sprintf("release %d rolled back from this very input", newest.Spec.Number),
+			"Mend what made you roll back, or pass --retry to release it again as it is.")
+	}
+	retry := newest != nil && (plan.Overridden(newest, input) || (newest.Spec.Input == input && plan.Lost(newest)))
+	for {
+		if retry {
+			metav1.SetMetaDataAnnotation(&p.app.ObjectMeta, v1alpha1.RetryAnnotation, token())
+		}
+		if p.Due, err = plan.Due(p.app, input, r.History); err != nil {
+			return nil, err
+		}
+		if p.Due != nil {
+			sign(ctx, e, p.app)
+			p.Due.RequestedBy = p.app.Annotations[v1alpha1.RequestedByAnnotation]
+		}
+		p.Draft, err = e.Prepare(ctx, engine.Proposal{Spec: in.Spec, Source: in.Spec.Source.Upload, Due: p.Due, History: r.History, NewHome: p.newHome})
+		// If the newest release has lost its program, only a new one can take over.
+		if retry = errors.Is(err, store.ErrLost) && p.Due == nil; !retry {
+			break
+		}
+	}
+	var invalid problem.List
+	if err != nil && !errors.As(err, &invalid) {
+		return nil, err
+	}
+	return p, append(problems, invalid...).Err()
+}
+
+// wanted returns the Application as the input would leave it.
+func wanted(e *engine.Engine, existing *v1alpha1.Application, in Input) *v1alpha1.Application {
+	app := &v1alpha1.Application{ObjectMeta: metav1.ObjectMeta{Name: e.Key.Name, Namespace: e.Key.Namespace}}
+	if existing != nil {
+		app = existing.DeepCopy()
+	}
+	app.Spec = in.Spec.ApplicationSpec
+	for key, value := range in.Labels {
+		metav1.SetMetaDataLabel(&app.ObjectMeta, key, value)
+	}
+	for key, value := range in.Annotations {
+		metav1.SetMetaDataAnnotation(&app.ObjectMeta, key, value)
+	}
+	// A request that nobody has acted on is older than this input.
+	maps.DeleteFunc(app.Annotations, func(key, _ string) bool {
+		return key == v1alpha1.RollbackAnnotation || key == v1alpha1.DeleteAnnotation
+	})
+	return app
+}
+
+// submit uploads first, so that an Application never names what is not there.
+func submit(ctx context.Context, e *engine.Engine, p *Preview) error {
+	if p.newHome {
+		if err := e.Cluster.CreateHome(ctx, p.Desired); err != nil {
+			return err
+		}
+	}
+	existing := p.records.Application
+	if err := e.Store.PutBundle(ctx, p.bundle, existing); err != nil {
+		return err
+	}
+	if equality.Semantic.DeepEqual(existing, p.app) {
+		return nil
+	}
+	return e.Store.SaveApplication(ctx, p.app)
+}
