@@ -24,6 +24,8 @@ type survey struct {
 	startedAt, progressedAt time.Time
 	// progressed says that this very look found progress.
 	progressed bool
+	// standstill says that nothing has moved for a while, and that nothing can unless an edge yields.
+	standstill bool
 	recorded   map[bundle.Ref]v1alpha1.ObjectStatus
 }
 
@@ -41,6 +43,11 @@ func (f *finding) name(step string, ref bundle.Ref) {
 	f.Step, f.Group, f.Kind, f.Namespace, f.Name = step, ref.Group, ref.Kind, ref.Namespace, ref.Name
 }
 
+// writes reports whether there is an action that the cluster has not refused.
+func (f finding) writes() bool { return f.action != nil && f.FailingSince == nil }
+
+func (f finding) deletes() bool { return f.writes() && f.action.Verb != Apply }
+
 func converge(task program.Task, step v1alpha1.StepStatus, recorded []v1alpha1.ObjectStatus, observed Observed, now time.Time) outcome {
 	s := survey{
 		task: task, patience: observed.Patience, now: now,
@@ -54,15 +61,28 @@ func converge(task program.Task, step v1alpha1.StepStatus, recorded []v1alpha1.O
 		s.recorded[RefOf(object)] = object
 	}
 
-	findings := s.look(observed.Targets[task.ID])
+	objects := observed.Targets[task.ID]
+	findings := s.look(objects)
+	reached := score(findings)
+	if reached <= step.Best && !slices.ContainsFunc(findings, finding.writes) && !now.Before(s.yieldAt()) {
+		s.standstill = true
+		findings = s.look(objects)
+	}
 	// Only a new best is progress: the ready count of crashing pods goes up and down for ever.
-	if reached := score(findings); reached > step.Best {
-		step.Best, step.ProgressedAt = reached, new(metav1.NewMicroTime(now))
-		s.progressedAt, s.progressed = now, true
-		findings = s.look(observed.Targets[task.ID])
+	// A deletion is too, since it cannot recur, and clears the way for what comes next.
+	if reached > step.Best || slices.ContainsFunc(findings, finding.deletes) {
+		step.Best, step.ProgressedAt, s.progressed = max(reached, step.Best), new(metav1.NewMicroTime(now)), true
+	}
+	// Nothing runs out of time while a write is still to be tried: the last driver may have died before it.
+	if s.progressed || slices.ContainsFunc(findings, finding.writes) {
+		s.progressedAt = now
+		findings = s.look(objects)
 	}
 	return s.conclude(step, findings)
 }
+
+// yieldAt is early enough to leave a dependent time to help what it waited for.
+func (s survey) yieldAt() time.Time { return s.progressedAt.Add(s.patience / 2) }
 
 func (s survey) look(objects Objects) []finding {
 	target := s.task.Target
@@ -112,10 +132,7 @@ func (s survey) awaitTurn(node graph.Node, object Object, findings []finding, op
 	if begun || (removal && (object.UID == "" || object.KeepReason != "")) {
 		return finding{}, false
 	}
-	// An edge that yields does so early enough to leave its dependent time to help.
-	yieldAt := s.progressedAt.Add(s.patience / 2)
-	standstill := !s.now.Before(yieldAt)
-	if s.task.Target.Restore && standstill {
+	if s.task.Target.Restore && s.standstill {
 		return finding{}, false
 	}
 
@@ -126,7 +143,7 @@ func (s survey) awaitTurn(node graph.Node, object Object, findings []finding, op
 		switch {
 		case other.done:
 		case other.applied && need.Until == graph.Applied:
-		case other.applied && need.Until == graph.Settled && (standstill || object.Current):
+		case other.applied && need.Until == graph.Settled && (s.standstill || object.Current):
 		default:
 			awaited = append(awaited, RefOf(other.ObjectStatus).String())
 			yields = yields || need.Until == graph.Settled
@@ -139,8 +156,8 @@ func (s survey) awaitTurn(node graph.Node, object Object, findings []finding, op
 		return finding{}, false
 	}
 	f := found(v1alpha1.ObjectPending, "", "after "+some(awaited))
-	if yields && !standstill {
-		f.wakeAt = yieldAt
+	if yields && !s.standstill {
+		f.wakeAt = s.yieldAt()
 	}
 	return f, true
 }
@@ -182,7 +199,9 @@ func (s survey) conclude(step v1alpha1.StepStatus, findings []finding) outcome {
 		}
 	}
 
-	persists := (s.task.Target.Restore || len(s.task.Target.Absent) > 0) && len(failed) < maxRecorded/2
+	// Too many failures would crowd the others' timers out of the status; writing needs no timer.
+	crowded := len(failed) >= maxRecorded/2 && !slices.ContainsFunc(findings, finding.writes)
+	persists := (s.task.Target.Restore || len(s.task.Target.Absent) > 0) && !crowded
 	moving := len(awaited) > 0 || !out.wakeAt.IsZero()
 	switch {
 	case len(failed) > 0 && (!persists || !moving):

@@ -16,7 +16,7 @@ func Health(task program.Task, objects []Object, now time.Time) ([]v1alpha1.Obje
 		object, verdict := objects[i], objects[i].Verdict
 		var f finding
 		switch {
-		case node.Mode == program.Ran && (object.UID == "" || object.Job.OtherWork):
+		case node.Mode == program.Ran && (object.UID == "" || object.Job.OtherWork || failedEarlier(object)):
 			f = s.ran(node.Ref, object)
 		case object.UID == "":
 			f = found(v1alpha1.ObjectFailed, "Missing", "it has been deleted; deploying again puts it back")

@@ -47,8 +47,10 @@ func (s survey) judge(ref bundle.Ref, object Object) finding {
 // wait lets an object take until its timeout.
 func (s survey) wait(object Object, reason, message string) finding {
 	// An object that this task did not change has had no turn of its own to count from.
+	// Nor has one whose time passed with no driver there to apply the rest, which it may need.
 	since := s.progressedAt
-	if object.ChangedAt.After(s.startedAt) && (object.Current || object.Terminating) {
+	changed := object.ChangedAt.After(s.startedAt) && (object.Current || object.Terminating)
+	if changed && object.ChangedAt.Add(object.Timeout).After(s.progressedAt) {
 		since = object.ChangedAt
 	}
 	deadline := since.Add(object.Timeout)

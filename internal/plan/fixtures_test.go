@@ -1,0 +1,62 @@
+package plan_test
+
+import (
+	"fmt"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/graph"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/pkg/readiness"
+)
+
+var (
+	ready       = readiness.Verdict{State: readiness.Ready}
+	suspended   = readiness.Verdict{State: readiness.Suspended}
+	starting    = readiness.Verdict{State: readiness.Progressing, Message: "starting"}
+	held        = readiness.Verdict{State: readiness.Progressing, Held: true, Message: "no node fits"}
+	noStatus    = readiness.Verdict{State: readiness.Progressing, Silent: true, Message: "no status"}
+	cannotPull  = readiness.Verdict{State: readiness.Failed, MayHeal: true, Message: "cannot pull"}
+	invalidName = readiness.Verdict{State: readiness.Failed, Message: "invalid image name"}
+)
+
+func withPods(verdict readiness.Verdict, pods int32) readiness.Verdict {
+	verdict.ReadyPods = pods
+	return verdict
+}
+
+func crashed(times int32) readiness.Verdict {
+	return readiness.Verdict{State: readiness.Failed, MayHeal: true, Message: "crash loop", Culprit: &readiness.Culprit{Crashes: times}}
+}
+
+// applied returns an object that was applied just after the task began.
+func applied(verdict readiness.Verdict) plan.Object {
+	return plan.Object{UID: "uid", Current: true, ChangedAt: epoch.Add(time.Millisecond), Verdict: verdict, Timeout: program.DefaultTimeout}
+}
+
+func targetOf(size int) program.Target {
+	var target program.Target
+	for i := range size {
+		target.Present = append(target.Present, program.Node{Node: graph.Node{Ref: refOf(fmt.Sprint("deployment/d", i))}})
+	}
+	return target
+}
+
+// stepper calls Next on a program of one task, which began at the epoch.
+type stepper struct {
+	program program.Program
+	status  v1alpha1.ReleaseStatus
+}
+
+func begin(target program.Target) *stepper {
+	p := program.Program{Forward: []program.Task{{ID: "task", Op: program.Converge, Target: target}}}
+	return &stepper{program: p, status: plan.Next(p, v1alpha1.ReleaseStatus{}, plan.Observed{}, epoch).Status}
+}
+
+func (s *stepper) next(at time.Duration, objects ...plan.Object) plan.Decision {
+	observed := plan.Observed{Patience: program.DefaultPatience, Targets: map[string]plan.Objects{"task": {Present: objects}}}
+	d := plan.Next(s.program, s.status, observed, epoch.Add(at))
+	s.status = throughJSON(d.Status)
+	return d
+}

@@ -1,0 +1,205 @@
+package plan_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/pkg/readiness"
+)
+
+var epoch = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+const (
+	replicas   = 3
+	crashEvery = 10 * time.Second
+	healsAfter = 20 * time.Second
+)
+
+// liveObject is an object in the model cluster.
+type liveObject struct {
+	manifest
+	applied              bundle.Object
+	uid                  types.UID
+	foreign              bool
+	changedAt, deletedAt time.Time
+
+	verdict  readiness.Verdict
+	stuckPod bool
+	// turns counts the controller's turns since the spec changed; dueAt is its next, or zero.
+	turns int32
+	dueAt time.Time
+}
+
+func (o *liveObject) ready() bool { return o.verdict.State == readiness.Ready }
+
+func (o *liveObject) finished() bool {
+	return o.is(bundle.Job) && (o.ready() || (o.verdict.State == readiness.Failed && !o.verdict.MayHeal))
+}
+
+func (o *liveObject) expires() bool {
+	_, found, _ := unstructured.NestedFieldNoCopy(o.applied.Object, "spec", "ttlSecondsAfterFinished")
+	return found
+}
+
+func (o *liveObject) shares(annotation string, want bundle.Object) bool {
+	return o.applied.Annotation(annotation) == want.Annotation(annotation)
+}
+
+// cluster is an API server, its controllers and the clock.
+type cluster struct {
+	now     time.Time
+	random  *rand.Rand
+	objects map[bundle.Ref]*liveObject
+	created int
+	// refusals counts the refused writes of each form of an object.
+	refusals map[string]int
+	// expired holds the Jobs that were removed after they had succeeded, by their model.
+	expired map[string]bool
+	trace   []string
+}
+
+func (c *cluster) log(who, format string, args ...any) {
+	c.trace = append(c.trace, fmt.Sprintf("%7.1fs  %-8s %s", c.now.Sub(epoch).Seconds(), who, fmt.Sprintf(format, args...)))
+}
+
+func (c *cluster) sorted() []*liveObject {
+	return slices.SortedFunc(maps.Values(c.objects), byID)
+}
+
+func byID(a, b *liveObject) int { return strings.Compare(a.ID, b.ID) }
+
+// take carries out an action. As on a real server, one that was decided on another UID does nothing.
+func (c *cluster) take(action plan.Action, want bundle.Object) *plan.Refusal {
+	o := c.objects[action.Ref]
+	switch {
+	case o != nil && o.foreign && action.Verb == plan.Apply:
+		return &plan.Refusal{Message: "it belongs to someone else", Final: true}
+	case (o == nil) != (action.UID == ""), o != nil && o.uid != action.UID:
+	case action.Verb == plan.Apply:
+		return c.apply(o, want)
+	case action.Verb == plan.DeletePods:
+		o.stuckPod, o.dueAt = false, c.soon(o.Takes)
+	case o != nil && o.deletedAt.IsZero():
+		o.deletedAt, o.dueAt = c.now, c.soon(o.Finalizer)
+	}
+	return nil
+}
+
+func (c *cluster) apply(o *liveObject, want bundle.Object) *plan.Refusal {
+	m, digest := manifestOf(want), want.Annotation(v1alpha1.DigestAnnotation)
+	switch {
+	case m.Admission == invalid:
+		return &plan.Refusal{Message: "a field is invalid", Final: true}
+	case m.Admission == refusedAlways, m.Admission == refusedAtFirst && c.refusals[digest] < 3:
+		c.refusals[digest]++
+		return &plan.Refusal{Message: "the webhook does not answer" + strings.Repeat(".", m.Padding)}
+	case o != nil && m.is(bundle.Job) && !o.shares(v1alpha1.WorkAnnotation, want):
+		return &plan.Refusal{Message: "spec.template is immutable", Final: true}
+	}
+	isNew := o == nil
+	if isNew {
+		c.created++
+		o = &liveObject{uid: types.UID(fmt.Sprint("uid-", c.created))}
+		c.objects[want.Ref()] = o
+	}
+	o.manifest, o.applied, o.changedAt = m, want, c.now
+	switch {
+	case !o.deletedAt.IsZero():
+	case m.is(bundle.ConfigMap):
+		o.verdict = readiness.Verdict{State: readiness.Ready}
+	case m.is(bundle.Job) && !isNew:
+		if o.finished() && o.expires() {
+			o.dueAt = c.now
+		}
+	default:
+		o.stuckPod = m.is(bundle.StatefulSet) && o.verdict.State == readiness.Failed
+		o.verdict = readiness.Verdict{State: readiness.Progressing, Message: "starting", Silent: m.Fate == silent}
+		o.turns, o.dueAt = 0, c.soon(m.Takes)
+	}
+	return nil
+}
+
+func (c *cluster) soon(after time.Duration) time.Time {
+	return c.now.Truncate(time.Second).Add(after + time.Duration(1+c.random.IntN(2))*time.Second)
+}
+
+// nextChange returns when a controller next has its turn, or zero.
+func (c *cluster) nextChange() time.Time {
+	var next time.Time
+	for _, o := range c.objects {
+		next = plan.Sooner(next, o.dueAt)
+	}
+	return next
+}
+
+// pass lets time go by. Controllers that are due together take their turns in random order.
+func (c *cluster) pass(d time.Duration) {
+	until := c.now.Add(d)
+	for next := c.nextChange(); !next.IsZero() && !next.After(until); next = c.nextChange() {
+		c.now = next
+		due := slices.DeleteFunc(c.sorted(), func(o *liveObject) bool { return !o.dueAt.Equal(next) })
+		c.random.Shuffle(len(due), func(i, j int) { due[i], due[j] = due[j], due[i] })
+		for _, o := range due {
+			c.control(o)
+		}
+	}
+	c.now = until
+}
+
+func (c *cluster) control(o *liveObject) {
+	o.dueAt = time.Time{}
+	if !o.deletedAt.IsZero() || (o.finished() && o.expires()) {
+		if o.finished() && o.ready() {
+			c.expired[modelText(o.applied)] = true
+		}
+		delete(c.objects, refOf(o.ID))
+		c.log("cluster", "%s is gone", o.ID)
+		return
+	}
+	if o.stuckPod {
+		return
+	}
+	o.turns++
+	before := o.verdict
+	o.verdict = c.verdictOn(o)
+	if o.verdict.State != before.State || o.verdict.Reason != before.Reason {
+		c.log("cluster", "%s is %s", o.ID, strings.TrimSpace(string(o.verdict.State)+" "+o.verdict.Reason))
+	}
+	switch {
+	case o.verdict.Culprit != nil:
+		o.dueAt = c.now.Add(crashEvery)
+	case o.Fate == flaky && !o.ready():
+		o.dueAt = c.now.Add(healsAfter)
+	case o.finished() && o.expires():
+		o.dueAt = c.now
+	}
+}
+
+func (c *cluster) verdictOn(o *liveObject) readiness.Verdict {
+	failed := readiness.Verdict{State: readiness.Failed, MayHeal: true, Message: "it cannot start" + strings.Repeat(".", o.Padding)}
+	switch {
+	case o.Fate == broken:
+		failed.Reason, failed.MayHeal = "Broken", false
+	case o.Fate == unpullable, o.Fate == flaky && o.turns == 1:
+		failed.Reason = "ImagePullBackOff"
+	case o.Fate == crashing, o.Calls != "" && c.objects[refOf(o.Calls)] == nil:
+		failed.Reason, failed.ReadyPods, failed.Culprit = "CrashLoopBackOff", o.turns%replicas, &readiness.Culprit{Crashes: o.turns}
+	case o.Fate == hanging:
+		return readiness.Verdict{State: readiness.Progressing, Reason: "Hanging", Message: "it is not done", Held: !o.is(bundle.Job)}
+	case o.Fate == silent:
+		return o.verdict
+	default:
+		return readiness.Verdict{State: readiness.Ready, ReadyPods: replicas}
+	}
+	return failed
+}

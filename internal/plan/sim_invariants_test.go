@@ -1,0 +1,197 @@
+package plan_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/graph"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
+)
+
+// invariant is checked at those of three moments for which it has a function.
+// It goes by the model cluster, never by what the planner says of it.
+type invariant struct {
+	name    string
+	decided func(*world, look) error
+	acting  func(*world, *work, plan.Action) error
+	stored  func(*world, *v1alpha1.Release) error
+}
+
+var invariants = []invariant{
+	{name: "Next leaves its arguments alone", decided: argumentsUnchanged},
+	{name: "Next never sleeps for ever", decided: wakes},
+	{name: "an ended release never changes", decided: endIsFinal},
+	{name: "nothing is applied before its turn", decided: inOrder},
+	{name: "the end is truthful", decided: truthfulEnd},
+	{name: "a Job runs once", acting: jobRunsOnce},
+	{name: "nothing foreign, kept or wanted is deleted", acting: deletesOnlyItsOwn},
+	{name: "the inventory holds all that is live", acting: listedBeforeApplied, stored: inventoryIsWhole},
+	{name: "the status is bounded", stored: bounded},
+}
+
+// look is one call of Next. Its work still has the status from before the call.
+type look struct {
+	plan.Decision
+	work     *work
+	observed plan.Observed
+	// The copies share no memory with the arguments.
+	statusCopy   *v1alpha1.ReleaseStatus
+	observedCopy plan.Observed
+}
+
+func argumentsUnchanged(_ *world, l look) error {
+	// cmp.Equal would take most of the simulator's time.
+	if !reflect.DeepEqual(l.work.program, l.work.programCopy) || !reflect.DeepEqual(&l.work.status, l.statusCopy) ||
+		!reflect.DeepEqual(l.observed, l.observedCopy) {
+		return errors.New("the program, the status or the observation has changed")
+	}
+	return nil
+}
+
+func wakes(_ *world, l look) error {
+	if !plan.Ended(l.Status.Phase) && len(l.Actions) == 0 && l.WakeAt.IsZero() {
+		return fmt.Errorf("no action and no time to wake, in phase %s", l.Status.Phase)
+	}
+	return nil
+}
+
+func endIsFinal(w *world, l look) error {
+	if !plan.Ended(l.Status.Phase) {
+		return nil
+	}
+	if len(l.Actions) > 0 {
+		return fmt.Errorf("it ends with actions: %v", l.Actions)
+	}
+	for _, observed := range []plan.Observed{{Abort: true}, {SupersededBy: "another"}} {
+		again := plan.Next(l.work.program, l.Status, observed, w.now.Add(time.Hour))
+		if want := (plan.Decision{Status: l.Status}); !reflect.DeepEqual(again, want) {
+			return errors.New(cmp.Diff(want, again))
+		}
+	}
+	return nil
+}
+
+// reached reports whether an object is as its node wants it, and ready.
+func (w *world) reached(node program.Node, want bundle.Object) bool {
+	live := w.objects[node.Ref]
+	switch {
+	case node.Mode == program.Ran:
+		return true
+	case live == nil || live.foreign || !live.deletedAt.IsZero():
+		return false
+	case node.Mode != program.Create && !live.shares(v1alpha1.DigestAnnotation, want):
+		return false
+	case live.verdict.Silent:
+		return w.now.Sub(live.changedAt.Truncate(time.Second)) >= w.spec().PatienceOrDefault()
+	}
+	return live.ready()
+}
+
+func inOrder(w *world, l look) error {
+	for _, task := range plan.Running(l.work.program, l.work.status) {
+		nodes, wanted := task.Target.Present, l.work.wanted[task.ID]
+		applies := map[bundle.Ref]bool{}
+		for _, action := range l.Actions {
+			applies[action.Ref] = action.Task == task.ID && action.Verb == plan.Apply
+		}
+		reached, openWave, obstacle := make([]bool, len(nodes)), math.MaxInt, false
+		for i, node := range nodes {
+			if reached[i] = w.reached(node, wanted[node.Ref]); !reached[i] {
+				openWave = min(openWave, node.Wave)
+			}
+			seen := l.observed.Targets[task.ID].Present[i]
+			tried := seen.Current || seen.Terminating || seen.Refusal != nil || (node.Mode == program.Create && seen.UID != "")
+			obstacle = obstacle || (tried && (!reached[i] || (node.Mode == program.Ran && seen.UID != "" && !seen.Job.Finished)))
+		}
+		step := l.Status.Steps[slices.IndexFunc(l.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == task.ID })]
+		if task.Target.Restore && obstacle && w.now.Sub(step.StartedAt.Time) >= l.observed.Patience/2 {
+			continue // an undo goes round what has had its chance
+		}
+		for _, node := range nodes {
+			if !applies[node.Ref] {
+				continue
+			}
+			if node.Wave > openWave {
+				return fmt.Errorf("%s is applied while wave %d is open", node.Ref, openWave)
+			}
+			for _, need := range node.Needs {
+				if ref := nodes[need.Node].Ref; !reached[need.Node] && (need.Until == graph.Ready || w.objects[ref] == nil) {
+					return fmt.Errorf("%s is applied before %s is %s", node.Ref, ref, need.Until)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func jobRunsOnce(w *world, k *work, action plan.Action) error {
+	want := k.wanted[action.Task][action.Ref]
+	if action.Ref.GroupKind() != bundle.Job || action.Verb != plan.Apply || action.UID != "" {
+		return nil
+	}
+	if k.release == nil || k.release.Spec.Rollback != nil || k.status.Phase == v1alpha1.PhaseRollingBack {
+		return fmt.Errorf("%s is started by an undo, a rollback or a repair", action.Ref)
+	}
+	start := fmt.Sprintf("%s in %s", action.Ref, k.release.Name)
+	switch {
+	case slices.Contains(w.jobStarts, start):
+		return fmt.Errorf("a second start of %s", start)
+	case w.inBaseline(want):
+		return fmt.Errorf("%s has not changed, and is started again", action.Ref)
+	case manifestOf(want).Admission == admitted && w.objects[action.Ref] == nil:
+		w.jobStarts = append(w.jobStarts, start)
+	}
+	return nil
+}
+
+func deletesOnlyItsOwn(w *world, k *work, action plan.Action) error {
+	live := w.objects[action.Ref]
+	if live == nil || (action.Verb != plan.Delete && action.Verb != plan.DeleteWithPods) {
+		return nil
+	}
+	want, wanted := k.wanted[action.Task][action.Ref]
+	switch {
+	case live.foreign, live.kept() && !wanted:
+		return fmt.Errorf("%s is foreign or kept", live.ID)
+	case wanted && (!live.is(bundle.Job) || (live.ready() && modelText(live.applied) == modelText(want))):
+		return fmt.Errorf("%s is wanted as it is", live.ID)
+	}
+	return nil
+}
+
+func listedBeforeApplied(w *world, _ *work, action plan.Action) error {
+	lists := func(digest v1alpha1.Digest) bool { return w.bundles[digest].Has(action.Ref) }
+	if action.Verb == plan.Apply && !slices.ContainsFunc(w.history.Inventory(), lists) {
+		return fmt.Errorf("%s is applied and not listed", action.Ref)
+	}
+	return nil
+}
+
+func inventoryIsWhole(w *world, _ *v1alpha1.Release) error {
+	for _, live := range w.sorted() {
+		if !live.foreign && !live.kept() {
+			if err := listedBeforeApplied(w, nil, plan.Action{Verb: plan.Apply, Ref: refOf(live.ID)}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func bounded(_ *world, r *v1alpha1.Release) error {
+	const maxBytes, maxItemsOfCRD = 384 << 10, 200
+	if size := len(must(json.Marshal(r.Status))); size > maxBytes || len(r.Status.Objects) > maxItemsOfCRD {
+		return fmt.Errorf("it has %d bytes and %d objects", size, len(r.Status.Objects))
+	}
+	return nil
+}

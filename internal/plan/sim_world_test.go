@@ -1,0 +1,149 @@
+package plan_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
+)
+
+// maxTurns is what one move of a scenario may take to settle.
+const maxTurns = 2000
+
+// cutter says whether the driver dies at the given cut point, counted from 1, and how long none takes its place.
+type cutter func(point int) (away time.Duration, cut bool)
+
+func neverCut(int) (time.Duration, bool) { return 0, false }
+
+// world is all that outlives a driver.
+type world struct {
+	cluster
+	app      *v1alpha1.Application
+	history  plan.History
+	bundles  map[v1alpha1.Digest]bundle.Bundle
+	programs map[v1alpha1.Digest]program.Program
+	// errand says that a repair or a removal has been asked for and is not over.
+	errand bool
+
+	cutter          cutter
+	cutPoints, cuts int
+	// turns counts the turns since the user's last move.
+	turns     int
+	endings   []string
+	jobStarts []string
+}
+
+func (w *world) spec() program.Spec { return program.Spec{ApplicationSpec: w.app.Spec} }
+
+func (w *world) inventory() bundle.Bundle {
+	var bundles []bundle.Bundle
+	for _, digest := range w.history.Inventory() {
+		bundles = append(bundles, w.bundles[digest])
+	}
+	return bundle.Union(bundles...)
+}
+
+// simulate plays a scenario to its end, or to the first broken invariant.
+func simulate(s scenario, seed uint64, cut cutter) (*world, error) {
+	w := &world{
+		cluster: cluster{
+			now: epoch, random: rand.New(rand.NewPCG(seed, 0)),
+			objects: map[bundle.Ref]*liveObject{}, refusals: map[string]int{}, expired: map[string]bool{},
+		},
+		app: &v1alpha1.Application{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "shop", Annotations: map[string]string{}}, Spec: s.spec,
+		},
+		bundles: map[v1alpha1.Digest]bundle.Bundle{}, programs: map[v1alpha1.Digest]program.Program{}, cutter: cut,
+	}
+	d := &driver{world: w}
+	for moves := s.moves; ; w.turns++ {
+		if w.turns > maxTurns {
+			return w, fmt.Errorf("every release ends: still at work after %d turns", maxTurns)
+		}
+		busy, err := false, error(nil)
+		if w.app.Spec.Source.Upload != "" && (len(moves) == 0 || moves[0].when == nil || !moves[0].when(w)) {
+			busy, err = d.turn()
+		}
+		switch {
+		case errors.Is(err, errCutOff):
+			d = &driver{world: w, startedAt: w.now}
+		case err != nil:
+			return w, err
+		case busy:
+		case len(moves) == 0:
+			return w, nil
+		default:
+			moves[0].do(w)
+			moves, w.turns = moves[1:], 0
+		}
+	}
+}
+
+func (w *world) cutPoint() error {
+	w.cutPoints++
+	away, cut := w.cutter(w.cutPoints)
+	// A refusal is remembered only by the driver that met it, so some driver must live long enough to give up.
+	if !cut || w.turns > maxTurns/4 {
+		return nil
+	}
+	w.cuts++
+	w.log("driver", "is cut off, for %s", away)
+	w.pass(away)
+	return errCutOff
+}
+
+func (w *world) decided(l look) error {
+	for _, rule := range invariants {
+		if rule.decided != nil {
+			if err := rule.decided(w, l); err != nil {
+				return fmt.Errorf("%s: %w", rule.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (w *world) acting(k *work, action plan.Action) error {
+	w.log("driver", "%s %s", action.Verb, action.Ref)
+	for _, rule := range invariants {
+		if rule.acting != nil {
+			if err := rule.acting(w, k, action); err != nil {
+				return fmt.Errorf("%s: %w", rule.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// stored follows each write of a Release, whose status was as given before.
+func (w *world) stored(r *v1alpha1.Release, before v1alpha1.ReleaseStatus) error {
+	for i, step := range r.Status.Steps {
+		if step.State != v1alpha1.StepPending && (i >= len(before.Steps) || before.Steps[i].State != step.State) {
+			w.log("driver", "saves: step %s is %s", step.Name, step.State)
+		}
+	}
+	if plan.Ended(r.Status.Phase) {
+		w.ended(r.Name, r.Status)
+	}
+	for _, rule := range invariants {
+		if rule.stored != nil {
+			if err := rule.stored(w, r); err != nil {
+				return fmt.Errorf("%s: %w", rule.name, err)
+			}
+		}
+	}
+	return w.cutPoint()
+}
+
+func (w *world) ended(name string, status v1alpha1.ReleaseStatus) {
+	w.endings = append(w.endings, string(status.Phase))
+	w.log("driver", "%s", strings.TrimSuffix(fmt.Sprintf("ends %s as %s: %s", name, status.Phase, status.Message), ": "))
+}
