@@ -26,45 +26,56 @@ type Release struct {
 
 // ReleaseSpec is immutable, but for abort.
 //
-// +kubebuilder:validation:XValidation:rule="self.application == oldSelf.application && self.number == oldSelf.number && self.reason == oldSelf.reason && self.input == oldSelf.input && self.bundle == oldSelf.bundle && self.program == oldSelf.program && self.inventory == oldSelf.inventory && self.?baseline == oldSelf.?baseline && self.?rollback == oldSelf.?rollback && self.?requests == oldSelf.?requests && self.?requestedBy == oldSelf.?requestedBy",message="only abort may change"
+// +kubebuilder:validation:XValidation:rule="has(self.baseline) == has(oldSelf.baseline) && has(self.rollback) == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests) && has(self.requestedBy) == has(oldSelf.requestedBy)",message="only abort may change"
 // +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
 type ReleaseSpec struct {
 	// +kubebuilder:validation:MaxLength=53
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Application string `json:"application"`
 
 	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Number int32 `json:"number"`
 
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Reason Reason `json:"reason"`
 
 	// RequestedBy is who asked for the release, by their own account.
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	RequestedBy string `json:"requestedBy,omitempty"`
 
 	// Input is the digest of the input that the bundle was made from.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Input Digest `json:"input"`
 
 	// Bundle names the objects to release.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Bundle Digest `json:"bundle"`
 
 	// Program names the tasks that release them, and those that undo it.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Program Digest `json:"program"`
 
 	// Baseline is the release that an undo restores. A first release has none.
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Baseline int32 `json:"baseline,omitempty"`
 
 	// Inventory names the bundles whose objects may be live, oldest first.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=1000
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Inventory []Digest `json:"inventory"`
 
 	// Rollback is set when the bundle is that of an earlier release.
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Rollback *Rollback `json:"rollback,omitempty"`
 
 	// Requests are the Application's requests at the time; this release answers them.
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Requests Requests `json:"requests,omitzero"`
 
 	// Abort undoes the release, if it is still under way.

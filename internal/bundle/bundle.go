@@ -81,6 +81,9 @@ func (b Bundle) Has(ref Ref) bool {
 	return ok
 }
 
+// NoSuchObject begins the error for a name that matches nothing.
+const NoSuchObject = "the application has no"
+
 // Find returns the objects that kind[.group]/name names. It is an error if there are none.
 func (b Bundle) Find(text string) ([]Object, error) {
 	name, err := ParseName(text)
@@ -101,7 +104,7 @@ func (b Bundle) Find(text string) ([]Object, error) {
 		names[i] = object.Ref().String()
 	}
 	if nearest := problem.Nearest(text, names); nearest != "" {
-		return nil, fmt.Errorf("the application has no %s; did you mean %s?", text, nearest)
+		return nil, fmt.Errorf("%s %s; did you mean %s?", NoSuchObject, text, nearest)
 	}
-	return nil, fmt.Errorf("the application has no %s", text)
+	return nil, fmt.Errorf("%s %s", NoSuchObject, text)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,6 +42,8 @@ func bindFiles(cmd *cobra.Command, files *[]string, usage string) {
 type input struct {
 	ops.Input
 	name, namespace string
+	// partial says that some manifests could not be read.
+	partial bool
 }
 
 // read gathers all problems in input.Problems, so that the cluster can add its own.
@@ -53,6 +56,7 @@ func (o *inputOptions) read(stdin io.Reader, args []string) input {
 	if len(o.files) > 0 {
 		in.Objects, in.Problems = source.Manifests(o.files, stdin)
 		in.Objects, applications = splitApplications(in.Objects)
+		in.partial = len(in.Problems) > 0
 	}
 	if _, err := os.Stat(applicationFile); err == nil && len(applications) == 0 && !o.names(applicationFile) {
 		applications = in.readApplicationFile(len(o.files) > 0)
@@ -133,7 +137,7 @@ func (in *input) adopt(object bundle.Object) {
 	}
 	// A path of "." holds the Application itself.
 	objects, _ = splitApplications(objects)
-	in.Objects = append(in.Objects, objects...)
+	in.Objects, in.partial = append(in.Objects, objects...), in.partial || len(problems) > 0
 	if in.add(problems...); len(in.Objects) == 0 && len(in.Problems) == 0 {
 		in.add(object.Problem("spec.source", "spec.source holds no objects", "Point it at your manifests. To remove an application, use `sluice delete`."))
 	}
@@ -161,7 +165,14 @@ func (in *input) compile() (bundle.Bundle, program.Program, error) {
 	}
 	b, duplicates := bundle.New(in.Objects)
 	p, problems := program.Compile(program.Input{Spec: in.Spec, Bundle: b})
-	return b, p, slices.Concat(in.Problems, duplicates, problems).Err()
+	return b, p, in.withoutEchoes(slices.Concat(in.Problems, duplicates, problems))
+}
+
+// withoutEchoes drops the complaints about missing objects, if those may be in a file that could not be read.
+func (in *input) withoutEchoes(problems problem.List) error {
+	return slices.DeleteFunc(problems, func(p problem.Problem) bool {
+		return in.partial && strings.Contains(p.Cause, bundle.NoSuchObject)
+	}).Err()
 }
 
 // submit hands the input to an operation on the cluster. Without one, what is wrong with the input is still told.
@@ -173,8 +184,9 @@ func (in *input) submit(env *environment, operation func(*engine.Engine) error) 
 	if len(in.Objects) > 0 && (err == nil || len(checkName(in.name, problem.Origin{})) == 0) {
 		var e *engine.Engine
 		if e, err = env.engine(in.name, in.namespace); err == nil {
-			if err = operation(e); err == nil || errors.As(err, new(problem.List)) {
-				return err
+			var problems problem.List
+			if err = operation(e); err == nil || errors.As(err, &problems) {
+				return in.withoutEchoes(problems)
 			}
 		}
 	}

@@ -120,7 +120,7 @@ func (d *declarations) resolve(text, subject string, where *declaration) []int {
 	if len(matches) > 0 {
 		return matches
 	}
-	cause := "the application has no " + text
+	cause := bundle.NoSuchObject + " " + text
 	if len(d.problems) < maxSuggestions {
 		if _, err := d.Find(text); err != nil {
 			cause = err.Error()

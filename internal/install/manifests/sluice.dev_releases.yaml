@@ -64,22 +64,34 @@ spec:
               application:
                 maxLength: 53
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               baseline:
                 description: Baseline is the release that an undo restores. A first
                   release has none.
                 format: int32
                 type: integer
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               bundle:
                 description: Bundle names the objects to release.
                 maxLength: 63
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               input:
                 description: Input is the digest of the input that the bundle was
                   made from.
                 maxLength: 63
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               inventory:
                 description: Inventory names the bundles whose objects may be live,
                   oldest first.
@@ -92,16 +104,25 @@ spec:
                 maxItems: 1000
                 type: array
                 x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               number:
                 format: int32
                 minimum: 1
                 type: integer
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               program:
                 description: Program names the tasks that release them, and those
                   that undo it.
                 maxLength: 63
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               reason:
                 description: Reason says why a Release was made.
                 enum:
@@ -110,10 +131,16 @@ spec:
                 - Retry
                 - Rollback
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               requestedBy:
                 description: RequestedBy is who asked for the release, by their own
                   account.
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               requests:
                 description: Requests are the Application's requests at the time;
                   this release answers them.
@@ -123,6 +150,9 @@ spec:
                   rollback:
                     type: string
                 type: object
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               rollback:
                 description: Rollback is set when the bundle is that of an earlier
                   release.
@@ -146,6 +176,9 @@ spec:
                 - overrides
                 - to
                 type: object
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
             required:
             - application
             - bundle
@@ -157,12 +190,9 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: only abort may change
-              rule: self.application == oldSelf.application && self.number == oldSelf.number
-                && self.reason == oldSelf.reason && self.input == oldSelf.input &&
-                self.bundle == oldSelf.bundle && self.program == oldSelf.program &&
-                self.inventory == oldSelf.inventory && self.?baseline == oldSelf.?baseline
-                && self.?rollback == oldSelf.?rollback && self.?requests == oldSelf.?requests
-                && self.?requestedBy == oldSelf.?requestedBy
+              rule: has(self.baseline) == has(oldSelf.baseline) && has(self.rollback)
+                == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests)
+                && has(self.requestedBy) == has(oldSelf.requestedBy)
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
           status:
