@@ -45,7 +45,7 @@ func (w *world) holds(object bundle.Object, forward bool) error {
 	m, live := manifestOf(object), w.objects[object.Ref()]
 	same := live != nil && modelText(live.applied) == modelText(object)
 	switch {
-	case m.is(bundle.Job) && same && live.deletedAt.IsZero() && live.ready() && m.Expires != live.expires():
+	case m.is(bundle.Job) && same && live.deletedAt.IsZero() && live.ready() && m.Admission == admitted && m.Expires != live.expires():
 		return fmt.Errorf("%s lacks its time to live", m.ID)
 	case m.is(bundle.Job) && (!forward || w.inBaseline(object)):
 	case m.is(bundle.Job) && live == nil && m.Expires && w.expired[modelText(object)]:
