@@ -40,10 +40,10 @@ func controllerFlags(more ...string) []string {
 }
 
 func (s *supervisor) startControlPlane(ctx context.Context) (kubernetes.Interface, error) {
-	etcdURL := "http://" + address(loopback, s.plan.EtcdPort)
+	etcdURL := "http://" + loopbackAddress(s.plan.EtcdPort)
 	s.start(ctx, "etcd", "--data-dir", "etcd", "--unsafe-no-fsync",
 		"--listen-client-urls", etcdURL, "--advertise-client-urls", etcdURL,
-		"--listen-peer-urls", "http://"+address(loopback, 0))
+		"--listen-peer-urls", "http://"+loopbackAddress(0))
 
 	client, err := writeCredentials(s.plan.APIPort)
 	if err != nil {
@@ -96,7 +96,7 @@ func writeCredentials(port int) (kubernetes.Interface, error) {
 	token := rand.Text()
 	kubeconfig, err := clientcmd.Write(clientcmdapi.Config{
 		Clusters: map[string]*clientcmdapi.Cluster{
-			contextName: {Server: "https://" + address(loopback, port), CertificateAuthorityData: certificate},
+			contextName: {Server: "https://" + loopbackAddress(port), CertificateAuthorityData: certificate},
 		},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{"admin": {Token: token}},
 		Contexts:       map[string]*clientcmdapi.Context{contextName: {Cluster: contextName, AuthInfo: "admin"}},

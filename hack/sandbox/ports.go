@@ -17,14 +17,14 @@ const loopback = "127.0.0.1"
 // one between its choice and its use.
 const firstPort, portCount = 20000, 10000
 
-func address(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }
+func loopbackAddress(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
 
 func listenOnFreePort(ctx context.Context) (*net.TCPListener, error) {
 	var config net.ListenConfig
 	var err error
 	for range 100 {
 		var listener net.Listener
-		if listener, err = config.Listen(ctx, "tcp4", address(loopback, firstPort+rand.IntN(portCount))); err == nil {
+		if listener, err = config.Listen(ctx, "tcp4", loopbackAddress(firstPort+rand.IntN(portCount))); err == nil {
 			return listener.(*net.TCPListener), nil
 		}
 	}

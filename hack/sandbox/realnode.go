@@ -103,7 +103,7 @@ func (s *supervisor) startRelay(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("take over the host's port: %w", err)
 	}
-	go func() { s.fail(relay(ctx, listener, address(loopback, s.plan.APIPort))) }()
+	go func() { s.fail(relay(ctx, listener, loopbackAddress(s.plan.APIPort))) }()
 	return nil
 }
 

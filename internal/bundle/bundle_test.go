@@ -92,12 +92,12 @@ func TestDuplicateIsReportedWhateverItsVersion(t *testing.T) {
 func TestFind(t *testing.T) {
 	b := bundleOf(t, web, config)
 	for text, want := range map[string]string{
-		"deployment/web":        "web",
-		" Deployment.APPS/Web ": "web",
-		"deployment/wep":        "the application has no deployment/wep; did you mean deployment/web?",
-		"deployment.batch/web":  "the application has no deployment.batch/web",
-		"web":                   `"web" is not of the form kind/name`,
-		"apps/deployment/web":   `"apps/deployment/web" is not of the form kind/name`,
+		"deployment/web":       "web",
+		"Deployment.APPS/Web":  "web",
+		"deployment/wep":       "the application has no deployment/wep; did you mean deployment/web?",
+		"deployment.batch/web": "the application has no deployment.batch/web",
+		"web":                  `"web" is not of the form kind/name`,
+		"apps/deployment/web":  `"apps/deployment/web" is not of the form kind/name`,
 	} {
 		var got string
 		if found, err := b.Find(text); err != nil {

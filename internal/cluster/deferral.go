@@ -27,13 +27,13 @@ func (c *Cluster) explained(status metav1.Status, at place, p Proposal, needs []
 	return slices.ContainsFunc(needs, func(need graph.Need) bool {
 		prerequisite := trials[need.Node]
 		changes := prerequisite.Verb != report.Unchanged
-		switch prerequisite.Ref.Kind {
+		switch prerequisite.Kind {
 		case "MutatingWebhookConfiguration":
 			return unanswered || (changes && !againstSchema(status) && !strings.Contains(status.Message, "immutable"))
 		case "ValidatingWebhookConfiguration":
 			return unanswered || (changes && strings.Contains(status.Message, "admission webhook"))
 		case bundle.CRD.Kind:
-			return changes && prerequisite.Ref.Name == at.resource.GroupResource().String()
+			return changes && prerequisite.Name == at.resource.GroupResource().String()
 		}
 		return changes && (status.Code == http.StatusForbidden || status.Code == http.StatusNotFound)
 	})

@@ -49,8 +49,8 @@ func pods(id, podSpec string) fixture {
 
 func service(id, app string) fixture { return with(id, "spec: {selector: {app: "+app+"}}") }
 
-func widgetCRD(name, more string) fixture {
-	return with("CustomResourceDefinition/"+name, "spec: {group: example.io, names: {kind: Widget, plural: widgets}, "+more+"}")
+func widgetCRD(more string) fixture {
+	return with("CustomResourceDefinition/widgets", "spec: {group: example.io, names: {kind: Widget, plural: widgets}, "+more+"}")
 }
 
 // webhook is a configuration served by the Service a/hook.

@@ -41,7 +41,7 @@ func runEdgeTests(t *testing.T, tests map[string]edgeTest) {
 func TestInferredEdges(t *testing.T) {
 	runEdgeTests(t, map[string]edgeTest{
 		"namespace and CRD": {
-			objects: []fixture{plain("Namespace/a"), widgetCRD("widgets", ""), plain("a/Widget/w"), pods("b/Deployment/operator", "")},
+			objects: []fixture{plain("Namespace/a"), widgetCRD(""), plain("a/Widget/w"), pods("b/Deployment/operator", "")},
 			want: map[string]string{
 				"widget/w":              "customresourcedefinition/widgets, namespace/a",
 				"b/deployment/operator": "customresourcedefinition/widgets Settled",
@@ -130,7 +130,7 @@ func TestServerEdges(t *testing.T) {
 		},
 		"conversion": {
 			objects: backend("", plain("a/Widget/w"),
-				widgetCRD("widgets", "conversion: {strategy: Webhook, webhook: {clientConfig: {service: {namespace: a, name: hook}}}}")),
+				widgetCRD("conversion: {strategy: Webhook, webhook: {clientConfig: {service: {namespace: a, name: hook}}}}")),
 			want: map[string]string{
 				"deployment/hook": "customresourcedefinition/widgets Settled",
 				"widget/w":        "customresourcedefinition/widgets, deployment/hook",

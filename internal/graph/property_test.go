@@ -17,7 +17,7 @@ import (
 func randomApplication(random *rand.Rand) []fixture {
 	objects := []fixture{
 		plain("Namespace/a"), plain("a/ConfigMap/config"), plain("a/Secret/cert"), plain("a/ServiceAccount/default"),
-		with("a/RoleBinding/b", "subjects: [{kind: ServiceAccount, name: default}]"), widgetCRD("widgets", ""), plain("a/Widget/w"),
+		with("a/RoleBinding/b", "subjects: [{kind: ServiceAccount, name: default}]"), widgetCRD(""), plain("a/Widget/w"),
 		webhook("*", "*", ""), service("a/Service/hook", "hook"), pods("a/Deployment/hook", mountsCert),
 		service("a/Service/web", "web"), pods("a/Deployment/web", mountsConfig), pods("a/Job/job", mountsConfig),
 	}
@@ -70,7 +70,7 @@ func TestAnyApplicationIsOrdered(t *testing.T) {
 
 // largeApplication has five objects for each unit of size, in the shapes that could be quadratic.
 func largeApplication(size int) []fixture {
-	objects := []fixture{webhook("*", "*", ""), service("a/Service/hook", "hook"), pods("a/Deployment/hook", ""), widgetCRD("widgets", "")}
+	objects := []fixture{webhook("*", "*", ""), service("a/Service/hook", "hook"), pods("a/Deployment/hook", ""), widgetCRD("")}
 	for i := range size {
 		name := fmt.Sprint("app", i)
 		deployment := pods("a/Deployment/"+name, "volumes: [{configMap: {name: "+name+"}}]")

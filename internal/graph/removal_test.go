@@ -15,7 +15,7 @@ func TestRemoval(t *testing.T) {
 			want:    map[string]string{"deployment/web": "wave -2", "configmap/config": "deployment/web", "namespace/a": "configmap/config, deployment/web"},
 		},
 		"the operator outlives its resources, but what declares a need for one does not": {
-			objects: []fixture{widgetCRD("widgets", ""), plain("a/Widget/w"), pods("a/Deployment/operator", ""), pods("a/Deployment/web", "").needs("widget/w")},
+			objects: []fixture{widgetCRD(""), plain("a/Widget/w"), pods("a/Deployment/operator", ""), pods("a/Deployment/web", "").needs("widget/w")},
 			want: map[string]string{
 				"widget/w": "deployment/web", "deployment/operator": "widget/w",
 				"customresourcedefinition/widgets": "deployment/operator, deployment/web, widget/w",

@@ -27,11 +27,11 @@ import (
 // lists the rest, and is written last: if it exists, the content is whole. The
 // rest are named after their bytes, since two writers of one digest may differ in file names.
 const (
-	secretType  corev1.SecretType = "sluice.dev/store"
-	storeLabel                    = "sluice.dev/store"
-	digestLabel                   = "sluice.dev/digest"
-	contentKey                    = "content"
-	restKey                       = "rest"
+	secretType  = corev1.SecretType("sluice.dev/store")
+	storeLabel  = "sluice.dev/store"
+	digestLabel = "sluice.dev/digest"
+	contentKey  = "content"
+	restKey     = "rest"
 
 	chunkSize = 900 << 10
 	// maxContent is far above the limit on input, and keeps a forged Secret from filling memory.
