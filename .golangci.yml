@@ -1,0 +1,99 @@
+version: "2"
+
+formatters:
+  enable: [gofumpt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, forbidigo, gocritic, misspell, noctx, nolintlint, revive, unconvert, unparam]
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(api|pkg|internal/(report|plan|program|traffic|graph|workload|bundle|expr|problem))/
+      - linters: [forbidigo]
+        path: _test\.go$
+  settings:
+    nolintlint: {require-explanation: true, require-specific: true}
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$|^metav1\.Now
+          msg: a pure package takes the time as an argument
+    # The layout of ARCHITECTURE.md: each rule keeps a package from those below it.
+    depguard:
+      rules:
+        pure:
+          files:
+            - "**/api/**"
+            - "**/pkg/**"
+            - "**/internal/{report,plan,program,traffic,graph,workload,bundle,expr,problem}/**"
+            - "!$test"
+          list-mode: lax
+          allow: [net/url]
+          deny:
+            - {pkg: os, desc: a pure package does no I/O}
+            - {pkg: net, desc: a pure package does no I/O}
+            - {pkg: log, desc: a pure package does no I/O}
+            - {pkg: math/rand, desc: a pure package gives the same answer each time}
+            - {pkg: crypto/rand, desc: a pure package gives the same answer each time}
+            - {pkg: k8s.io/client-go, desc: a pure package does no I/O}
+        cli:
+          files: ["**/{install,ops,engine,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/cli, desc: imports point down}]
+        install:
+          files: ["**/{ops,engine,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/install, desc: imports point down}]
+        ops:
+          files: ["**/{engine,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/ops, desc: imports point down}]
+        engine:
+          files: ["**/{source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/engine, desc: imports point down}]
+        source:
+          files: ["**/{store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/source, desc: imports point down}]
+        store:
+          files: ["**/{cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/store, desc: imports point down}]
+        cluster:
+          files: ["**/{call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/cluster, desc: imports point down}]
+        call:
+          files: ["**/{kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/call, desc: imports point down}]
+        kube:
+          files: ["**/{report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/kube, desc: imports point down}]
+        report:
+          files: ["**/{plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/report, desc: imports point down}]
+        plan:
+          files: ["**/{program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/plan, desc: imports point down}]
+        program:
+          files: ["**/{traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/program, desc: imports point down}]
+        traffic:
+          files: ["**/{graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/traffic, desc: imports point down}]
+        graph:
+          files: ["**/{workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/graph, desc: imports point down}]
+        workload:
+          files: ["**/{bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/workload, desc: imports point down}]
+        bundle:
+          files: ["**/{readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/bundle, desc: imports point down}]
+        readiness:
+          files: ["**/{expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/pkg/readiness, desc: imports point down}]
+        expr:
+          files: ["**/{problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/expr, desc: imports point down}]
+        problem:
+          files: ["**/v1alpha1/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/problem, desc: imports point down}]

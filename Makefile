@@ -1,0 +1,39 @@
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+GENERATED := api/v1alpha1/zz_generated.deepcopy.go internal/install/manifests
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+
+.PHONY: build sandbox demo test bench down lint generate check-generated
+
+build:
+	go build -ldflags '-X sluice.dev/sluice/internal/cli.version=$(VERSION)' -o bin/sluice ./cmd/sluice
+
+sandbox:
+	go build -o bin/sandbox ./hack/sandbox
+
+demo: build sandbox
+	@bin/sandbox up
+	@hack/demo.sh .sandbox/demo
+
+test: build sandbox
+	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 6 $(TESTFLAGS) ./...
+
+bench: build sandbox
+	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 5x -timeout 30m ./test/bench
+
+down: sandbox
+	@bin/sandbox down --all
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run
+
+generate:
+	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=internal/install/manifests
+
+check-generated: generate
+	go mod tidy -diff
+	@git diff --exit-code -- $(GENERATED) && test -z "$$(git ls-files --others -- $(GENERATED))" || \
+		{ echo 'The generated files are stale: commit what `make generate` wrote.'; exit 1; }

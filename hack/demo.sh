@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Releases the example application to a sandbox: hack/demo.sh SANDBOX-FOLDER [NAMESPACE]
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+sandbox=$(cd "$1" && pwd)
+namespace=${2:-default}
+binary=${SLUICE_TEST_BINARY:-$root/bin/sluice}
+export KUBECONFIG=$sandbox/kubeconfig
+
+chapter() { printf '\n== %s\n' "$1"; }
+
+sluice() {
+	printf '\n$ sluice %s\n' "$*"
+	"$binary" --namespace "$namespace" "$@"
+}
+
+# Not sed -i, which differs between systems.
+edit() {
+	sed "$2" "$1" >"$1.new" && mv "$1.new" "$1"
+}
+
+work=$sandbox/shop-$namespace
+rm -rf "$work" && cp -R "$root/examples/shop" "$work" && cd "$work"
+# The demo may have run here before.
+"$binary" --namespace "$namespace" delete shop --yes >/dev/null 2>&1 || true
+
+chapter "Install the CRDs. Nothing of Sluice runs in the cluster."
+sluice install --crds-only
+
+chapter "Release a database, a migration Job and two services, each once what it needs is ready."
+sluice deploy
+
+chapter "Change a ConfigMap. Only the pods that read it are replaced."
+edit k8s/config.yaml 's/welcome/welcome back/'
+sluice diff
+sluice deploy
+
+chapter "Release something broken. Sluice names the cause, and restores what ran, configuration included."
+edit k8s/config.yaml 's/welcome back/orders.total/'
+if [ "$(cat "$sandbox/kind")" = real ]; then
+	edit k8s/api.yaml 's/^\( *\)image: .*/&\'$'\n''\1args: [job, "fatal: unknown column", "1"]/'
+else
+	# A simulated pod cannot crash, but the scheduler is real.
+	edit k8s/api.yaml 's/^\( *\)containers:/\1nodeSelector: {disk: quantum}\'$'\n''&/'
+	edit sluice.yaml 's/^  patience: .*/&\'$'\n''  timeout: 10s/'
+fi
+if sluice deploy; then
+	echo "The broken release should have failed." >&2
+	exit 1
+fi
+cp "$root/examples/shop/k8s/api.yaml" k8s/ && cp "$root/examples/shop/sluice.yaml" .
+edit k8s/config.yaml 's/orders.total/welcome back/'
+sluice history shop
+sluice status shop
+
+chapter "The sandbox is still up. To go on:"
+cat <<TEXT
+
+  export KUBECONFIG='$KUBECONFIG' PATH='$root/bin':"\$PATH"
+  cd '$work'
+  sluice rollback shop     # or edit k8s/, then: sluice diff, sluice deploy
+
+\`make down\` stops it, and removes that folder.
+TEXT

@@ -1,0 +1,78 @@
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"sluice.dev/sluice/test/harness"
+)
+
+const services = 12
+
+// tool releases the manifests in chart/templates, and returns when they are ready.
+type tool struct {
+	name    string
+	release func(*harness.Space)
+}
+
+var tools = []tool{
+	{"sluice", func(s *harness.Space) { s.Sluice("deploy", "bench", "-f", "chart/templates").Exits(0) }},
+	{"kubectl", func(s *harness.Space) {
+		s.Kubectl("apply", "-f", "chart/templates")
+		s.Kubectl("rollout", "status", "deployment")
+	}},
+	{"helm", func(s *harness.Space) {
+		helm := s.Command(harness.Tool(s.TB, "helm"), "upgrade", "--install", "--wait=legacy", "-n", s.Namespace, "bench", "chart")
+		s.Launch(helm).Wait().Exits(0)
+	}},
+}
+
+var stages = []struct{ name, image string }{
+	{"install", "example.test/app:1"},
+	{"upgrade", "example.test/app:2"},
+	{"unchanged", "example.test/app:2"},
+}
+
+// BenchmarkTwelveServices reports the median seconds of each tool and stage. The tools take turns to go first.
+func BenchmarkTwelveServices(b *testing.B) {
+	seconds := map[string][]float64{}
+	for round := 0; b.Loop(); round++ {
+		for i := range tools {
+			tool := tools[(i+round)%len(tools)]
+			s := harness.Real(b)
+			for _, stage := range stages {
+				writeChart(s, stage.image)
+				began := time.Now()
+				tool.release(s)
+				metric := stage.name + "-" + tool.name + "-s"
+				seconds[metric] = append(seconds[metric], time.Since(began).Seconds())
+				awaitPods(s, 2*services)
+			}
+			s.Kubectl("delete", "deployments,services", "--all")
+			awaitPods(s, 0)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for metric, all := range seconds {
+		slices.Sort(all)
+		b.ReportMetric(all[len(all)/2], metric)
+	}
+}
+
+func writeChart(s *harness.Space, image string) {
+	s.Write("chart/Chart.yaml", "{apiVersion: v2, name: bench, version: 1.0.0}")
+	for i := range services {
+		name := fmt.Sprintf("service-%d", i)
+		w := harness.Workload{Name: name, Image: image, Spec: "replicas: 2,", Container: "envFrom: [{configMapRef: {name: " + name + "}}],"}
+		s.Write("chart/templates/"+name+".yaml", harness.ConfigMap(name, "hello"), w.Deployment(), harness.Service(name))
+	}
+}
+
+// awaitPods keeps the pods that one stage leaves terminating from slowing the next.
+func awaitPods(s *harness.Space, count int) {
+	s.Eventually(fmt.Sprintf("%d pods are left", count), func() bool {
+		return len(s.Kubectl("get", "pods", "-o", "go-template={{range .items}}.{{end}}")) == count
+	})
+}
