@@ -1,0 +1,2 @@
+// Package docs runs or validates every example in the manual, and the demo.
+package docs

@@ -1,0 +1,64 @@
+package docs
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/test/harness"
+)
+
+// follow does what one section says, in order: it saves each YAML example as sluice.yaml, and runs each script.
+func follow(s *harness.Space, page, section string) harness.Result {
+	s.TB.Helper()
+	script := `sluice() { "$SLUICE" --namespace "$NAMESPACE" "$@"; }` + "\n"
+	found := false
+	for _, b := range blocks(s.TB) {
+		switch {
+		case b.page != page || b.section != section:
+		case b.language == "yaml":
+			script += "cat >sluice.yaml <<'END'\n" + b.text + "END\n"
+		case b.language == "sh":
+			script, found = script+b.text, true
+		}
+	}
+	if !found {
+		s.TB.Fatalf("%s has no script under %q", page, section)
+	}
+	cmd := inExample(s).Command("bash", "-euo", "pipefail", "-c", script)
+	cmd.Env = append(cmd.Env, "SLUICE="+harness.Binary(s.TB), "NAMESPACE="+s.Namespace)
+	return s.Launch(cmd).Wait().Exits(0)
+}
+
+func TestTheQuickStartWorks(t *testing.T) {
+	t.Parallel()
+	follow(harness.Simulated(t), "README.md", "Quick start").Says("Release 1 of shop is complete", "shop is deleted")
+}
+
+func demo(s *harness.Space) harness.Result {
+	cmd := s.Command(filepath.Join(harness.Root(), "hack", "demo.sh"), filepath.Dir(s.Kubeconfig), s.Namespace)
+	cmd.Env = append(cmd.Env, "SLUICE_TEST_BINARY="+harness.Binary(s.TB))
+	s.TB.Cleanup(func() { _ = os.RemoveAll(filepath.Join(filepath.Dir(s.Kubeconfig), "shop-"+s.Namespace)) })
+	return s.Launch(cmd).Wait().Exits(0).Says("Release 2 of shop is complete", "failed and was rolled back", "To go on")
+}
+
+func TestTheDemoRunsOnASimulatedNode(t *testing.T) {
+	t.Parallel()
+	demo(harness.Simulated(t)).Says("didn't match Pod's node affinity/selector")
+}
+
+func TestTheDemoFailsAsTheReadmeShows(t *testing.T) {
+	t.Parallel()
+	result := demo(harness.Real(t))
+	for _, b := range blocks(t) {
+		if b.page != "README.md" || b.language != "text" {
+			continue
+		}
+		for line := range strings.Lines(b.text) {
+			// A pod's name is random.
+			line, _, _ = strings.Cut(line, "pod ")
+			result.Says(line)
+		}
+	}
+}

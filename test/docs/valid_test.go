@@ -1,0 +1,63 @@
+package docs
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/test/harness"
+)
+
+func TestExamplesAreValid(t *testing.T) {
+	t.Parallel()
+	for _, b := range blocks(t) {
+		t.Run(b.page+"/"+b.section, func(t *testing.T) {
+			s := inExample(&harness.Space{TB: t, Dir: t.TempDir(), Namespace: "default"})
+			switch b.language {
+			case "sh":
+				checkCommands(s, b.text)
+			case "yaml":
+				checkYAML(s, b.text)
+			case "json":
+				decoder := json.NewDecoder(strings.NewReader(b.text))
+				decoder.DisallowUnknownFields()
+				if err := decoder.Decode(&report.Application{}); err != nil {
+					t.Error(err)
+				}
+			case "text":
+			default:
+				t.Errorf("nothing checks examples in %q", b.language)
+			}
+		})
+	}
+}
+
+// checkCommands has each of the project's own commands parsed, and not run.
+func checkCommands(s *harness.Space, script string) {
+	for line := range strings.Lines(script) {
+		line, _, _ = strings.Cut(line, " #")
+		switch program, args, _ := strings.Cut(strings.TrimSpace(line), " "); program {
+		case "sluice":
+			s.Launch(s.Command("bash", "-c", `"$0" `+args+" --help", harness.Binary(s.TB))).Wait().Exits(0)
+		case "make":
+			s.Launch(s.Command("make", "--dry-run", "-C", harness.Root(), strings.TrimSpace(args))).Wait().Exits(0)
+		case "bin/sandbox":
+			s.Launch(s.Command("go", "run", "-C", filepath.Join(harness.Root(), "hack", "sandbox"), ".", strings.Fields(args)[0], "--help")).Wait().Exits(0)
+		}
+	}
+}
+
+// checkYAML renders an Application, a part of one, or manifests.
+func checkYAML(s *harness.Space, text string) {
+	switch {
+	case strings.HasPrefix(text, "spec:\n"):
+		s.Write("sluice.yaml", harness.Application("shop")+strings.TrimPrefix(text, "spec:\n"))
+	case strings.Contains(text, "kind: Application"):
+		s.Write("sluice.yaml", text)
+	default:
+		s.Write("k8s/example.yaml", text)
+	}
+	s.Sluice("render").Exits(0)
+}
