@@ -1,0 +1,2 @@
+// Package simulated tests sluice against a real control plane whose pods are simulated.
+package simulated

@@ -1,0 +1,58 @@
+package simulated
+
+import (
+	"testing"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/test/harness"
+)
+
+// grant gives a new user a built-in role in the namespace alone, and returns the flag to act as them.
+func grant(s *harness.Space, role string) string {
+	s.TB.Helper()
+	user := role + "-of-" + s.Namespace
+	s.Kubectl("create", "rolebinding", user, "--clusterrole="+role, "--user="+user)
+	s.Eventually("the role is in force", func() bool {
+		return s.TryKubectl("auth", "can-i", "list", "releases.sluice.dev", "--as="+user).Code == 0
+	})
+	return "--as=" + user
+}
+
+// The built-in admin role cannot create Releases, watch CRDs or read StorageClasses; and a dry run fails on a RoleBinding to a bundled Role.
+func TestTheAdminOfOneNamespaceCanDoEverything(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	admin, viewer := grant(s, "admin"), grant(s, "view")
+	documents := []string{
+		"apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: reader}\n" +
+			"roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}\nsubjects: [{kind: ServiceAccount, name: web}]",
+		"apiVersion: rbac.authorization.k8s.io/v1\nkind: Role\nmetadata: {name: reader}\nrules: [{apiGroups: [''], resources: [pods], verbs: [get]}]",
+		"apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: web}",
+		// Many manifests bring the Namespace that an administrator has made already.
+		"apiVersion: v1\nkind: Namespace\nmetadata: {name: " + s.Namespace + "}",
+		harness.Workload{Name: "web", Pod: "serviceAccountName: web,"}.Deployment(), claim("unused", "1Gi", "", ""),
+	}
+	run := func(user string, more ...string) harness.Result {
+		s.Write(manifests, append(more, documents...)...)
+		return s.Sluice("deploy", app, "-f", "k8s", forever, user)
+	}
+	run(admin).Exits(0)
+	if by := wantRelease(s, 1, v1alpha1.PhaseComplete).Release.RequestedBy; "--as="+by != admin {
+		t.Errorf("the release was requested by %q, with %s", by, admin)
+	}
+
+	run(admin, "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: "+s.Namespace+"}",
+		"apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: more}").Exits(2).Says("2 problems", "missing right", "clusterroles", "resourcequotas")
+	run(admin, failureAfter("deployment/web")).Exits(1).Says("failed and was rolled back")
+	run(admin, harness.ConfigMap("config", "new")).Exits(0)
+	s.Sluice("rollback", app, admin).Exits(0)
+
+	// A viewer may not read Secrets, and so not the stored bundle.
+	s.Sluice("status", app, viewer).Exits(0).Says("release 4 is current")
+	s.Sluice("delete", app, viewer).Exits(1).Says("forbidden", "next: ")
+
+	s.Sluice("delete", app, admin).Exits(0)
+	if left := names(s, "deployments,roles,secrets,applications.sluice.dev"); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}
