@@ -43,7 +43,8 @@ func (s survey) apply(ref bundle.Ref, object Object) finding {
 
 // run starts a Job, once.
 func (s survey) run(ref bundle.Ref, job Object) finding {
-	if uid, ok := s.ranBefore(ref); ok && uid != job.UID {
+	uid, begun := s.ranBefore(ref)
+	if begun && uid != job.UID {
 		f := found(v1alpha1.ObjectFailed, "Deleted", "the Job was deleted before its result was seen")
 		if before := s.recorded[ref]; before.State == v1alpha1.ObjectReady || job.SkipWait {
 			f = passed(before.State, before.Reason, before.Message)
@@ -52,7 +53,8 @@ func (s survey) run(ref bundle.Ref, job Object) finding {
 		f.JobUID = uid
 		return f
 	}
-	if job.UID != "" && !job.Terminating && (job.Job.OtherWork || failedEarlier(job)) {
+	// An inherited Job that this task has waited for is its run: replacing it would be a retry that nobody asked for.
+	if job.UID != "" && !job.Terminating && (job.Job.OtherWork || (failedEarlier(job) && !begun)) {
 		if working(job) {
 			return s.wait(job, "EarlierJobRunning", "an earlier Job of this name is still running: let it finish, or delete it")
 		}
@@ -61,7 +63,7 @@ func (s survey) run(ref bundle.Ref, job Object) finding {
 	f := s.apply(ref, job)
 	if f.applied {
 		f.JobUID = job.UID
-	} else if uid, ok := s.ranBefore(ref); ok {
+	} else if begun {
 		f.JobUID = uid
 		if before := s.recorded[ref]; job.Terminating && before.State == v1alpha1.ObjectReady {
 			f = finding{ObjectStatus: before, applied: true, done: true}
