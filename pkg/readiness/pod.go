@@ -77,6 +77,7 @@ func diagnosePod(pod *corev1.Pod, related Related) Verdict {
 		reason := cmp.Or(scheduled.Reason, corev1.PodReasonUnschedulable)
 		// What follows says why evicting other pods would not help either.
 		why, _, _ := strings.Cut(scheduled.Message, " preemption: ")
+		why = strings.TrimSuffix(why, " no new claims to deallocate,")
 		return held(reason, sentence(podName(pod), reason, why))
 	}
 	events := eventsOf(related.Events, "Pod", &pod.ObjectMeta)
