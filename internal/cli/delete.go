@@ -43,6 +43,9 @@ func (o *deleteOptions) run(ctx context.Context, env *environment, name string) 
 		}
 		question := fmt.Sprintf("Delete %s and its objects from namespace %s on %s?", name, e.Key.Namespace, env.host)
 		if !o.yes && view.IsTerminal(env.In) && !confirm(ctx, env, question) {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			return nil, &ending{code: exitBadInput, message: "nothing was deleted", next: "Answer y, or pass --yes, to delete it."}
 		}
 		return ops.Delete(ctx, e)
@@ -58,6 +61,7 @@ func confirm(ctx context.Context, env *environment, question string) bool {
 	}()
 	select {
 	case <-ctx.Done():
+		_, _ = fmt.Fprintln(env.Err)
 		return false
 	case word := <-answer:
 		return word == "y" || word == "yes"

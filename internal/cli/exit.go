@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -45,7 +46,7 @@ func (env *environment) fail(err error) int {
 	var document failure
 	code := exitBadInput
 	if errors.As(err, &document.Problems) {
-		document.Error = "bad input; nothing was changed"
+		document.Error, document.Next = "bad input; nothing was changed", view.NextAfter(document.Problems)
 		view.For(env.Err).Problems(document.Problems)
 	} else {
 		end := env.explain(err)
@@ -72,6 +73,8 @@ func (env *environment) explain(err error) *ending {
 		end.next = "Check that it is up, and that --kubeconfig and --context name the right one."
 	case apierrors.IsUnauthorized(err):
 		end.next = "The cluster does not accept your credentials: log in again."
+	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota"):
+		end.next = "Have the quota raised. Each release is kept in two Secrets or more, and spec.revisionHistoryLimit says how many releases are."
 	case apierrors.IsForbidden(err):
 		end.next = "Ask a cluster administrator for that right. The built-in roles view, edit and admin cover Sluice once it is installed."
 	case apierrors.IsInvalid(err):

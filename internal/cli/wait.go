@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -132,8 +133,8 @@ func (o *waitOptions) spec() v1alpha1.ApplicationSpec {
 		spec.Patience = &metav1.Duration{Duration: *o.patience.value}
 	}
 	if o.timeout.value != nil && *o.timeout.value > 0 {
-		// The flag alone decides when to give up.
-		spec.Timeout = &metav1.Duration{Duration: 2 * *o.timeout.value}
+		// The flag alone decides when to give up, even if it is shorter than one look at the cluster.
+		spec.Timeout = &metav1.Duration{Duration: *o.timeout.value + time.Hour}
 	}
 	return spec
 }

@@ -19,7 +19,7 @@ import (
 func (e *Engine) Report(ctx context.Context, r store.Records) (report.Application, error) {
 	view := report.Application{Application: e.Key.Name, Namespace: e.Key.Namespace}
 	if ready := meta.FindStatusCondition(r.Application.Status.Conditions, v1alpha1.ConditionReady); plan.Deleting(r.Application) {
-		view.Message = "it is being deleted"
+		view.Message, view.Deleting = "it is being deleted", true
 	} else if ready != nil && ready.Reason == "Invalid" && ready.ObservedGeneration == r.Application.Generation {
 		view.Message = ready.Message
 	}

@@ -22,6 +22,8 @@ type Application struct {
 	Ready bool `json:"ready"`
 	// Message says what is wrong with the application as a whole, if anything is.
 	Message string `json:"message,omitempty"`
+	// Deleting says that its deletion has been asked for, and is not finished.
+	Deleting bool `json:"deleting,omitempty"`
 	// Deleted says that the application no longer exists.
 	Deleted bool `json:"deleted,omitempty"`
 	// Driver is the process that moves the release. Without one, a release under way stands still.

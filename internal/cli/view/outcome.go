@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -79,14 +80,22 @@ func (p Printer) objects(objects []report.Object, line func(report.Object) strin
 // Problems lists what is wrong with the input, each with its way out.
 func (p Printer) Problems(problems problem.List) {
 	if len(problems) == 1 {
-		p.print(p.paint(red, "error: ")+p.paint(plain, problems[0].String()), p.paint(cyan, "next: ")+p.paint(plain, problems[0].Fix))
+		p.print(p.paint(red, "error: ")+p.paint(plain, problems[0].String()), p.paint(cyan, "next: ")+p.paint(plain, NextAfter(problems)))
 		return
 	}
 	p.print(p.paint(red, "error: ") + fmt.Sprintf("%d problems, and nothing was changed", len(problems)))
 	for _, each := range problems {
 		p.print("  "+p.paint(plain, each.String()), "      "+p.paint(faint, each.Fix))
 	}
-	p.print(p.paint(cyan, "next: ") + "Mend them, and run the command again.")
+	p.print(p.paint(cyan, "next: ") + NextAfter(problems))
+}
+
+// NextAfter says what to do about the problems.
+func NextAfter(problems problem.List) string {
+	if len(problems) == 1 {
+		return cmp.Or(problems[0].Fix, "Mend it, and run the command again.")
+	}
+	return "Mend them, and run the command again."
 }
 
 // Status shows an application in full.
@@ -111,7 +120,7 @@ func (p Printer) Status(app report.Application, resume string) {
 		}
 	}
 	switch {
-	case r != nil && !r.FinishedAt.IsZero():
+	case r != nil && !r.FinishedAt.IsZero() && !app.Deleting:
 	case app.Driver != "":
 		p.print("", p.paint(plain, "It is being driven by "+app.Driver+"."))
 	default:
