@@ -32,6 +32,7 @@ var strategyFields = map[schema.GroupKind]string{
 // and so does the mark of the release that started a Job.
 func (c *Cluster) fit(ctx context.Context, want bundle.Object, live *unstructured.Unstructured) *unstructured.Unstructured {
 	object := want.DeepCopy()
+	dropPlaceholders(object)
 	if live == nil {
 		return object
 	}

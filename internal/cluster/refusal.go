@@ -91,13 +91,16 @@ func final(status metav1.Status) bool {
 	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusRequestEntityTooLarge, http.StatusMethodNotAllowed:
 		return true
 	}
-	return againstSchema(status)
+	return againstSchema(status) || unconvertible.MatchString(status.Message)
 }
 
 // againstSchema reports an unknown or mistyped field, which server-side apply answers with a 500.
 func againstSchema(status metav1.Status) bool {
 	return strings.HasPrefix(status.Message, "failed to create typed patch object")
 }
+
+// unconvertible matches a value that only its Go type can judge, such as a quantity. That is a 500 too.
+var unconvertible = regexp.MustCompile(`^failed to convert new object .* to proper version: (?:unable to convert unstructured object to .*?, Kind=\w+: )?(.*)`)
 
 var missingRight = regexp.MustCompile(`User "[^"]*" cannot \w+ resource .*`)
 
@@ -107,9 +110,10 @@ type objection struct {
 }
 
 var (
-	schemaError = regexp.MustCompile(`(?m)(?:\): |^\s+)\.(\S+): (.*)$`)
-	goValue     = regexp.MustCompile(`&?value\.valueUnstructured\{Value:(.*)\}`)
-	quotedValue = regexp.MustCompile(`(?s)(Invalid value|Unsupported value|Duplicate value|, got)\b.*?(: [a-z][^"]*)?$`)
+	schemaError  = regexp.MustCompile(`(?m)(?:\): |^\s+)\.(\S+): (.*)$`)
+	unchangeable = regexp.MustCompile(`immutable|updates to|may not change|cannot change`)
+	goValue      = regexp.MustCompile(`&?value\.valueUnstructured\{Value:(.*)\}`)
+	quotedValue  = regexp.MustCompile(`(?s)(Invalid value|Unsupported value|Duplicate value|, got)\b.*?(: [a-z][^"]*)?$`)
 )
 
 // objections puts the server's answer into plain words. Of a Secret they quote nothing.
@@ -119,11 +123,18 @@ func objections(ref bundle.Ref, status metav1.Status) []objection {
 	case againstSchema(status):
 		for _, match := range schemaError.FindAllStringSubmatch(status.Message, -1) {
 			o := objection{match[1], match[1] + ": " + goValue.ReplaceAllString(match[2], "$1"), "Give the field a value of that type; text that looks like a number needs quotes."}
-			if match[2] == "field not declared in schema" {
+			switch {
+			case strings.HasPrefix(match[2], "duplicate entries"):
+				o.fix = "Keep one of them: server-side apply takes no two with the same key."
+			case match[2] == "field not declared in schema":
 				o.cause, o.fix = "unknown field "+o.field, "Check its spelling and indentation against `kubectl explain "+strings.ToLower(ref.Kind)+"`."
 			}
 			found = append(found, o)
 		}
+	case unconvertible.MatchString(status.Message):
+		found = []objection{{cause: unconvertible.FindStringSubmatch(status.Message)[1], fix: "Correct the value that is not of that form."}}
+	case status.Code == http.StatusNotFound && strings.HasPrefix(status.Message, "the server could not find the requested resource"):
+		found = []objection{{"apiVersion", "the cluster does not serve this version of the kind", "Use a version that its CRD serves; a rollback never restores a CRD."}}
 	case status.Reason == metav1.StatusReasonInvalid && status.Details != nil:
 		for _, cause := range status.Details.Causes {
 			found = append(found, invalidField(cause))
@@ -152,7 +163,7 @@ func invalidField(cause metav1.StatusCause) objection {
 	switch message := cause.Message; {
 	case strings.HasSuffix(message, "field is immutable"):
 		o.cause, o.fix = cmp.Or(field, "a field")+" is immutable: it cannot be changed once the object exists", replace
-	case strings.Contains(message, "immutable") || strings.Contains(message, "updates to") || strings.Contains(message, "may not change"):
+	case unchangeable.MatchString(message):
 		// What follows the first line is a diff of Go structs.
 		o.cause, _, _ = strings.Cut(o.cause, "\n")
 		o.fix = replace

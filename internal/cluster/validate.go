@@ -157,7 +157,7 @@ func verbFor(want bundle.Object, live *unstructured.Unstructured, mode program.M
 // for that, because the name is taken or the namespace is still to come, a
 // plain create stands in: the server validates before it looks at the name.
 func (c *Cluster) tryCreate(ctx context.Context, p place, want bundle.Object, taken bool) error {
-	object := want.DeepCopy()
+	object := c.fit(ctx, want, nil)
 	var refused error
 	if !taken {
 		_, refused = c.client(p).Apply(ctx, p.ref.Name, object, dryApply)

@@ -86,3 +86,37 @@ func TestDeployingAgainRepairsDriftAndRestartsNothing(t *testing.T) {
 	deploy(s, documents...).Exits(0)
 	wantField(s, "deployment/web", ".status.readyReplicas", "1")
 }
+
+func TestWhatAControllerFillsInIsNoDrift(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	role, hook := "clusterrole/"+s.Namespace, "validatingwebhookconfiguration/"+s.Namespace
+	for _, object := range []string{role, role + "-part", hook} {
+		deleteAtEnd(s, object)
+	}
+	// The webhook has no rules, and so is never called.
+	documents := strings.ReplaceAll(`apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: NAME}
+aggregationRule: {clusterRoleSelectors: [{matchLabels: {part-of: NAME}}]}
+rules: []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: NAME-part, labels: {part-of: NAME}}
+rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: NAME}
+webhooks:
+  - {name: check.example.test, admissionReviewVersions: [v1], sideEffects: None,
+     namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: NAME}},
+     clientConfig: {caBundle: Cg==, service: {namespace: NAME, name: check}}}`, "NAME", s.Namespace)
+	deploy(s, documents).Exits(0)
+	s.Kubectl("patch", hook, "-p", `{"webhooks": [{"name": "check.example.test", "clientConfig": {"caBundle": "aXNzdWVk"}}]}`)
+	s.Eventually("the rules are aggregated", func() bool { return s.Field(role, ".rules[*].verbs") != "" })
+
+	deploy(s, documents).Exits(0).Says("the input has not changed; 3 unchanged")
+	wantField(s, hook, ".webhooks[0].clientConfig.caBundle", "aXNzdWVk")
+}
