@@ -33,6 +33,7 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 		return view, nil
 	}
 	view.Release = new(e.releaseView(ctx, r.Application, newest, driver != ""))
+	view.Release.Objects = append(view.Release.Objects, e.unrecorded(ctx, r.Application, newest, *view.Release)...)
 	if current == nil {
 		return view, nil
 	}

@@ -56,3 +56,26 @@ func TestTheAdminOfOneNamespaceCanDoEverything(t *testing.T) {
 		t.Errorf("left behind: %v", left)
 	}
 }
+
+// A forbidden read never blocks.
+func TestAUserWhoMayWatchNothingAndSeeNoPodsCanDeploy(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	create(s, `apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: narrow}
+rules:
+  - {apiGroups: [sluice.dev], resources: ["*"], verbs: [get, list, create, update, patch, delete]}
+  - {apiGroups: ["", coordination.k8s.io], resources: [secrets, leases], verbs: [get, list, create, update, patch, delete]}
+  - {apiGroups: ["", apps], resources: [configmaps, deployments], verbs: [get, create, patch, delete]}`)
+	s.Kubectl("create", "rolebinding", "narrow", "--role=narrow", "--user=ana")
+	s.Eventually("the role is in force", func() bool { return s.TryKubectl("auth", "can-i", "list", "secrets", "--as=ana").Code == 0 })
+
+	s.Write(manifests, harness.Workload{Name: "web"}.Deployment(), marker("config", "sluice.dev/depends-on: deployment/web"))
+	s.Sluice("deploy", app, "-f", "k8s", forever, "--as=ana").Exits(0)
+	wantField(s, "deployment/web", ".status.readyReplicas", "1")
+	s.Sluice("delete", app, "--as=ana").Exits(0)
+	if left := names(s, "deployments,configmaps,secrets"); len(left) > 0 {
+		t.Errorf("left behind: %v", left)
+	}
+}

@@ -37,6 +37,9 @@ func TestTheFailureOfTwoThousandObjectsIsSaved(t *testing.T) {
 	if size := len(stored.Stdout); size > 512<<10 {
 		t.Errorf("the Release has %d bytes", size)
 	}
+	if objects := s.Status(app).Release.Objects; len(objects) != count || !strings.Contains(objects[count-1].Message, "slow slow") {
+		t.Errorf("status shows %d objects, want all, each with its message", len(objects))
+	}
 }
 
 // Status reads live the objects that the Release has no room for.
