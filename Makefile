@@ -21,7 +21,7 @@ test: build sandbox
 	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 6 $(TESTFLAGS) ./...
 
 bench: build sandbox
-	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 5x -timeout 30m ./test/bench
+	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 9x -timeout 30m ./test/bench
 
 down: sandbox
 	@bin/sandbox down --all

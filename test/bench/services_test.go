@@ -57,6 +57,7 @@ func BenchmarkTwelveServices(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	for metric, all := range seconds {
 		slices.Sort(all)
+		b.Logf("%s: %.2f", metric, all)
 		b.ReportMetric(all[len(all)/2], metric)
 	}
 }
