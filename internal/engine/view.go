@@ -107,6 +107,9 @@ func (e *Engine) releaseView(ctx context.Context, app *v1alpha1.Application, rel
 	}
 	status := x.detailed(*release.Status.DeepCopy())
 	if d.Status.Phase == status.Phase && len(d.Status.Steps) == len(status.Steps) {
+		if status.Phase == v1alpha1.PhaseProgressing && d.Status.Message != "" {
+			status.Message = d.Status.Message
+		}
 		for i, step := range d.Status.Steps {
 			status.Steps[i].Done, status.Steps[i].Total = step.Done, step.Total
 		}

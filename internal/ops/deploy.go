@@ -53,7 +53,11 @@ func Diff(ctx context.Context, e *engine.Engine, in Input) (*Preview, error) {
 		return nil, err
 	}
 	in.CreateNamespace = true
-	return preview(ctx, e, r, in, true)
+	p, err := preview(ctx, e, r, in, true)
+	if err == nil && p.Due != nil && r.History.RolledBackFrom(p.Due.Input) {
+		p.Warnings = append(p.Warnings, "the last release rolled back from this very input, so deploy needs --retry")
+	}
+	return p, err
 }
 
 // Deploy validates an input and, only if nothing is wrong with it, makes it what the Application wants.
@@ -103,7 +107,7 @@ func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, p
 	p.app = wanted(e, r.Application, in)
 
 	input, newest := program.InputDigest(in.Spec.Source.Upload), r.History.Newest()
-	if newest != nil && plan.Overridden(newest, input) && !plan.Lost(newest) && !pastRollback {
+	if r.History.RolledBackFrom(input) && !pastRollback {
 		return nil, problem.New(fmt.Sprintf("release %d rolled back from this very input", newest.Spec.Number),
 			"Mend what made you roll back, or pass --retry to release it again as it is.")
 	}

@@ -97,6 +97,16 @@ func (h History) RollbackTarget(number int32) (*v1alpha1.Release, error) {
 	return target, nil
 }
 
+// RolledBackFrom reports whether the newest release is a rollback away from an input: the one that ran, or the one last asked for.
+func (h History) RolledBackFrom(input v1alpha1.Digest) bool {
+	newest := h.Newest()
+	if newest == nil || newest.Spec.Rollback == nil || newest.Spec.Input == input || Lost(newest) {
+		return false
+	}
+	from := h.Get(newest.Spec.Rollback.From)
+	return Overridden(newest, input) || (from != nil && from.Spec.Input == input)
+}
+
 // Expired returns the oldest releases past the limit, but none that is still needed.
 func (h History) Expired(limit int) []*v1alpha1.Release {
 	if h.Open() != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/report"
 )
@@ -19,6 +20,9 @@ func (p Printer) Outcome(app report.Application, work *report.Release, resume st
 	switch {
 	case app.Deleted:
 		p.Success(name + " is deleted.")
+		if work != nil && slices.ContainsFunc(work.Removed, func(o report.Object) bool { return o.Kind == bundle.StatefulSet.Kind }) {
+			p.Note("  Claims that its StatefulSets made stay, unless their retention policy deletes them: `kubectl get pvc -n " + app.Namespace + "`.")
+		}
 	case work == nil || work.FinishedAt.IsZero():
 		p.Note(fmt.Sprintf("%s is not done yet, and moves on only while a command drives it: `%s`.", name, resume))
 		return

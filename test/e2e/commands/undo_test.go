@@ -91,3 +91,20 @@ func TestRollbackWalksBackAndItsInputIsRefusedUntilRetried(t *testing.T) {
 	expectHistory(s, "1 Install Complete", "2 Changed Complete", "3 Changed Complete",
 		"4 Rollback Complete", "5 Rollback Complete", "6 Retry Complete", "7 Rollback Complete")
 }
+
+func TestTheInputThatARollbackLeftIsRefusedEvenIfAnotherFailedAfterIt(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	release(s, config("one"))
+	release(s, config("two"))
+	s.Write("stuck.yaml", harness.Workload{Name: "web", Pod: "nodeSelector: {example.test/node: none},"}.Deployment())
+	s.Sluice("deploy", "shop", "-f", "stuck.yaml", "--wait=none").Exits(0)
+	s.Sluice("abort", "shop").Exits(0)
+	s.Sluice("rollback", "shop").Exits(0).Says("shop is back at release 1")
+
+	s.Write("two.yaml", config("two"))
+	s.Sluice("diff", "shop", "-f", "two.yaml").Exits(0).Says("needs --retry")
+	s.Sluice("deploy", "shop", "-f", "two.yaml").Exits(2).Says("rolled back from this very input")
+	s.Sluice("deploy", "shop", "-f", "two.yaml", "--retry").Exits(0)
+	expectMessage(s, "two")
+}
