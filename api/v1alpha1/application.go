@@ -28,6 +28,22 @@ type Application struct {
 type ApplicationSpec struct {
 	Source Source `json:"source"`
 
+	// +optional
+	Hooks Hooks `json:"hooks,omitzero"`
+
+	// Steps are the course of a release. With no apply among them, everything is applied first.
+	// +optional
+	Steps Steps `json:"steps,omitempty"`
+
+	// Flows are named lists of steps, for use in other lists and by sluice run.
+	// +kubebuilder:validation:MaxProperties=50
+	// +optional
+	Flows map[string]Steps `json:"flows,omitempty"`
+
+	// Promotion, as Manual, holds each release after its first step. The default is Automatic.
+	// +optional
+	Promotion Promotion `json:"promotion,omitempty"`
+
 	// DependsOn adds edges: each key, as kind/name, is applied once the objects that it lists are ready.
 	// +optional
 	DependsOn map[string][]string `json:"dependsOn,omitempty"`
@@ -149,6 +165,8 @@ type Requests struct {
 	Retry string `json:"retry,omitempty"`
 	// +optional
 	Rollback string `json:"rollback,omitempty"`
+	// +optional
+	Until string `json:"until,omitempty"`
 }
 
 // The conditions of an Application and of a Release.

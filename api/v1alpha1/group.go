@@ -13,6 +13,8 @@ var GroupVersion = schema.GroupVersion{Group: "sluice.dev", Version: "v1alpha1"}
 const (
 	ApplicationKind = "Application"
 	ReleaseKind     = "Release"
+	RunKind         = "Run"
+	SignalKind      = "Signal"
 )
 
 // Requests are annotations on an Application whose value is any new string.
@@ -21,6 +23,10 @@ const (
 	RetryAnnotation = "sluice.dev/retry"
 	// RollbackAnnotation, as N/string, asks for a new Release of the bundle of release N.
 	RollbackAnnotation = "sluice.dev/rollback"
+	// UntilAnnotation, as STEP/string, is the targetStep of the next Release. It asks for none.
+	UntilAnnotation = "sluice.dev/until"
+	// SkipHooksAnnotation, with the value of DeleteAnnotation, asks that the delete hooks be left out.
+	SkipHooksAnnotation = "sluice.dev/skip-delete-hooks"
 	// DeleteAnnotation asks that the application's objects be removed, and then the Application.
 	DeleteAnnotation = "sluice.dev/delete"
 	// RequestedByAnnotation names who last asked for something. Nothing verifies it.
@@ -53,4 +59,8 @@ const (
 	WorkAnnotation = "sluice.dev/work"
 	// ReleaseAnnotation, on a Job, holds the UID of the Release that started it.
 	ReleaseAnnotation = "sluice.dev/release"
+	// HookAnnotation, on the Job of a run step, names the container whose end is the step's.
+	HookAnnotation = "sluice.dev/hook"
+	// StoppedAnnotation, on a workload that was stopped for mid hooks, holds the replica count that it had.
+	StoppedAnnotation = "sluice.dev/stopped"
 )

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/interpreter"
 )
 
@@ -21,9 +20,11 @@ var (
 // Condition is a compiled expression that is true or false. It is safe for
 // concurrent use.
 type Condition struct {
-	source  string
-	program cel.Program
+	*expression
 }
+
+// Paths returns what the condition reads.
+func (c *Condition) Paths() []Path { return c.paths }
 
 // String returns the expression as it was written.
 func (c *Condition) String() string { return c.source }

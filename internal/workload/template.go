@@ -67,6 +67,11 @@ func PodTemplate(o bundle.Object) (corev1.PodTemplateSpec, bool) {
 	return template, true
 }
 
+// Recreates reports whether the workload stops all its old pods before it starts a new one.
+func Recreates(o bundle.Object) bool {
+	return field.Get[string](o.Object, "spec.strategy.type") == "Recreate" && LongRunning(o)
+}
+
 // PodLabels returns the labels that the object gives its pods.
 func PodLabels(o bundle.Object) map[string]string {
 	return field.Labels(rawTemplate(o), "metadata.labels")

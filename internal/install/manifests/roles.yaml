@@ -1,15 +1,73 @@
-# The built-in roles know nothing of custom resources; these are merged into them.
+# No role deletes Signals: a rejection must not be made to vanish.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
-  name: sluice:aggregate-to-view
+  name: sluice:viewer
   labels:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [sluice.dev]
-    resources: [applications, releases]
+    resources: [applications, releases, runs, signals]
     verbs: [get, list, watch]
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice:approver
+rules:
+  - apiGroups: [sluice.dev]
+    resources: [applications, releases, runs, signals]
+    verbs: [get, list, watch]
+  - apiGroups: [sluice.dev]
+    resources: [signals]
+    verbs: [create]
+---
+# Rights on other kinds that an application holds come on top of these.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice:deployer
+rules:
+  - apiGroups: [sluice.dev]
+    resources: [applications, releases, runs]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [sluice.dev]
+    resources: [applications/status, releases/status, runs/status]
+    verbs: [get, update]
+  - apiGroups: [sluice.dev]
+    resources: [signals]
+    verbs: [get, list, watch, create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, update, delete]
+  # Bundles, hooks, and the kinds that most applications are made of.
+  - apiGroups: ["", apps, batch, autoscaling, policy, networking.k8s.io]
+    resources:
+      - secrets
+      - configmaps
+      - services
+      - serviceaccounts
+      - persistentvolumeclaims
+      - pods
+      - deployments
+      - statefulsets
+      - daemonsets
+      - replicasets
+      - jobs
+      - cronjobs
+      - horizontalpodautoscalers
+      - poddisruptionbudgets
+      - ingresses
+      - networkpolicies
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [events, pods/log]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [pods/portforward]
+    verbs: [get, create]
+---
+# The built-in roles know nothing of custom resources; this is merged into them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -19,8 +77,11 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [sluice.dev]
-    resources: [applications, releases]
+    resources: [applications, releases, runs]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [sluice.dev]
-    resources: [applications/status, releases/status]
+    resources: [applications/status, releases/status, runs/status]
     verbs: [get, update]
+  - apiGroups: [sluice.dev]
+    resources: [signals]
+    verbs: [get, list, watch, create]

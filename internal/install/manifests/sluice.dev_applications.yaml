@@ -72,6 +72,1963 @@ spec:
                 description: 'DependsOn adds edges: each key, as kind/name, is applied
                   once the objects that it lists are ready.'
                 type: object
+              flows:
+                additionalProperties:
+                  description: Steps run one after the other.
+                  items:
+                    description: Step has a name and exactly one action.
+                    properties:
+                      apply:
+                        description: ApplyAction applies some objects and what they
+                          need, and waits until they are ready. Empty, it takes all
+                          that is left.
+                        properties:
+                          objects:
+                            description: Objects are named as kind/name.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          selector:
+                            description: Selector picks objects by their labels, as
+                              in tier=db.
+                            type: string
+                        type: object
+                      background:
+                        description: Background lets the next step start at once.
+                          The release waits for this one before its post hooks.
+                        type: boolean
+                      failurePolicy:
+                        description: FailurePolicy says what a failure of the step
+                          leads to. The default is Abort.
+                        enum:
+                        - Abort
+                        - Retry
+                        - Ignore
+                        type: string
+                      flow:
+                        description: Flow runs the named flow in this place.
+                        type: string
+                      gate:
+                        description: GateAction waits for Signals.
+                        properties:
+                          approvers:
+                            description: Approvers are user names, or group:NAME.
+                              With none, anybody who may create a Signal is one.
+                            items:
+                              maxLength: 512
+                              type: string
+                            maxItems: 100
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          count:
+                            description: Count is how many distinct approvers open
+                              the gate. The default is 1.
+                            format: int32
+                            maximum: 20
+                            minimum: 1
+                            type: integer
+                        type: object
+                      http:
+                        description: HTTPAction calls a URL, at least once, with an
+                          Idempotency-Key header.
+                        properties:
+                          body:
+                            description: Body is text, or a map or list that is sent
+                              as JSON.
+                            x-kubernetes-preserve-unknown-fields: true
+                          expect:
+                            description: Expect is CEL over status, headers, body
+                              and json. The default takes any 2xx.
+                            type: string
+                          headers:
+                            additionalProperties:
+                              type: string
+                            type: object
+                          method:
+                            description: Method is GET, or POST if there is a body,
+                              unless set.
+                            type: string
+                          secretRef:
+                            description: SecretRef names a Secret whose keys and values
+                              are more headers.
+                            properties:
+                              name:
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          url:
+                            type: string
+                        required:
+                        - url
+                        type: object
+                      name:
+                        maxLength: 63
+                        pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                        type: string
+                      retries:
+                        description: Retries is how often Retry tries again. The default
+                          is 3.
+                        format: int32
+                        maximum: 1000
+                        minimum: 0
+                        type: integer
+                      run:
+                        description: RunAction runs a Job.
+                        properties:
+                          args:
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          command:
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          container:
+                            description: Container is the one of that template to
+                              run. The default is the pod's default container.
+                            type: string
+                          env:
+                            description: Env is as in a container, and is added to
+                              what is inherited.
+                            items:
+                              description: EnvVar represents an environment variable
+                                present in a Container.
+                              properties:
+                                name:
+                                  description: |-
+                                    Name of the environment variable.
+                                    May consist of any printable ASCII characters except '='.
+                                  type: string
+                                value:
+                                  description: |-
+                                    Variable references $(VAR_NAME) are expanded
+                                    using the previously defined environment variables in the container and
+                                    any service environment variables. If a variable cannot be resolved,
+                                    the reference in the input string will be unchanged. Double $$ are reduced
+                                    to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                    "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                    Escaped references will never be expanded, regardless of whether the variable
+                                    exists or not.
+                                    Defaults to "".
+                                  type: string
+                                valueFrom:
+                                  description: Source for the environment variable's
+                                    value. Cannot be used if value is not empty.
+                                  properties:
+                                    configMapKeyRef:
+                                      description: Selects a key of a ConfigMap.
+                                      properties:
+                                        key:
+                                          description: |-
+                                            The key to select from the ConfigMap's Data field.
+                                            Keys in the BinaryData field are not currently propagated to container env vars.
+                                          type: string
+                                        name:
+                                          default: ""
+                                          description: |-
+                                            Name of the referent.
+                                            This field is effectively required, but due to backwards compatibility is
+                                            allowed to be empty. Instances of this type with an empty value here are
+                                            almost certainly wrong.
+                                            More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                          type: string
+                                        optional:
+                                          description: Specify whether the ConfigMap
+                                            or its key must be defined
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fieldRef:
+                                      description: |-
+                                        Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                        spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                      properties:
+                                        apiVersion:
+                                          description: Version of the schema the FieldPath
+                                            is written in terms of, defaults to "v1".
+                                          type: string
+                                        fieldPath:
+                                          description: Path of the field to select
+                                            in the specified API version.
+                                          type: string
+                                      required:
+                                      - fieldPath
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    fileKeyRef:
+                                      description: |-
+                                        FileKeyRef selects a key of the env file.
+                                        Requires the EnvFiles feature gate to be enabled.
+                                      properties:
+                                        key:
+                                          description: |-
+                                            The key within the env file. An invalid key will prevent the pod from starting.
+                                            The keys defined within a source may consist of any printable ASCII characters except '='.
+                                            During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                          type: string
+                                        optional:
+                                          default: false
+                                          description: |-
+                                            Specify whether the file or its key must be defined. If the file or key
+                                            does not exist, then the env var is not published.
+                                            If optional is set to true and the specified key does not exist,
+                                            the environment variable will not be set in the Pod's containers.
+
+                                            If optional is set to false and the specified key does not exist,
+                                            an error will be returned during Pod creation.
+                                          type: boolean
+                                        path:
+                                          description: |-
+                                            The path within the volume from which to select the file.
+                                            Must be relative and may not contain the '..' path or start with '..'.
+                                          type: string
+                                        volumeName:
+                                          description: The name of the volume mount
+                                            containing the env file.
+                                          type: string
+                                      required:
+                                      - key
+                                      - path
+                                      - volumeName
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    resourceFieldRef:
+                                      description: |-
+                                        Selects a resource of the container: only resources limits and requests
+                                        (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                      properties:
+                                        containerName:
+                                          description: 'Container name: required for
+                                            volumes, optional for env vars'
+                                          type: string
+                                        divisor:
+                                          anyOf:
+                                          - type: integer
+                                          - type: string
+                                          description: Specifies the output format
+                                            of the exposed resources, defaults to
+                                            "1"
+                                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                          x-kubernetes-int-or-string: true
+                                        resource:
+                                          description: 'Required: resource to select'
+                                          type: string
+                                      required:
+                                      - resource
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                    secretKeyRef:
+                                      description: Selects a key of a secret in the
+                                        pod's namespace
+                                      properties:
+                                        key:
+                                          description: The key of the secret to select
+                                            from.  Must be a valid secret key.
+                                          type: string
+                                        name:
+                                          default: ""
+                                          description: |-
+                                            Name of the referent.
+                                            This field is effectively required, but due to backwards compatibility is
+                                            allowed to be empty. Instances of this type with an empty value here are
+                                            almost certainly wrong.
+                                            More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                          type: string
+                                        optional:
+                                          description: Specify whether the Secret
+                                            or its key must be defined
+                                          type: boolean
+                                      required:
+                                      - key
+                                      type: object
+                                      x-kubernetes-map-type: atomic
+                                  type: object
+                              required:
+                              - name
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          from:
+                            description: From names a workload, as kind/name, whose
+                              whole new pod template the Job inherits.
+                            type: string
+                          image:
+                            type: string
+                        type: object
+                      timeout:
+                        description: Timeout bounds one attempt. The default is none
+                          for a gate, 30s for a call, and otherwise the Application's.
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a positive duration, such as 10m
+                          rule: duration(self) > duration('0s')
+                      wait:
+                        description: WaitAction waits for a time, for objects that
+                          are not the application's, or both.
+                        properties:
+                          for:
+                            type: string
+                            x-kubernetes-validations:
+                            - message: must be a duration, such as 5m
+                              rule: duration(self) >= duration('0s')
+                          objects:
+                            description: Objects are named as kind/name, in the Application's
+                              namespace.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        type: object
+                      when:
+                        description: When is CEL. The step is skipped if it is false.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  maxItems: 100
+                  type: array
+                  x-kubernetes-list-type: atomic
+                description: Flows are named lists of steps, for use in other lists
+                  and by sluice run.
+                maxProperties: 50
+                type: object
+              hooks:
+                description: Hooks are steps at fixed moments of an application's
+                  life.
+                properties:
+                  delete:
+                    description: Delete runs before the application's objects are
+                      deleted.
+                    items:
+                      description: Step has a name and exactly one action.
+                      properties:
+                        apply:
+                          description: ApplyAction applies some objects and what they
+                            need, and waits until they are ready. Empty, it takes
+                            all that is left.
+                          properties:
+                            objects:
+                              description: Objects are named as kind/name.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            selector:
+                              description: Selector picks objects by their labels,
+                                as in tier=db.
+                              type: string
+                          type: object
+                        background:
+                          description: Background lets the next step start at once.
+                            The release waits for this one before its post hooks.
+                          type: boolean
+                        failurePolicy:
+                          description: FailurePolicy says what a failure of the step
+                            leads to. The default is Abort.
+                          enum:
+                          - Abort
+                          - Retry
+                          - Ignore
+                          type: string
+                        flow:
+                          description: Flow runs the named flow in this place.
+                          type: string
+                        gate:
+                          description: GateAction waits for Signals.
+                          properties:
+                            approvers:
+                              description: Approvers are user names, or group:NAME.
+                                With none, anybody who may create a Signal is one.
+                              items:
+                                maxLength: 512
+                                type: string
+                              maxItems: 100
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            count:
+                              description: Count is how many distinct approvers open
+                                the gate. The default is 1.
+                              format: int32
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                          type: object
+                        http:
+                          description: HTTPAction calls a URL, at least once, with
+                            an Idempotency-Key header.
+                          properties:
+                            body:
+                              description: Body is text, or a map or list that is
+                                sent as JSON.
+                              x-kubernetes-preserve-unknown-fields: true
+                            expect:
+                              description: Expect is CEL over status, headers, body
+                                and json. The default takes any 2xx.
+                              type: string
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            method:
+                              description: Method is GET, or POST if there is a body,
+                                unless set.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys and
+                                values are more headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            url:
+                              type: string
+                          required:
+                          - url
+                          type: object
+                        name:
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                          type: string
+                        retries:
+                          description: Retries is how often Retry tries again. The
+                            default is 3.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        run:
+                          description: RunAction runs a Job.
+                          properties:
+                            args:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            command:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            container:
+                              description: Container is the one of that template to
+                                run. The default is the pod's default container.
+                              type: string
+                            env:
+                              description: Env is as in a container, and is added
+                                to what is inherited.
+                              items:
+                                description: EnvVar represents an environment variable
+                                  present in a Container.
+                                properties:
+                                  name:
+                                    description: |-
+                                      Name of the environment variable.
+                                      May consist of any printable ASCII characters except '='.
+                                    type: string
+                                  value:
+                                    description: |-
+                                      Variable references $(VAR_NAME) are expanded
+                                      using the previously defined environment variables in the container and
+                                      any service environment variables. If a variable cannot be resolved,
+                                      the reference in the input string will be unchanged. Double $$ are reduced
+                                      to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                      "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                      Escaped references will never be expanded, regardless of whether the variable
+                                      exists or not.
+                                      Defaults to "".
+                                    type: string
+                                  valueFrom:
+                                    description: Source for the environment variable's
+                                      value. Cannot be used if value is not empty.
+                                    properties:
+                                      configMapKeyRef:
+                                        description: Selects a key of a ConfigMap.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key to select from the ConfigMap's Data field.
+                                              Keys in the BinaryData field are not currently propagated to container env vars.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the ConfigMap
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        description: |-
+                                          Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                          spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                        properties:
+                                          apiVersion:
+                                            description: Version of the schema the
+                                              FieldPath is written in terms of, defaults
+                                              to "v1".
+                                            type: string
+                                          fieldPath:
+                                            description: Path of the field to select
+                                              in the specified API version.
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        description: |-
+                                          FileKeyRef selects a key of the env file.
+                                          Requires the EnvFiles feature gate to be enabled.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key within the env file. An invalid key will prevent the pod from starting.
+                                              The keys defined within a source may consist of any printable ASCII characters except '='.
+                                              During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                            type: string
+                                          optional:
+                                            default: false
+                                            description: |-
+                                              Specify whether the file or its key must be defined. If the file or key
+                                              does not exist, then the env var is not published.
+                                              If optional is set to true and the specified key does not exist,
+                                              the environment variable will not be set in the Pod's containers.
+
+                                              If optional is set to false and the specified key does not exist,
+                                              an error will be returned during Pod creation.
+                                            type: boolean
+                                          path:
+                                            description: |-
+                                              The path within the volume from which to select the file.
+                                              Must be relative and may not contain the '..' path or start with '..'.
+                                            type: string
+                                          volumeName:
+                                            description: The name of the volume mount
+                                              containing the env file.
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        description: |-
+                                          Selects a resource of the container: only resources limits and requests
+                                          (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                        properties:
+                                          containerName:
+                                            description: 'Container name: required
+                                              for volumes, optional for env vars'
+                                            type: string
+                                          divisor:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Specifies the output format
+                                              of the exposed resources, defaults to
+                                              "1"
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            description: 'Required: resource to select'
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        description: Selects a key of a secret in
+                                          the pod's namespace
+                                        properties:
+                                          key:
+                                            description: The key of the secret to
+                                              select from.  Must be a valid secret
+                                              key.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the Secret
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            from:
+                              description: From names a workload, as kind/name, whose
+                                whole new pod template the Job inherits.
+                              type: string
+                            image:
+                              type: string
+                          type: object
+                        timeout:
+                          description: Timeout bounds one attempt. The default is
+                            none for a gate, 30s for a call, and otherwise the Application's.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a positive duration, such as 10m
+                            rule: duration(self) > duration('0s')
+                        wait:
+                          description: WaitAction waits for a time, for objects that
+                            are not the application's, or both.
+                          properties:
+                            for:
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration, such as 5m
+                                rule: duration(self) >= duration('0s')
+                            objects:
+                              description: Objects are named as kind/name, in the
+                                Application's namespace.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          type: object
+                        when:
+                          description: When is CEL. The step is skipped if it is false.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  failure:
+                    description: Failure runs after a release has failed or was aborted,
+                      and the baseline has been restored.
+                    items:
+                      description: Step has a name and exactly one action.
+                      properties:
+                        apply:
+                          description: ApplyAction applies some objects and what they
+                            need, and waits until they are ready. Empty, it takes
+                            all that is left.
+                          properties:
+                            objects:
+                              description: Objects are named as kind/name.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            selector:
+                              description: Selector picks objects by their labels,
+                                as in tier=db.
+                              type: string
+                          type: object
+                        background:
+                          description: Background lets the next step start at once.
+                            The release waits for this one before its post hooks.
+                          type: boolean
+                        failurePolicy:
+                          description: FailurePolicy says what a failure of the step
+                            leads to. The default is Abort.
+                          enum:
+                          - Abort
+                          - Retry
+                          - Ignore
+                          type: string
+                        flow:
+                          description: Flow runs the named flow in this place.
+                          type: string
+                        gate:
+                          description: GateAction waits for Signals.
+                          properties:
+                            approvers:
+                              description: Approvers are user names, or group:NAME.
+                                With none, anybody who may create a Signal is one.
+                              items:
+                                maxLength: 512
+                                type: string
+                              maxItems: 100
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            count:
+                              description: Count is how many distinct approvers open
+                                the gate. The default is 1.
+                              format: int32
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                          type: object
+                        http:
+                          description: HTTPAction calls a URL, at least once, with
+                            an Idempotency-Key header.
+                          properties:
+                            body:
+                              description: Body is text, or a map or list that is
+                                sent as JSON.
+                              x-kubernetes-preserve-unknown-fields: true
+                            expect:
+                              description: Expect is CEL over status, headers, body
+                                and json. The default takes any 2xx.
+                              type: string
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            method:
+                              description: Method is GET, or POST if there is a body,
+                                unless set.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys and
+                                values are more headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            url:
+                              type: string
+                          required:
+                          - url
+                          type: object
+                        name:
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                          type: string
+                        retries:
+                          description: Retries is how often Retry tries again. The
+                            default is 3.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        run:
+                          description: RunAction runs a Job.
+                          properties:
+                            args:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            command:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            container:
+                              description: Container is the one of that template to
+                                run. The default is the pod's default container.
+                              type: string
+                            env:
+                              description: Env is as in a container, and is added
+                                to what is inherited.
+                              items:
+                                description: EnvVar represents an environment variable
+                                  present in a Container.
+                                properties:
+                                  name:
+                                    description: |-
+                                      Name of the environment variable.
+                                      May consist of any printable ASCII characters except '='.
+                                    type: string
+                                  value:
+                                    description: |-
+                                      Variable references $(VAR_NAME) are expanded
+                                      using the previously defined environment variables in the container and
+                                      any service environment variables. If a variable cannot be resolved,
+                                      the reference in the input string will be unchanged. Double $$ are reduced
+                                      to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                      "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                      Escaped references will never be expanded, regardless of whether the variable
+                                      exists or not.
+                                      Defaults to "".
+                                    type: string
+                                  valueFrom:
+                                    description: Source for the environment variable's
+                                      value. Cannot be used if value is not empty.
+                                    properties:
+                                      configMapKeyRef:
+                                        description: Selects a key of a ConfigMap.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key to select from the ConfigMap's Data field.
+                                              Keys in the BinaryData field are not currently propagated to container env vars.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the ConfigMap
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        description: |-
+                                          Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                          spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                        properties:
+                                          apiVersion:
+                                            description: Version of the schema the
+                                              FieldPath is written in terms of, defaults
+                                              to "v1".
+                                            type: string
+                                          fieldPath:
+                                            description: Path of the field to select
+                                              in the specified API version.
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        description: |-
+                                          FileKeyRef selects a key of the env file.
+                                          Requires the EnvFiles feature gate to be enabled.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key within the env file. An invalid key will prevent the pod from starting.
+                                              The keys defined within a source may consist of any printable ASCII characters except '='.
+                                              During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                            type: string
+                                          optional:
+                                            default: false
+                                            description: |-
+                                              Specify whether the file or its key must be defined. If the file or key
+                                              does not exist, then the env var is not published.
+                                              If optional is set to true and the specified key does not exist,
+                                              the environment variable will not be set in the Pod's containers.
+
+                                              If optional is set to false and the specified key does not exist,
+                                              an error will be returned during Pod creation.
+                                            type: boolean
+                                          path:
+                                            description: |-
+                                              The path within the volume from which to select the file.
+                                              Must be relative and may not contain the '..' path or start with '..'.
+                                            type: string
+                                          volumeName:
+                                            description: The name of the volume mount
+                                              containing the env file.
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        description: |-
+                                          Selects a resource of the container: only resources limits and requests
+                                          (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                        properties:
+                                          containerName:
+                                            description: 'Container name: required
+                                              for volumes, optional for env vars'
+                                            type: string
+                                          divisor:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Specifies the output format
+                                              of the exposed resources, defaults to
+                                              "1"
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            description: 'Required: resource to select'
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        description: Selects a key of a secret in
+                                          the pod's namespace
+                                        properties:
+                                          key:
+                                            description: The key of the secret to
+                                              select from.  Must be a valid secret
+                                              key.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the Secret
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            from:
+                              description: From names a workload, as kind/name, whose
+                                whole new pod template the Job inherits.
+                              type: string
+                            image:
+                              type: string
+                          type: object
+                        timeout:
+                          description: Timeout bounds one attempt. The default is
+                            none for a gate, 30s for a call, and otherwise the Application's.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a positive duration, such as 10m
+                            rule: duration(self) > duration('0s')
+                        wait:
+                          description: WaitAction waits for a time, for objects that
+                            are not the application's, or both.
+                          properties:
+                            for:
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration, such as 5m
+                                rule: duration(self) >= duration('0s')
+                            objects:
+                              description: Objects are named as kind/name, in the
+                                Application's namespace.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          type: object
+                        when:
+                          description: When is CEL. The step is skipped if it is false.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  mid:
+                    description: Mid runs when the old pods of the changed Recreate
+                      workloads are gone, and the new ones not yet started.
+                    items:
+                      description: Step has a name and exactly one action.
+                      properties:
+                        apply:
+                          description: ApplyAction applies some objects and what they
+                            need, and waits until they are ready. Empty, it takes
+                            all that is left.
+                          properties:
+                            objects:
+                              description: Objects are named as kind/name.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            selector:
+                              description: Selector picks objects by their labels,
+                                as in tier=db.
+                              type: string
+                          type: object
+                        background:
+                          description: Background lets the next step start at once.
+                            The release waits for this one before its post hooks.
+                          type: boolean
+                        failurePolicy:
+                          description: FailurePolicy says what a failure of the step
+                            leads to. The default is Abort.
+                          enum:
+                          - Abort
+                          - Retry
+                          - Ignore
+                          type: string
+                        flow:
+                          description: Flow runs the named flow in this place.
+                          type: string
+                        gate:
+                          description: GateAction waits for Signals.
+                          properties:
+                            approvers:
+                              description: Approvers are user names, or group:NAME.
+                                With none, anybody who may create a Signal is one.
+                              items:
+                                maxLength: 512
+                                type: string
+                              maxItems: 100
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            count:
+                              description: Count is how many distinct approvers open
+                                the gate. The default is 1.
+                              format: int32
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                          type: object
+                        http:
+                          description: HTTPAction calls a URL, at least once, with
+                            an Idempotency-Key header.
+                          properties:
+                            body:
+                              description: Body is text, or a map or list that is
+                                sent as JSON.
+                              x-kubernetes-preserve-unknown-fields: true
+                            expect:
+                              description: Expect is CEL over status, headers, body
+                                and json. The default takes any 2xx.
+                              type: string
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            method:
+                              description: Method is GET, or POST if there is a body,
+                                unless set.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys and
+                                values are more headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            url:
+                              type: string
+                          required:
+                          - url
+                          type: object
+                        name:
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                          type: string
+                        retries:
+                          description: Retries is how often Retry tries again. The
+                            default is 3.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        run:
+                          description: RunAction runs a Job.
+                          properties:
+                            args:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            command:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            container:
+                              description: Container is the one of that template to
+                                run. The default is the pod's default container.
+                              type: string
+                            env:
+                              description: Env is as in a container, and is added
+                                to what is inherited.
+                              items:
+                                description: EnvVar represents an environment variable
+                                  present in a Container.
+                                properties:
+                                  name:
+                                    description: |-
+                                      Name of the environment variable.
+                                      May consist of any printable ASCII characters except '='.
+                                    type: string
+                                  value:
+                                    description: |-
+                                      Variable references $(VAR_NAME) are expanded
+                                      using the previously defined environment variables in the container and
+                                      any service environment variables. If a variable cannot be resolved,
+                                      the reference in the input string will be unchanged. Double $$ are reduced
+                                      to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                      "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                      Escaped references will never be expanded, regardless of whether the variable
+                                      exists or not.
+                                      Defaults to "".
+                                    type: string
+                                  valueFrom:
+                                    description: Source for the environment variable's
+                                      value. Cannot be used if value is not empty.
+                                    properties:
+                                      configMapKeyRef:
+                                        description: Selects a key of a ConfigMap.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key to select from the ConfigMap's Data field.
+                                              Keys in the BinaryData field are not currently propagated to container env vars.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the ConfigMap
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        description: |-
+                                          Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                          spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                        properties:
+                                          apiVersion:
+                                            description: Version of the schema the
+                                              FieldPath is written in terms of, defaults
+                                              to "v1".
+                                            type: string
+                                          fieldPath:
+                                            description: Path of the field to select
+                                              in the specified API version.
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        description: |-
+                                          FileKeyRef selects a key of the env file.
+                                          Requires the EnvFiles feature gate to be enabled.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key within the env file. An invalid key will prevent the pod from starting.
+                                              The keys defined within a source may consist of any printable ASCII characters except '='.
+                                              During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                            type: string
+                                          optional:
+                                            default: false
+                                            description: |-
+                                              Specify whether the file or its key must be defined. If the file or key
+                                              does not exist, then the env var is not published.
+                                              If optional is set to true and the specified key does not exist,
+                                              the environment variable will not be set in the Pod's containers.
+
+                                              If optional is set to false and the specified key does not exist,
+                                              an error will be returned during Pod creation.
+                                            type: boolean
+                                          path:
+                                            description: |-
+                                              The path within the volume from which to select the file.
+                                              Must be relative and may not contain the '..' path or start with '..'.
+                                            type: string
+                                          volumeName:
+                                            description: The name of the volume mount
+                                              containing the env file.
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        description: |-
+                                          Selects a resource of the container: only resources limits and requests
+                                          (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                        properties:
+                                          containerName:
+                                            description: 'Container name: required
+                                              for volumes, optional for env vars'
+                                            type: string
+                                          divisor:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Specifies the output format
+                                              of the exposed resources, defaults to
+                                              "1"
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            description: 'Required: resource to select'
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        description: Selects a key of a secret in
+                                          the pod's namespace
+                                        properties:
+                                          key:
+                                            description: The key of the secret to
+                                              select from.  Must be a valid secret
+                                              key.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the Secret
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            from:
+                              description: From names a workload, as kind/name, whose
+                                whole new pod template the Job inherits.
+                              type: string
+                            image:
+                              type: string
+                          type: object
+                        timeout:
+                          description: Timeout bounds one attempt. The default is
+                            none for a gate, 30s for a call, and otherwise the Application's.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a positive duration, such as 10m
+                            rule: duration(self) > duration('0s')
+                        wait:
+                          description: WaitAction waits for a time, for objects that
+                            are not the application's, or both.
+                          properties:
+                            for:
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration, such as 5m
+                                rule: duration(self) >= duration('0s')
+                            objects:
+                              description: Objects are named as kind/name, in the
+                                Application's namespace.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          type: object
+                        when:
+                          description: When is CEL. The step is skipped if it is false.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  post:
+                    description: Post runs once everything is ready, before anything
+                      is pruned.
+                    items:
+                      description: Step has a name and exactly one action.
+                      properties:
+                        apply:
+                          description: ApplyAction applies some objects and what they
+                            need, and waits until they are ready. Empty, it takes
+                            all that is left.
+                          properties:
+                            objects:
+                              description: Objects are named as kind/name.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            selector:
+                              description: Selector picks objects by their labels,
+                                as in tier=db.
+                              type: string
+                          type: object
+                        background:
+                          description: Background lets the next step start at once.
+                            The release waits for this one before its post hooks.
+                          type: boolean
+                        failurePolicy:
+                          description: FailurePolicy says what a failure of the step
+                            leads to. The default is Abort.
+                          enum:
+                          - Abort
+                          - Retry
+                          - Ignore
+                          type: string
+                        flow:
+                          description: Flow runs the named flow in this place.
+                          type: string
+                        gate:
+                          description: GateAction waits for Signals.
+                          properties:
+                            approvers:
+                              description: Approvers are user names, or group:NAME.
+                                With none, anybody who may create a Signal is one.
+                              items:
+                                maxLength: 512
+                                type: string
+                              maxItems: 100
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            count:
+                              description: Count is how many distinct approvers open
+                                the gate. The default is 1.
+                              format: int32
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                          type: object
+                        http:
+                          description: HTTPAction calls a URL, at least once, with
+                            an Idempotency-Key header.
+                          properties:
+                            body:
+                              description: Body is text, or a map or list that is
+                                sent as JSON.
+                              x-kubernetes-preserve-unknown-fields: true
+                            expect:
+                              description: Expect is CEL over status, headers, body
+                                and json. The default takes any 2xx.
+                              type: string
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            method:
+                              description: Method is GET, or POST if there is a body,
+                                unless set.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys and
+                                values are more headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            url:
+                              type: string
+                          required:
+                          - url
+                          type: object
+                        name:
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                          type: string
+                        retries:
+                          description: Retries is how often Retry tries again. The
+                            default is 3.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        run:
+                          description: RunAction runs a Job.
+                          properties:
+                            args:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            command:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            container:
+                              description: Container is the one of that template to
+                                run. The default is the pod's default container.
+                              type: string
+                            env:
+                              description: Env is as in a container, and is added
+                                to what is inherited.
+                              items:
+                                description: EnvVar represents an environment variable
+                                  present in a Container.
+                                properties:
+                                  name:
+                                    description: |-
+                                      Name of the environment variable.
+                                      May consist of any printable ASCII characters except '='.
+                                    type: string
+                                  value:
+                                    description: |-
+                                      Variable references $(VAR_NAME) are expanded
+                                      using the previously defined environment variables in the container and
+                                      any service environment variables. If a variable cannot be resolved,
+                                      the reference in the input string will be unchanged. Double $$ are reduced
+                                      to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                      "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                      Escaped references will never be expanded, regardless of whether the variable
+                                      exists or not.
+                                      Defaults to "".
+                                    type: string
+                                  valueFrom:
+                                    description: Source for the environment variable's
+                                      value. Cannot be used if value is not empty.
+                                    properties:
+                                      configMapKeyRef:
+                                        description: Selects a key of a ConfigMap.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key to select from the ConfigMap's Data field.
+                                              Keys in the BinaryData field are not currently propagated to container env vars.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the ConfigMap
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        description: |-
+                                          Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                          spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                        properties:
+                                          apiVersion:
+                                            description: Version of the schema the
+                                              FieldPath is written in terms of, defaults
+                                              to "v1".
+                                            type: string
+                                          fieldPath:
+                                            description: Path of the field to select
+                                              in the specified API version.
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        description: |-
+                                          FileKeyRef selects a key of the env file.
+                                          Requires the EnvFiles feature gate to be enabled.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key within the env file. An invalid key will prevent the pod from starting.
+                                              The keys defined within a source may consist of any printable ASCII characters except '='.
+                                              During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                            type: string
+                                          optional:
+                                            default: false
+                                            description: |-
+                                              Specify whether the file or its key must be defined. If the file or key
+                                              does not exist, then the env var is not published.
+                                              If optional is set to true and the specified key does not exist,
+                                              the environment variable will not be set in the Pod's containers.
+
+                                              If optional is set to false and the specified key does not exist,
+                                              an error will be returned during Pod creation.
+                                            type: boolean
+                                          path:
+                                            description: |-
+                                              The path within the volume from which to select the file.
+                                              Must be relative and may not contain the '..' path or start with '..'.
+                                            type: string
+                                          volumeName:
+                                            description: The name of the volume mount
+                                              containing the env file.
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        description: |-
+                                          Selects a resource of the container: only resources limits and requests
+                                          (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                        properties:
+                                          containerName:
+                                            description: 'Container name: required
+                                              for volumes, optional for env vars'
+                                            type: string
+                                          divisor:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Specifies the output format
+                                              of the exposed resources, defaults to
+                                              "1"
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            description: 'Required: resource to select'
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        description: Selects a key of a secret in
+                                          the pod's namespace
+                                        properties:
+                                          key:
+                                            description: The key of the secret to
+                                              select from.  Must be a valid secret
+                                              key.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the Secret
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            from:
+                              description: From names a workload, as kind/name, whose
+                                whole new pod template the Job inherits.
+                              type: string
+                            image:
+                              type: string
+                          type: object
+                        timeout:
+                          description: Timeout bounds one attempt. The default is
+                            none for a gate, 30s for a call, and otherwise the Application's.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a positive duration, such as 10m
+                            rule: duration(self) > duration('0s')
+                        wait:
+                          description: WaitAction waits for a time, for objects that
+                            are not the application's, or both.
+                          properties:
+                            for:
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration, such as 5m
+                                rule: duration(self) >= duration('0s')
+                            objects:
+                              description: Objects are named as kind/name, in the
+                                Application's namespace.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          type: object
+                        when:
+                          description: When is CEL. The step is skipped if it is false.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  pre:
+                    description: Pre runs before the release's steps, while the old
+                      version is untouched.
+                    items:
+                      description: Step has a name and exactly one action.
+                      properties:
+                        apply:
+                          description: ApplyAction applies some objects and what they
+                            need, and waits until they are ready. Empty, it takes
+                            all that is left.
+                          properties:
+                            objects:
+                              description: Objects are named as kind/name.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            selector:
+                              description: Selector picks objects by their labels,
+                                as in tier=db.
+                              type: string
+                          type: object
+                        background:
+                          description: Background lets the next step start at once.
+                            The release waits for this one before its post hooks.
+                          type: boolean
+                        failurePolicy:
+                          description: FailurePolicy says what a failure of the step
+                            leads to. The default is Abort.
+                          enum:
+                          - Abort
+                          - Retry
+                          - Ignore
+                          type: string
+                        flow:
+                          description: Flow runs the named flow in this place.
+                          type: string
+                        gate:
+                          description: GateAction waits for Signals.
+                          properties:
+                            approvers:
+                              description: Approvers are user names, or group:NAME.
+                                With none, anybody who may create a Signal is one.
+                              items:
+                                maxLength: 512
+                                type: string
+                              maxItems: 100
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            count:
+                              description: Count is how many distinct approvers open
+                                the gate. The default is 1.
+                              format: int32
+                              maximum: 20
+                              minimum: 1
+                              type: integer
+                          type: object
+                        http:
+                          description: HTTPAction calls a URL, at least once, with
+                            an Idempotency-Key header.
+                          properties:
+                            body:
+                              description: Body is text, or a map or list that is
+                                sent as JSON.
+                              x-kubernetes-preserve-unknown-fields: true
+                            expect:
+                              description: Expect is CEL over status, headers, body
+                                and json. The default takes any 2xx.
+                              type: string
+                            headers:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            method:
+                              description: Method is GET, or POST if there is a body,
+                                unless set.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys and
+                                values are more headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            url:
+                              type: string
+                          required:
+                          - url
+                          type: object
+                        name:
+                          maxLength: 63
+                          pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                          type: string
+                        retries:
+                          description: Retries is how often Retry tries again. The
+                            default is 3.
+                          format: int32
+                          maximum: 1000
+                          minimum: 0
+                          type: integer
+                        run:
+                          description: RunAction runs a Job.
+                          properties:
+                            args:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            command:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            container:
+                              description: Container is the one of that template to
+                                run. The default is the pod's default container.
+                              type: string
+                            env:
+                              description: Env is as in a container, and is added
+                                to what is inherited.
+                              items:
+                                description: EnvVar represents an environment variable
+                                  present in a Container.
+                                properties:
+                                  name:
+                                    description: |-
+                                      Name of the environment variable.
+                                      May consist of any printable ASCII characters except '='.
+                                    type: string
+                                  value:
+                                    description: |-
+                                      Variable references $(VAR_NAME) are expanded
+                                      using the previously defined environment variables in the container and
+                                      any service environment variables. If a variable cannot be resolved,
+                                      the reference in the input string will be unchanged. Double $$ are reduced
+                                      to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                      "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                      Escaped references will never be expanded, regardless of whether the variable
+                                      exists or not.
+                                      Defaults to "".
+                                    type: string
+                                  valueFrom:
+                                    description: Source for the environment variable's
+                                      value. Cannot be used if value is not empty.
+                                    properties:
+                                      configMapKeyRef:
+                                        description: Selects a key of a ConfigMap.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key to select from the ConfigMap's Data field.
+                                              Keys in the BinaryData field are not currently propagated to container env vars.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the ConfigMap
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fieldRef:
+                                        description: |-
+                                          Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                          spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                        properties:
+                                          apiVersion:
+                                            description: Version of the schema the
+                                              FieldPath is written in terms of, defaults
+                                              to "v1".
+                                            type: string
+                                          fieldPath:
+                                            description: Path of the field to select
+                                              in the specified API version.
+                                            type: string
+                                        required:
+                                        - fieldPath
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      fileKeyRef:
+                                        description: |-
+                                          FileKeyRef selects a key of the env file.
+                                          Requires the EnvFiles feature gate to be enabled.
+                                        properties:
+                                          key:
+                                            description: |-
+                                              The key within the env file. An invalid key will prevent the pod from starting.
+                                              The keys defined within a source may consist of any printable ASCII characters except '='.
+                                              During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                            type: string
+                                          optional:
+                                            default: false
+                                            description: |-
+                                              Specify whether the file or its key must be defined. If the file or key
+                                              does not exist, then the env var is not published.
+                                              If optional is set to true and the specified key does not exist,
+                                              the environment variable will not be set in the Pod's containers.
+
+                                              If optional is set to false and the specified key does not exist,
+                                              an error will be returned during Pod creation.
+                                            type: boolean
+                                          path:
+                                            description: |-
+                                              The path within the volume from which to select the file.
+                                              Must be relative and may not contain the '..' path or start with '..'.
+                                            type: string
+                                          volumeName:
+                                            description: The name of the volume mount
+                                              containing the env file.
+                                            type: string
+                                        required:
+                                        - key
+                                        - path
+                                        - volumeName
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      resourceFieldRef:
+                                        description: |-
+                                          Selects a resource of the container: only resources limits and requests
+                                          (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                        properties:
+                                          containerName:
+                                            description: 'Container name: required
+                                              for volumes, optional for env vars'
+                                            type: string
+                                          divisor:
+                                            anyOf:
+                                            - type: integer
+                                            - type: string
+                                            description: Specifies the output format
+                                              of the exposed resources, defaults to
+                                              "1"
+                                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                            x-kubernetes-int-or-string: true
+                                          resource:
+                                            description: 'Required: resource to select'
+                                            type: string
+                                        required:
+                                        - resource
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                      secretKeyRef:
+                                        description: Selects a key of a secret in
+                                          the pod's namespace
+                                        properties:
+                                          key:
+                                            description: The key of the secret to
+                                              select from.  Must be a valid secret
+                                              key.
+                                            type: string
+                                          name:
+                                            default: ""
+                                            description: |-
+                                              Name of the referent.
+                                              This field is effectively required, but due to backwards compatibility is
+                                              allowed to be empty. Instances of this type with an empty value here are
+                                              almost certainly wrong.
+                                              More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                            type: string
+                                          optional:
+                                            description: Specify whether the Secret
+                                              or its key must be defined
+                                            type: boolean
+                                        required:
+                                        - key
+                                        type: object
+                                        x-kubernetes-map-type: atomic
+                                    type: object
+                                required:
+                                - name
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            from:
+                              description: From names a workload, as kind/name, whose
+                                whole new pod template the Job inherits.
+                              type: string
+                            image:
+                              type: string
+                          type: object
+                        timeout:
+                          description: Timeout bounds one attempt. The default is
+                            none for a gate, 30s for a call, and otherwise the Application's.
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a positive duration, such as 10m
+                            rule: duration(self) > duration('0s')
+                        wait:
+                          description: WaitAction waits for a time, for objects that
+                            are not the application's, or both.
+                          properties:
+                            for:
+                              type: string
+                              x-kubernetes-validations:
+                              - message: must be a duration, such as 5m
+                                rule: duration(self) >= duration('0s')
+                            objects:
+                              description: Objects are named as kind/name, in the
+                                Application's namespace.
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          type: object
+                        when:
+                          description: When is CEL. The step is skipped if it is false.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               onFailure:
                 description: OnFailure says what becomes of a release that fails.
                   The default is Rollback.
@@ -87,6 +2044,13 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a duration, such as 30s
                   rule: duration(self) >= duration('0s')
+              promotion:
+                description: Promotion, as Manual, holds each release after its first
+                  step. The default is Automatic.
+                enum:
+                - Automatic
+                - Manual
+                type: string
               readiness:
                 description: Readiness replaces Sluice's judgement of some kinds.
                 items:
@@ -150,6 +2114,328 @@ spec:
                   rule: '!has(self.path)'
                 - message: set exactly one of inline and upload
                   rule: has(self.path) || has(self.inline) != has(self.upload)
+              steps:
+                description: Steps are the course of a release. With no apply among
+                  them, everything is applied first.
+                items:
+                  description: Step has a name and exactly one action.
+                  properties:
+                    apply:
+                      description: ApplyAction applies some objects and what they
+                        need, and waits until they are ready. Empty, it takes all
+                        that is left.
+                      properties:
+                        objects:
+                          description: Objects are named as kind/name.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        selector:
+                          description: Selector picks objects by their labels, as
+                            in tier=db.
+                          type: string
+                      type: object
+                    background:
+                      description: Background lets the next step start at once. The
+                        release waits for this one before its post hooks.
+                      type: boolean
+                    failurePolicy:
+                      description: FailurePolicy says what a failure of the step leads
+                        to. The default is Abort.
+                      enum:
+                      - Abort
+                      - Retry
+                      - Ignore
+                      type: string
+                    flow:
+                      description: Flow runs the named flow in this place.
+                      type: string
+                    gate:
+                      description: GateAction waits for Signals.
+                      properties:
+                        approvers:
+                          description: Approvers are user names, or group:NAME. With
+                            none, anybody who may create a Signal is one.
+                          items:
+                            maxLength: 512
+                            type: string
+                          maxItems: 100
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        count:
+                          description: Count is how many distinct approvers open the
+                            gate. The default is 1.
+                          format: int32
+                          maximum: 20
+                          minimum: 1
+                          type: integer
+                      type: object
+                    http:
+                      description: HTTPAction calls a URL, at least once, with an
+                        Idempotency-Key header.
+                      properties:
+                        body:
+                          description: Body is text, or a map or list that is sent
+                            as JSON.
+                          x-kubernetes-preserve-unknown-fields: true
+                        expect:
+                          description: Expect is CEL over status, headers, body and
+                            json. The default takes any 2xx.
+                          type: string
+                        headers:
+                          additionalProperties:
+                            type: string
+                          type: object
+                        method:
+                          description: Method is GET, or POST if there is a body,
+                            unless set.
+                          type: string
+                        secretRef:
+                          description: SecretRef names a Secret whose keys and values
+                            are more headers.
+                          properties:
+                            name:
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        url:
+                          type: string
+                      required:
+                      - url
+                      type: object
+                    name:
+                      maxLength: 63
+                      pattern: ^[A-Za-z0-9]([-_A-Za-z0-9]*[A-Za-z0-9])?$
+                      type: string
+                    retries:
+                      description: Retries is how often Retry tries again. The default
+                        is 3.
+                      format: int32
+                      maximum: 1000
+                      minimum: 0
+                      type: integer
+                    run:
+                      description: RunAction runs a Job.
+                      properties:
+                        args:
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        command:
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        container:
+                          description: Container is the one of that template to run.
+                            The default is the pod's default container.
+                          type: string
+                        env:
+                          description: Env is as in a container, and is added to what
+                            is inherited.
+                          items:
+                            description: EnvVar represents an environment variable
+                              present in a Container.
+                            properties:
+                              name:
+                                description: |-
+                                  Name of the environment variable.
+                                  May consist of any printable ASCII characters except '='.
+                                type: string
+                              value:
+                                description: |-
+                                  Variable references $(VAR_NAME) are expanded
+                                  using the previously defined environment variables in the container and
+                                  any service environment variables. If a variable cannot be resolved,
+                                  the reference in the input string will be unchanged. Double $$ are reduced
+                                  to a single $, which allows for escaping the $(VAR_NAME) syntax: i.e.
+                                  "$$(VAR_NAME)" will produce the string literal "$(VAR_NAME)".
+                                  Escaped references will never be expanded, regardless of whether the variable
+                                  exists or not.
+                                  Defaults to "".
+                                type: string
+                              valueFrom:
+                                description: Source for the environment variable's
+                                  value. Cannot be used if value is not empty.
+                                properties:
+                                  configMapKeyRef:
+                                    description: Selects a key of a ConfigMap.
+                                    properties:
+                                      key:
+                                        description: |-
+                                          The key to select from the ConfigMap's Data field.
+                                          Keys in the BinaryData field are not currently propagated to container env vars.
+                                        type: string
+                                      name:
+                                        default: ""
+                                        description: |-
+                                          Name of the referent.
+                                          This field is effectively required, but due to backwards compatibility is
+                                          allowed to be empty. Instances of this type with an empty value here are
+                                          almost certainly wrong.
+                                          More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                        type: string
+                                      optional:
+                                        description: Specify whether the ConfigMap
+                                          or its key must be defined
+                                        type: boolean
+                                    required:
+                                    - key
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  fieldRef:
+                                    description: |-
+                                      Selects a field of the pod: supports metadata.name, metadata.namespace, `metadata.labels['<KEY>']`, `metadata.annotations['<KEY>']`,
+                                      spec.nodeName, spec.serviceAccountName, status.hostIP, status.podIP, status.podIPs.
+                                    properties:
+                                      apiVersion:
+                                        description: Version of the schema the FieldPath
+                                          is written in terms of, defaults to "v1".
+                                        type: string
+                                      fieldPath:
+                                        description: Path of the field to select in
+                                          the specified API version.
+                                        type: string
+                                    required:
+                                    - fieldPath
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  fileKeyRef:
+                                    description: |-
+                                      FileKeyRef selects a key of the env file.
+                                      Requires the EnvFiles feature gate to be enabled.
+                                    properties:
+                                      key:
+                                        description: |-
+                                          The key within the env file. An invalid key will prevent the pod from starting.
+                                          The keys defined within a source may consist of any printable ASCII characters except '='.
+                                          During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
+                                        type: string
+                                      optional:
+                                        default: false
+                                        description: |-
+                                          Specify whether the file or its key must be defined. If the file or key
+                                          does not exist, then the env var is not published.
+                                          If optional is set to true and the specified key does not exist,
+                                          the environment variable will not be set in the Pod's containers.
+
+                                          If optional is set to false and the specified key does not exist,
+                                          an error will be returned during Pod creation.
+                                        type: boolean
+                                      path:
+                                        description: |-
+                                          The path within the volume from which to select the file.
+                                          Must be relative and may not contain the '..' path or start with '..'.
+                                        type: string
+                                      volumeName:
+                                        description: The name of the volume mount
+                                          containing the env file.
+                                        type: string
+                                    required:
+                                    - key
+                                    - path
+                                    - volumeName
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  resourceFieldRef:
+                                    description: |-
+                                      Selects a resource of the container: only resources limits and requests
+                                      (limits.cpu, limits.memory, limits.ephemeral-storage, requests.cpu, requests.memory and requests.ephemeral-storage) are currently supported.
+                                    properties:
+                                      containerName:
+                                        description: 'Container name: required for
+                                          volumes, optional for env vars'
+                                        type: string
+                                      divisor:
+                                        anyOf:
+                                        - type: integer
+                                        - type: string
+                                        description: Specifies the output format of
+                                          the exposed resources, defaults to "1"
+                                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                        x-kubernetes-int-or-string: true
+                                      resource:
+                                        description: 'Required: resource to select'
+                                        type: string
+                                    required:
+                                    - resource
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                  secretKeyRef:
+                                    description: Selects a key of a secret in the
+                                      pod's namespace
+                                    properties:
+                                      key:
+                                        description: The key of the secret to select
+                                          from.  Must be a valid secret key.
+                                        type: string
+                                      name:
+                                        default: ""
+                                        description: |-
+                                          Name of the referent.
+                                          This field is effectively required, but due to backwards compatibility is
+                                          allowed to be empty. Instances of this type with an empty value here are
+                                          almost certainly wrong.
+                                          More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                                        type: string
+                                      optional:
+                                        description: Specify whether the Secret or
+                                          its key must be defined
+                                        type: boolean
+                                    required:
+                                    - key
+                                    type: object
+                                    x-kubernetes-map-type: atomic
+                                type: object
+                            required:
+                            - name
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        from:
+                          description: From names a workload, as kind/name, whose
+                            whole new pod template the Job inherits.
+                          type: string
+                        image:
+                          type: string
+                      type: object
+                    timeout:
+                      description: Timeout bounds one attempt. The default is none
+                        for a gate, 30s for a call, and otherwise the Application's.
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a positive duration, such as 10m
+                        rule: duration(self) > duration('0s')
+                    wait:
+                      description: WaitAction waits for a time, for objects that are
+                        not the application's, or both.
+                      properties:
+                        for:
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be a duration, such as 5m
+                            rule: duration(self) >= duration('0s')
+                        objects:
+                          description: Objects are named as kind/name, in the Application's
+                            namespace.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    when:
+                      description: When is CEL. The step is skipped if it is false.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
               timeout:
                 description: Timeout is how long one object may take to become ready.
                   The default is 10m.
@@ -235,6 +2521,8 @@ spec:
                   retry:
                     type: string
                   rollback:
+                    type: string
+                  until:
                     type: string
                 type: object
               observedGeneration:

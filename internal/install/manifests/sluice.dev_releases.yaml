@@ -25,6 +25,12 @@ spec:
     - jsonPath: .status.phase
       name: Phase
       type: string
+    - jsonPath: .status.achievedStep
+      name: Achieved
+      type: string
+    - jsonPath: .spec.targetStep
+      name: Target
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -56,7 +62,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: ReleaseSpec is immutable, but for abort.
+            description: ReleaseSpec is immutable, but for targetStep and abort.
             properties:
               abort:
                 description: Abort undoes the release, if it is still under way.
@@ -65,7 +71,7 @@ spec:
                 maxLength: 53
                 type: string
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               baseline:
                 description: Baseline is the release that an undo restores. A first
@@ -73,7 +79,7 @@ spec:
                 format: int32
                 type: integer
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               bundle:
                 description: Bundle names the objects to release.
@@ -81,7 +87,35 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
+              gates:
+                items:
+                  description: Gate is a gate of a Release or Run. It stands in their
+                    spec for approvers, who cannot read the program.
+                  properties:
+                    approvers:
+                      items:
+                        maxLength: 512
+                        type: string
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    count:
+                      format: int32
+                      type: integer
+                    name:
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - count
+                  - name
+                  type: object
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               input:
                 description: Input is the digest of the input that the bundle was
@@ -90,7 +124,7 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               inventory:
                 description: Inventory names the bundles whose objects may be live,
@@ -105,14 +139,14 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               number:
                 format: int32
                 minimum: 1
                 type: integer
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               program:
                 description: Program names the tasks that release them, and those
@@ -121,7 +155,7 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               reason:
                 description: Reason says why a Release was made.
@@ -132,14 +166,14 @@ spec:
                 - Rollback
                 type: string
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               requestedBy:
                 description: RequestedBy is who asked for the release, by their own
                   account.
                 type: string
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               requests:
                 description: Requests are the Application's requests at the time;
@@ -149,9 +183,11 @@ spec:
                     type: string
                   rollback:
                     type: string
+                  until:
+                    type: string
                 type: object
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
               rollback:
                 description: Rollback is set when the bundle is that of an earlier
@@ -177,8 +213,25 @@ spec:
                 - to
                 type: object
                 x-kubernetes-validations:
-                - message: only abort may change
+                - message: only targetStep and abort may change
                   rule: self == oldSelf
+              steps:
+                description: Steps names the steps and hooks after which the release
+                  can be held, in order.
+                items:
+                  maxLength: 1024
+                  type: string
+                maxItems: 200
+                type: array
+                x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
+              targetStep:
+                description: TargetStep holds the release after that step. Empty is
+                  the end. It never skips a gate.
+                maxLength: 1024
+                type: string
             required:
             - application
             - bundle
@@ -189,21 +242,28 @@ spec:
             - reason
             type: object
             x-kubernetes-validations:
-            - message: only abort may change
+            - message: only targetStep and abort may change
               rule: has(self.baseline) == has(oldSelf.baseline) && has(self.rollback)
                 == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests)
-                && has(self.requestedBy) == has(oldSelf.requestedBy)
+                && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps)
+                == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates)
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
+            - message: targetStep must be one of spec.steps, or empty
+              rule: self.?targetStep.orValue(”) == ” || self.targetStep in self.?steps.orValue([])
           status:
             default:
               observedGeneration: -1
             description: ReleaseStatus is all that a driver needs to carry on with
-              a release. Its size is bounded.
+              a Release or a Run. Its size is bounded.
             properties:
               achievedStep:
-                description: AchievedStep is the last step that succeeded, undoing
-                  aside.
+                description: AchievedStep is the last of spec.steps that the release
+                  has got past.
+                type: string
+              cause:
+                description: Cause is why the release has turned back. It is empty
+                  while the release goes forward.
                 type: string
               conditions:
                 items:
@@ -338,6 +398,10 @@ spec:
                 items:
                   description: StepStatus is the state of one task of the program.
                   properties:
+                    action:
+                      description: 'Action is the kind of task: Converge, Job, HTTP,
+                        Gate, Wait or Watch.'
+                      type: string
                     attempts:
                       format: int32
                       type: integer
@@ -346,12 +410,28 @@ spec:
                         objects and ready pods.
                       format: int32
                       type: integer
+                    data:
+                      additionalProperties:
+                        type: string
+                      description: Data is what later steps read as steps.NAME.data.
+                      type: object
                     done:
                       description: Done counts those that it no longer waits for.
                       format: int32
                       type: integer
+                    exitCode:
+                      format: int32
+                      type: integer
+                    failures:
+                      description: Failures counts the attempts that have failed in
+                        a row.
+                      format: int32
+                      type: integer
                     finishedAt:
                       format: date-time
+                      type: string
+                    log:
+                      description: Log is the end of a Job's log.
                       type: string
                     message:
                       type: string
@@ -361,6 +441,43 @@ spec:
                       description: ProgressedAt is when Best last rose.
                       format: date-time
                       type: string
+                    result:
+                      description: Result is how a Job has ended. It is saved before
+                        the Job is deleted, and becomes the state after that.
+                      type: string
+                    retryAt:
+                      description: RetryAt is when the next attempt starts.
+                      format: date-time
+                      type: string
+                    signals:
+                      items:
+                        description: SignalRecord is a Signal that a gate has counted.
+                          It outlives the Signal.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          by:
+                            type: string
+                          pass:
+                            format: int32
+                            type: integer
+                          reason:
+                            type: string
+                          status:
+                            description: SignalStatus is what a Signal says.
+                            enum:
+                            - Success
+                            - Failure
+                            type: string
+                        required:
+                        - at
+                        - by
+                        - pass
+                        - status
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                     startedAt:
                       format: date-time
                       type: string
@@ -372,7 +489,8 @@ spec:
                       format: int32
                       type: integer
                     undo:
-                      description: Undo marks the steps that restore the baseline.
+                      description: Undo marks the steps that follow a failure or an
+                        abort.
                       type: boolean
                   required:
                   - name

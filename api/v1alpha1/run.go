@@ -1,0 +1,62 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Run is one execution of a flow, or of the delete hooks.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=srun,categories=sluice
+// +kubebuilder:printcolumn:name="Flow",type=string,JSONPath=`.spec.flow`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.message`
+type Run struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec RunSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status ReleaseStatus `json:"status,omitzero"`
+}
+
+// RunSpec is immutable, but for abort.
+//
+// +kubebuilder:validation:XValidation:rule="self.application == oldSelf.application && self.number == oldSelf.number && self.release == oldSelf.release && self.bundle == oldSelf.bundle && self.program == oldSelf.program",message="only abort may change"
+// +kubebuilder:validation:XValidation:rule="self.?flow == oldSelf.?flow && self.?deletion == oldSelf.?deletion && self.?gates == oldSelf.?gates && self.?requestedBy == oldSelf.?requestedBy",message="only abort may change"
+// +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
+type RunSpec struct {
+	// +kubebuilder:validation:MaxLength=53
+	Application string `json:"application"`
+	// Number counts the application's Runs.
+	// +kubebuilder:validation:Minimum=1
+	Number int32 `json:"number"`
+	// Flow is the flow that runs. It is empty for the delete hooks.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Flow string `json:"flow,omitempty"`
+	// Deletion is the request for deletion that the delete hooks run for.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Deletion Digest `json:"deletion,omitempty"`
+	// RequestedBy is who asked for it, by their own account.
+	// +kubebuilder:validation:MaxLength=512
+	// +optional
+	RequestedBy string `json:"requestedBy,omitempty"`
+
+	// Release is the release that it runs against.
+	Release int32 `json:"release"`
+	// Bundle names that release's objects.
+	Bundle Digest `json:"bundle"`
+	// Program names its tasks.
+	Program Digest `json:"program"`
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +optional
+	Gates []Gate `json:"gates,omitempty"`
+
+	// Abort stops it, if it is still under way.
+	// +optional
+	Abort bool `json:"abort,omitempty"`
+}

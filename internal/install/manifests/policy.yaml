@@ -1,0 +1,29 @@
+# It matches CREATE alone. The CRD keeps a Signal's spec from changing, and matching
+# UPDATE would keep even the garbage collector from touching another's Signal.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: signals.sluice.dev
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [sluice.dev]
+        apiVersions: ["*"]
+        operations: [CREATE]
+        resources: [signals]
+  validations:
+    - expression: object.spec.by == request.userInfo.username
+      messageExpression: "'spec.by must be your own user name, ' + request.userInfo.username"
+      reason: Forbidden
+    - expression: object.spec.?groups.orValue([]).all(group, group in request.userInfo.?groups.orValue([]))
+      message: spec.groups may hold only groups that you are in
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: signals.sluice.dev
+spec:
+  policyName: signals.sluice.dev
+  validationActions: [Deny]
