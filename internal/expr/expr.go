@@ -29,7 +29,7 @@ const (
 // concurrent use.
 type Env struct {
 	variables []string
-	cel func() (*cel.Env, error)
+	cel       func() (*cel.Env, error)
 
 	mu    sync.Mutex
 	cache map[typed]*expression
@@ -53,7 +53,7 @@ type expression struct {
 func NewEnv(variables ...string) *Env {
 	return &Env{
 		variables: variables,
-		cache: map[typed]*expression{},
+		cache:     map[typed]*expression{},
 		cel: sync.OnceValues(func() (*cel.Env, error) {
 			options := []cel.EnvOption{
 				cel.OptionalTypes(),

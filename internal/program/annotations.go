@@ -32,6 +32,10 @@ func (s Spec) TimeoutOf(object bundle.Object) time.Duration {
 	if own, err := time.ParseDuration(object.Annotation(v1alpha1.TimeoutAnnotation)); err == nil && own > 0 {
 		return own
 	}
+	return s.timeout()
+}
+
+func (s Spec) timeout() time.Duration {
 	if s.Timeout != nil {
 		return s.Timeout.Duration
 	}

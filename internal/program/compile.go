@@ -1,6 +1,7 @@
 package program
 
 import (
+	"maps"
 	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -12,6 +13,8 @@ import (
 // The tasks of a release, as status and history name them.
 const (
 	applyTask   = "apply"
+	stopTask    = "stop"
+	restTask    = "apply-rest"
 	pruneTask   = "prune"
 	restoreTask = "restore"
 	cleanUpTask = "clean-up"
@@ -20,6 +23,7 @@ const (
 // Input is all that a release is compiled from.
 type Input struct {
 	Spec   Spec
+	Facts  Facts
 	Bundle bundle.Bundle
 	// Baseline is the last release that completed, or nil.
 	Baseline *Completed
@@ -38,44 +42,92 @@ type Completed struct {
 // Compile turns a bundle into the tasks that release it and those that undo
 // them. Even with problems the program is whole, so that later checks can add theirs.
 func Compile(in Input) (Program, problem.List) {
-	target, problems := forward(in)
-	inventory := bundle.Union(in.Inventory, in.Bundle)
-	p := Program{
-		Version: Version,
-		Hold:    in.Spec.OnFailure == v1alpha1.OnFailureHold,
-		Forward: []Task{
-			{ID: applyTask, Op: Converge, Target: target},
-			tidy(pruneTask, applyTask, target, in.Bundle, inventory, in.Spec),
-		},
+	objects, problems := order(in)
+	if in.Rollback != nil {
+		in.Spec.Hooks, in.Spec.Steps, in.Spec.Flows, in.Spec.Promotion = v1alpha1.Hooks{}, nil, nil, ""
 	}
-	if in.Baseline != nil {
-		restore := again(in.Baseline.Program.Objects())
-		restore.Restore = true
-		p.Undo = []Task{
-			{ID: restoreTask, Op: Converge, Target: restore},
-			tidy(cleanUpTask, restoreTask, restore, in.Baseline.Bundle, inventory, in.Spec),
-		}
-	}
-	return p, problems
+	c := newCompiler(in, objects)
+	c.forward()
+	forward := len(c.tasks)
+	c.undo()
+	c.rehearse()
+	return Program{
+		Version: Version, Objects: objects, Forward: c.tasks[:forward:forward], Undo: c.tasks[forward:],
+		Hold: in.Spec.OnFailure == v1alpha1.OnFailureHold, Stages: c.stages, Facts: in.Facts,
+	}, append(problems, c.problems...)
 }
 
-func forward(in Input) (Target, problem.List) {
+func order(in Input) (Target, problem.List) {
 	if in.Rollback != nil {
-		return again(in.Rollback.Program.Objects()), nil
+		return again(in.Rollback.Program.Objects), nil
 	}
 	var baseline bundle.Bundle
 	if in.Baseline != nil {
 		baseline = in.Baseline.Bundle
 	}
-	order, problems := graph.Build(in.Bundle, in.Spec.DependsOn, func(key string) problem.Origin {
+	nodes, problems := graph.Build(in.Bundle, in.Spec.DependsOn, func(key string) problem.Origin {
 		return in.Spec.origin("spec.dependsOn." + key)
 	})
-	target := Target{Bundle: in.Bundle.Digest(), Present: make([]Node, len(order))}
-	for i, node := range order {
+	target := Target{Bundle: in.Bundle.Digest(), Present: make([]Node, len(nodes))}
+	for i, node := range nodes {
 		object, _ := in.Bundle.Get(node.Ref)
 		target.Present[i] = Node{Node: node, Mode: mode(object, baseline)}
 	}
 	return target, slices.Concat(problems, in.Spec.check(in.Bundle), checkObjects(in.Bundle))
+}
+
+func (c *compiler) forward() {
+	c.findRecreated()
+	recreates := len(c.recreated) > 0
+	c.steps(list{"spec.hooks.pre", c.Spec.Hooks.Pre}, step{}, true)
+	if !c.Spec.applies(c.Spec.Steps) {
+		c.everything()
+	}
+	c.steps(list{"spec.steps", c.Spec.Steps}, step{}, false)
+	c.rest()
+	c.join()
+	c.steps(list{"spec.hooks.post", c.Spec.Hooks.Post}, step{}, true)
+	c.join()
+	prune := c.tidy(pruneTask, c.objects, c.Bundle)
+	prune.After = c.watch(prune.ID)
+	c.add(prune)
+	if !recreates {
+		// The mid hooks do not run in this release, and must be right for the next.
+		idle := newCompiler(c.Input, c.objects)
+		idle.ended, idle.tasks = maps.Clone(c.ended), slices.Clone(c.tasks)
+		idle.steps(c.Spec.midHooks(), step{}, true)
+		c.adopt(idle.problems)
+	}
+}
+
+// undo restores the baseline, runs the failure hooks whether that worked or not, and then removes what the release added.
+func (c *compiler) undo() {
+	// A hook that is being stopped may still be writing to what the old version is about to use again.
+	var hooks []string
+	for _, task := range c.tasks {
+		if task.Op == Job {
+			hooks = append(hooks, task.ID)
+		}
+	}
+	c.undoing, c.settled, c.last, c.applied = true, "a failure hook", nil, refs{}
+	var restore Task
+	if c.Baseline != nil {
+		restore = Task{ID: c.builtIn(restoreTask), Op: Converge, Restores: true, Follows: hooks, Target: again(c.Baseline.Program.Objects)}
+		restore.Target.Restore = true
+		c.add(restore)
+		c.last, hooks = nil, append(slices.Clone(hooks), restore.ID)
+	}
+	first := len(c.tasks)
+	c.steps(list{"spec.hooks.failure", c.Spec.Hooks.Failure}, step{}, true)
+	var failureHooks []string
+	for i := first; i < len(c.tasks); i++ {
+		c.tasks[i].Follows, failureHooks = hooks, append(failureHooks, c.tasks[i].ID)
+	}
+	if c.Baseline != nil {
+		cleanUp := c.tidy(cleanUpTask, restore.Target, c.Baseline.Bundle)
+		cleanUp.Restores, cleanUp.Follows, c.last = true, failureHooks, []string{restore.ID}
+		c.add(cleanUp)
+	}
 }
 
 func mode(object bundle.Object, baseline bundle.Bundle) Mode {
@@ -112,26 +164,20 @@ func again(target Target) Target {
 
 // tidy removes what the bundle does not hold, and gives its Jobs the time to
 // live that was held back until their result was recorded.
-func tidy(id, after string, reached Target, b, inventory bundle.Bundle, spec Spec) Task {
-	target := Target{Bundle: reached.Bundle, Absent: graph.Removal(inventory.Without(b), spec.DependsOn)}
+func (c *compiler) tidy(name string, reached Target, b bundle.Bundle) Task {
+	target := Target{Bundle: reached.Bundle, Absent: graph.Removal(bundle.Union(c.Inventory, c.Bundle).Without(b), c.Spec.DependsOn)}
 	for _, node := range reached.Present {
 		if object, _ := b.Get(node.Ref); node.Mode == Run && expires(object) {
 			target.Present = append(target.Present, Node{Node: graph.Node{Ref: node.Ref}, Mode: Ran})
 		}
 	}
-	return Task{ID: id, Op: Converge, After: []string{after}, Optional: true, Target: target}
-}
-
-// Objects returns the target that holds every object of the program's bundle.
-func (p Program) Objects() Target {
-	task, _ := p.Task(applyTask)
-	return task.Target
+	return Task{ID: c.builtIn(name), Op: Converge, Optional: true, Target: target}
 }
 
 // Repair returns the program that puts back whatever has drifted from a completed release.
 func Repair(completed Program) Program {
-	target := again(completed.Objects())
-	for i, node := range completed.Objects().Present {
+	target := again(completed.Objects)
+	for i, node := range completed.Objects.Present {
 		if node.Ref.GroupKind() == bundle.CRD {
 			target.Present[i].Mode = node.Mode
 		}
@@ -154,5 +200,5 @@ func Wait(b bundle.Bundle) Program {
 }
 
 func single(id string, target Target) Program {
-	return Program{Version: Version, Forward: []Task{{ID: id, Op: Converge, Target: target}}}
+	return Program{Version: Version, Objects: target, Forward: []Task{{ID: id, Op: Converge, Target: target}}}
 }

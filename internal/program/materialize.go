@@ -34,6 +34,12 @@ func Materialize(b bundle.Bundle, target Target, owner Owner) []bundle.Object {
 			autoscalers[target] = object.Ref()
 		}
 	}
+	for _, node := range target.Present {
+		// Pods that start on what an earlier release left must be replaced once it is brought up to date.
+		if _, ok := configuration[node.Ref]; ok && node.Mode == Create {
+			configuration[node.Ref] = bundle.Sum("as it was")
+		}
+	}
 	objects := make([]bundle.Object, len(target.Present))
 	for i, node := range target.Present {
 		written, _ := b.Get(node.Ref)
@@ -94,20 +100,24 @@ func set(object bundle.Object, value string, path ...string) {
 	_ = unstructured.SetNestedField(object.Object, value, path...)
 }
 
-// configurationDigests covers only what pods can see, so that a new label restarts nothing.
 func configurationDigests(b bundle.Bundle) map[bundle.Ref]v1alpha1.Digest {
 	digests := map[bundle.Ref]v1alpha1.Digest{}
 	for _, object := range b.Objects {
-		switch ref := object.Ref(); ref.GroupKind() {
-		case bundle.Secret:
-			digests[ref] = bundle.Sum(bundle.SecretData(object.Unstructured))
-		case bundle.ConfigMap:
-			text, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "data")
-			binary, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "binaryData")
-			digests[ref] = bundle.Sum([]map[string]string{text, binary})
+		if ref := object.Ref(); ref.GroupKind() == bundle.Secret || ref.GroupKind() == bundle.ConfigMap {
+			digests[ref] = content(object)
 		}
 	}
 	return digests
+}
+
+// content covers only what pods can see of a ConfigMap or Secret, so that a new label restarts nothing.
+func content(object bundle.Object) v1alpha1.Digest {
+	if object.Ref().GroupKind() == bundle.Secret {
+		return bundle.Sum(bundle.SecretData(object.Unstructured))
+	}
+	text, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "data")
+	binary, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "binaryData")
+	return bundle.Sum([]map[string]string{text, binary})
 }
 
 // work returns the digest of what a Job does: its spec, less the fields that can change in place.

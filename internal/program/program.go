@@ -1,15 +1,14 @@
-// Package program compiles an application into tasks. Defaults, the order of
-// objects and the way back are all settled here, once, when a Release is made;
-// package plan only runs what it is given.
+// Package program compiles an application into tasks. Defaults, hooks, phases,
+// flows, the order of objects and the way back are all settled here, once, when
+// a Release is made; package plan only runs what it is given.
 package program
 
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/graph"
 )
 
 // Version is the format of stored programs.
@@ -17,83 +16,134 @@ const Version = 1
 
 // Program is stored with its Release, so that a newer Sluice cannot reorder a release under way.
 type Program struct {
-	Version int    `json:"version"`
+	Version int `json:"version"`
+	// Objects holds every object of the bundle, in order, for whoever must reach it again.
+	Objects Target `json:"objects,omitzero"`
 	Forward []Task `json:"forward"`
-	// Undo restores the baseline. A first release has none.
+	// Undo follows a failure or an abort.
 	Undo []Task `json:"undo,omitempty"`
-	// Hold keeps a failure from starting Undo. An abort still does.
+	// Hold keeps a failure from starting the tasks that restore. An abort still does.
 	Hold bool `json:"hold,omitempty"`
+	// Stages are the places after which the release can be held, in order.
+	Stages []Stage `json:"stages,omitempty"`
+	Facts  Facts   `json:"facts,omitzero"`
+}
+
+// Stage is a step, as targetStep and achievedStep name it.
+type Stage struct {
+	Name string `json:"name"`
+	// Minor marks hooks and the steps inside a flow, which a promotion by one step passes over.
+	Minor bool `json:"minor,omitempty"`
 }
 
 // Task returns the task with the given ID.
 func (p Program) Task(id string) (Task, bool) {
-	for _, task := range slices.Concat(p.Forward, p.Undo) {
-		if task.ID == id {
-			return task, true
+	for _, tasks := range [][]Task{p.Forward, p.Undo} {
+		for i := range tasks {
+			if tasks[i].ID == id {
+				return tasks[i], true
+			}
 		}
 	}
 	return Task{}, false
 }
 
+// StageNames returns the names of the stages.
+func (p Program) StageNames() []string {
+	var names []string
+	for _, stage := range p.Stages {
+		names = append(names, stage.Name)
+	}
+	return names
+}
+
+// StageOf returns the position of a stage. That of the end, whose name is empty, is past the last.
+func (p Program) StageOf(name string) int {
+	if i := slices.Index(p.StageNames(), name); i >= 0 {
+		return i
+	}
+	return len(p.Stages)
+}
+
+// StepAfter returns the first major stage after the given position, or "" for the end.
+func (p Program) StepAfter(position int) string {
+	for i, stage := range p.Stages {
+		if i > position && !stage.Minor {
+			return stage.Name
+		}
+	}
+	return ""
+}
+
+// Gates returns the gates among the tasks.
+func (p Program) Gates() []v1alpha1.Gate {
+	var gates []v1alpha1.Gate
+	for _, task := range slices.Concat(p.Forward, p.Undo) {
+		if task.Gate != nil {
+			gates = append(gates, *task.Gate)
+		}
+	}
+	return gates
+}
+
 // Op is what a task does.
 type Op string
 
-// Converge makes the cluster match a Target. Applying, undoing, repairing,
-// pruning and deleting are all this one operation.
-const Converge Op = "Converge"
-
-// Task is one operation, which starts when the tasks that it comes after have ended.
-type Task struct {
-	ID    string   `json:"id"`
-	Op    Op       `json:"op"`
-	After []string `json:"after,omitempty"`
-	// Optional marks tidying up, which is not worth a long wait or a rollback.
-	Optional bool   `json:"optional,omitempty"`
-	Target   Target `json:"target"`
-}
-
-// Target is a state of the cluster. Needs index the list that their node is in.
-type Target struct {
-	// Bundle holds the objects of Present.
-	Bundle  v1alpha1.Digest `json:"bundle,omitempty"`
-	Present []Node          `json:"present,omitempty"`
-	Absent  []graph.Node    `json:"absent,omitempty"`
-	// Restore puts back as much as it can: one object that fails or hangs holds up no other.
-	Restore bool `json:"restore,omitempty"`
-}
-
-// Unwanted returns the objects of Absent.
-func (t Target) Unwanted() []bundle.Ref {
-	refs := make([]bundle.Ref, len(t.Absent))
-	for i, node := range t.Absent {
-		refs[i] = node.Ref
-	}
-	return refs
-}
-
-// Node is an object that must be present.
-type Node struct {
-	graph.Node
-	Mode Mode `json:"mode,omitempty"`
-}
-
-// Mode says how far Sluice may go to make an object present.
-type Mode string
-
-// The values of Mode.
+// The values of Op.
 const (
-	// Apply creates the object or updates it.
-	Apply Mode = ""
-	// Create leaves an object that exists as it is. A claim cannot shrink, and
-	// an older CRD would drop fields from stored resources.
-	Create Mode = "Create"
-	// Run starts a Job once, in the place of one that did other work or failed.
-	Run Mode = "Run"
-	// Ran is a Job whose time has passed: it is updated if it is there, and never started.
-	Ran Mode = "Ran"
-	// Await writes nothing: the object is somebody else's.
-	Await Mode = "Await"
+	// Converge makes the cluster match a Target. Applying, undoing, repairing,
+	// pruning and deleting are all this one operation.
+	Converge Op = "Converge"
+	// Job runs a Job once, and removes it when its result is recorded.
+	Job  Op = "Job"
+	HTTP Op = "HTTP"
+	Gate Op = "Gate"
+	// Wait waits for a time, and for the objects of its Target, which are somebody else's.
+	Wait Op = "Wait"
+	// Watch fails if an object of its Target does.
+	Watch Op = "Watch"
 )
+
+var ops = []Op{Converge, Job, HTTP, Gate, Wait, Watch}
+
+// Task is one operation.
+type Task struct {
+	ID string `json:"id"`
+	Op Op     `json:"op"`
+
+	// After lists the tasks that must have passed, as must all that those come after.
+	After []string `json:"after,omitempty"`
+	// Follows lists tasks that need only have ended, however they did.
+	Follows []string `json:"follows,omitempty"`
+	// Stage is the position of the stage that the task leads to. It does not start while the release is held earlier.
+	Stage int `json:"stage,omitempty"`
+	// Background says that its stage is reached without it.
+	Background bool `json:"background,omitempty"`
+	// Until makes the task go on until the one that it names waits only for such tasks.
+	Until string `json:"until,omitempty"`
+	// Repeats says that going back past the task takes back its result.
+	Repeats bool `json:"repeats,omitempty"`
+	// When must all be true, or the task is skipped.
+	When []Condition `json:"when,omitempty"`
+
+	// Timeout bounds one attempt. Zero leaves that to the timeouts of its objects.
+	Timeout time.Duration `json:"timeout,omitempty"`
+	Retries int32         `json:"retries,omitempty"`
+	// Ignore lets the release go on from a failure.
+	Ignore bool `json:"ignore,omitempty"`
+	// Optional marks tidying up, which is not worth a long wait or a rollback, and past which there is no going back.
+	Optional bool `json:"optional,omitempty"`
+	// Restores marks the tasks of an undo that put back the baseline.
+	Restores bool `json:"restores,omitempty"`
+
+	Target Target `json:"target,omitzero"`
+	// Scope names the steps that the expressions of Hook and Call read.
+	Scope Scope          `json:"scope,omitempty"`
+	Hook  *Hook          `json:"hook,omitempty"`
+	Call  *Call          `json:"call,omitempty"`
+	Gate  *v1alpha1.Gate `json:"gate,omitempty"`
+	For   time.Duration  `json:"for,omitempty"`
+}
 
 // Runnable says why this build cannot run a stored program, if it cannot.
 func (p Program) Runnable() error {
@@ -101,7 +151,7 @@ func (p Program) Runnable() error {
 		return fmt.Errorf("the program has format %d, which needs a newer Sluice", p.Version)
 	}
 	for _, task := range slices.Concat(p.Forward, p.Undo) {
-		if task.Op != Converge {
+		if !slices.Contains(ops, task.Op) {
 			return fmt.Errorf("task %s does %s, which needs a newer Sluice", task.ID, task.Op)
 		}
 	}

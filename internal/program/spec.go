@@ -37,10 +37,22 @@ func (s Spec) origin(field string) problem.Origin {
 
 // InputDigest returns the digest of all that makes a new Release when it changes.
 // How a release is ordered, waited for and remembered is no part of it.
-func InputDigest(source v1alpha1.Digest) v1alpha1.Digest {
+func InputDigest(source v1alpha1.Digest, spec v1alpha1.ApplicationSpec) v1alpha1.Digest {
+	s := Spec{ApplicationSpec: spec}
 	return bundle.Sum(struct {
-		Source v1alpha1.Digest `json:"source"`
-	}{source})
+		Source v1alpha1.Digest           `json:"source"`
+		Hooks  v1alpha1.Hooks            `json:"hooks,omitzero"`
+		Steps  v1alpha1.Steps            `json:"steps,omitempty"`
+		Flows  map[string]v1alpha1.Steps `json:"flows,omitempty"`
+	}{source, withoutEmptyLists(s.Hooks), s.Steps, s.reach(s.lists()...)})
+}
+
+// withoutEmptyLists makes `pre: []` the same as no hooks, as a trip through the API server does.
+func withoutEmptyLists(hooks v1alpha1.Hooks) v1alpha1.Hooks {
+	if len(slices.Concat(hooks.Pre, hooks.Mid, hooks.Post, hooks.Failure, hooks.Delete)) == 0 {
+		return v1alpha1.Hooks{}
+	}
+	return hooks
 }
 
 // PatienceOrDefault returns how long a failure that may heal is given.
@@ -79,6 +91,12 @@ func (s Spec) check(b bundle.Bundle) problem.List {
 	}
 	if !slices.Contains([]v1alpha1.OnFailure{"", v1alpha1.OnFailureRollback, v1alpha1.OnFailureHold}, s.OnFailure) {
 		add("spec.onFailure", fmt.Sprintf("%q is not a policy", s.OnFailure), "Use Rollback or Hold.")
+	}
+	if !slices.Contains([]v1alpha1.Promotion{"", v1alpha1.PromotionAutomatic, v1alpha1.PromotionManual}, s.Promotion) {
+		add("spec.promotion", fmt.Sprintf("%q is not a way to promote", s.Promotion), "Use Automatic or Manual.")
+	}
+	if s.Promotion == v1alpha1.PromotionManual && len(s.Steps) == 0 {
+		add("spec.promotion", "there are no steps to promote through", "Add spec.steps, or remove it.")
 	}
 	if s.Timeout != nil && s.Timeout.Duration <= 0 {
 		add("spec.timeout", "it must be more than zero", "Use a duration such as 10m.")

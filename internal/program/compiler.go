@@ -1,0 +1,104 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/problem"
+)
+
+// compiler lays tasks end to end.
+type compiler struct {
+	Input
+	objects  Target
+	baseline bundle.Bundle
+	problems problem.List
+
+	tasks  []Task
+	stages []Stage
+	// count is the number of steps so far.
+	count int
+	taken map[string]bool
+	// last holds the tasks that the next comes after; loose, the ends of what runs in the background.
+	last, loose []string
+	// ended maps the names of the steps that expressions may read to their tasks. Those of endedLoose may be read after a join.
+	ended, endedLoose map[string]string
+
+	// applied holds the objects that are sure to be ready by now; claimed, those that a step has taken on, whatever comes of it.
+	applied, claimed refs
+	// settled, if set, says why no object can be applied here.
+	settled string
+	// undoing says that the tasks follow a failure.
+	undoing bool
+	// recreated holds the workloads that are still to be stopped for the mid hooks.
+	recreated refs
+	// phases are the tasks whose objects are worth watching while later steps run.
+	phases []Task
+}
+
+func newCompiler(in Input, objects Target) *compiler {
+	c := &compiler{
+		Input: in, objects: objects, taken: map[string]bool{},
+		ended: map[string]string{}, endedLoose: map[string]string{}, applied: refs{}, claimed: refs{},
+	}
+	if in.Baseline != nil {
+		c.baseline = in.Baseline.Bundle
+	}
+	return c
+}
+
+func (c *compiler) refuse(field, cause, fix string) {
+	c.adopt(problem.List{{Origin: c.Spec.origin(field), Cause: field + ": " + cause, Fix: fix}})
+}
+
+// adopt adds the problems that are new: a flow is compiled once for each call.
+func (c *compiler) adopt(problems problem.List) {
+	for _, p := range problems {
+		if !slices.Contains(c.problems, p) {
+			c.problems = append(c.problems, p)
+		}
+	}
+}
+
+// add puts a task after the last.
+func (c *compiler) add(task Task) {
+	task.After, task.Stage = slices.Concat(c.last, task.After), len(c.stages)
+	c.tasks, c.last = append(c.tasks, task), []string{task.ID}
+}
+
+func (c *compiler) task(id string) Task {
+	task, _ := Program{Forward: c.tasks}.Task(id)
+	return task
+}
+
+// stage marks the place that the tasks so far lead to.
+func (c *compiler) stage(name string, minor bool) {
+	if !c.undoing {
+		c.stages = append(c.stages, Stage{Name: name, Minor: minor})
+	}
+}
+
+// claim returns the first of the names that no task has, or else a numbered one.
+func (c *compiler) claim(names ...string) string {
+	for i := 0; ; i++ {
+		name := names[min(i, len(names)-1)]
+		if i >= len(names) {
+			name = fmt.Sprintf("%s-%d", name, i-len(names)+2)
+		}
+		if !c.taken[name] {
+			c.taken[name] = true
+			return name
+		}
+	}
+}
+
+// builtIn names a task that the user did not write. It gives way to any step of that name, even a later one.
+func (c *compiler) builtIn(name string) string {
+	for _, step := range slices.Concat(c.Spec.lists()...) {
+		if step.Name == name {
+			return c.claim("sluice/" + name)
+		}
+	}
+	return c.claim(name)
+}

@@ -1,0 +1,104 @@
+package program
+
+import (
+	"slices"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/graph"
+)
+
+// Target is a state of the cluster. Needs index the list that their node is in.
+type Target struct {
+	// Bundle holds the objects of Present.
+	Bundle  v1alpha1.Digest `json:"bundle,omitempty"`
+	Present []Node          `json:"present,omitempty"`
+	Absent  []graph.Node    `json:"absent,omitempty"`
+	// Restore puts back as much as it can: one object that fails or hangs holds up no other.
+	Restore bool `json:"restore,omitempty"`
+}
+
+// Unwanted returns the objects of Absent.
+func (t Target) Unwanted() []bundle.Ref {
+	refs := make([]bundle.Ref, len(t.Absent))
+	for i, node := range t.Absent {
+		refs[i] = node.Ref
+	}
+	return refs
+}
+
+// Node is an object that must be present.
+type Node struct {
+	graph.Node
+	Mode Mode `json:"mode,omitempty"`
+}
+
+// Mode says how far Sluice may go to make an object present.
+type Mode string
+
+// The values of Mode.
+const (
+	// Apply creates the object or updates it.
+	Apply Mode = ""
+	// Create leaves an object that exists as it is. A claim cannot shrink, and
+	// an older CRD would drop fields from stored resources.
+	Create Mode = "Create"
+	// Run starts a Job once, in the place of one that did other work or failed.
+	Run Mode = "Run"
+	// Ran is a Job whose time has passed: it is updated if it is there, and never started.
+	Ran Mode = "Ran"
+	// Await writes nothing: the object is somebody else's.
+	Await Mode = "Await"
+	// Stop takes a workload that exists down to no pods. Applying it starts it again.
+	Stop Mode = "Stop"
+)
+
+// refs is a set of objects.
+type refs map[bundle.Ref]bool
+
+// only returns the target with some of its present objects, and the edges between those.
+func (t Target) only(wanted func(bundle.Ref) bool) Target {
+	place := map[int]int{}
+	part := Target{Bundle: t.Bundle}
+	for i, node := range t.Present {
+		if !wanted(node.Ref) {
+			continue
+		}
+		needs := node.Needs
+		node.Needs = nil
+		for _, need := range needs {
+			if at, ok := place[need.Node]; ok {
+				node.Needs = append(node.Needs, graph.Need{Node: at, Until: need.Until})
+			}
+		}
+		place[i], part.Present = len(part.Present), append(part.Present, node)
+	}
+	return part
+}
+
+// withNeeds returns the given objects and all that they wait for.
+func (t Target) withNeeds(given refs) refs {
+	all := refs{}
+	for grown := true; grown; {
+		grown = false
+		wave, waved := 0, false
+		for _, node := range slices.Backward(t.Present) {
+			if !given[node.Ref] && !all[node.Ref] {
+				continue
+			}
+			all[node.Ref] = true
+			if !waved || node.Wave > wave {
+				wave, waved = node.Wave, true
+			}
+			for _, need := range node.Needs {
+				all[t.Present[need.Node].Ref] = true
+			}
+		}
+		for _, node := range t.Present {
+			if waved && node.Wave < wave && !all[node.Ref] {
+				all[node.Ref], grown = true, true
+			}
+		}
+	}
+	return all
+}

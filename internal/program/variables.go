@@ -1,0 +1,187 @@
+package program
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/expr"
+	"sluice.dev/sluice/internal/problem"
+)
+
+var (
+	stepEnv   = expr.NewEnv("application", "release", "steps")
+	answerEnv = expr.NewEnv("application", "release", "steps", "status", "headers", "body", "json")
+
+	releaseFields = []string{"number", "reason", "first", "cause"}
+	stepFields    = []string{"data", "state"}
+)
+
+// Facts are what expressions know of a release from its start.
+type Facts struct {
+	Application string          `json:"application"`
+	Namespace   string          `json:"namespace"`
+	Number      int32           `json:"number"`
+	Reason      v1alpha1.Reason `json:"reason"`
+	// First says that no release had completed before.
+	First bool `json:"first,omitempty"`
+}
+
+// Scope maps the names by which expressions call steps to the IDs of their tasks.
+type Scope map[string]string
+
+// Variables are what an expression reads. CEL takes them untyped.
+type Variables map[string]any
+
+// Variables returns what the expressions of a scope read, at a point of the release.
+func (f Facts) Variables(scope Scope, status v1alpha1.ReleaseStatus) Variables {
+	steps := map[string]any{}
+	for name, id := range scope {
+		step := v1alpha1.StepStatus{State: v1alpha1.StepSkipped}
+		if i := slices.IndexFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == id }); i >= 0 {
+			step = status.Steps[i]
+		}
+		steps[name] = map[string]any{"data": step.Data, "state": string(step.State)}
+	}
+	return Variables{
+		"application": f.Application,
+		"release":     map[string]any{"number": f.Number, "reason": string(f.Reason), "first": f.First, "cause": status.Cause},
+		"steps":       steps,
+	}
+}
+
+// Condition is the `when` of a step, or of a flow that it is in.
+type Condition struct {
+	Source string `json:"source"`
+	Scope  Scope  `json:"scope,omitempty"`
+}
+
+// Holds evaluates the condition.
+func (c Condition) Holds(facts Facts, status v1alpha1.ReleaseStatus) (bool, error) {
+	compiled, err := stepEnv.Condition(c.Source)
+	if err != nil {
+		return false, err
+	}
+	return compiled.Eval(facts.Variables(c.Scope, status))
+}
+
+func render(text string, variables Variables, escape expr.Escape) (string, error) {
+	template, err := stepEnv.Template(text)
+	if err != nil {
+		return "", err
+	}
+	return template.Render(variables, escape)
+}
+
+// template checks a text with expressions in it, and reports whether it reads other steps, whose data anybody may have written.
+func (c *compiler) template(s step, field, text string, scope Scope) bool {
+	template, err := stepEnv.Template(text)
+	if err != nil {
+		c.refuse(s.field+field, err.Error(), "Write CEL between ${{ and }}, such as ${{ release.number }}.")
+		return false
+	}
+	return c.resolve(s, field, template.Paths(), scope)
+}
+
+func (c *compiler) condition(s step, field, source string, env *expr.Env, scope Scope) {
+	condition, err := env.Condition(source)
+	if err != nil {
+		c.refuse(s.field+field, err.Error(), "Write CEL that is true or false, such as !release.first, with no ${{ }} around it.")
+		return
+	}
+	c.resolve(s, field, condition.Paths(), scope)
+}
+
+// resolve checks the names that CEL cannot, and adds the steps among them to the scope.
+func (c *compiler) resolve(s step, field string, paths []expr.Path, scope Scope) (readsSteps bool) {
+	const fix = "Expressions read application, release (number, reason, first, cause) and steps.NAME (data, state)."
+	for _, path := range paths {
+		unknown := func(at int, known []string) bool {
+			if len(path) <= at || slices.Contains(known, path[at]) {
+				return false
+			}
+			c.refuse(s.field+field, strings.Join(path[:at], ".")+" has no "+path[at]+didYouMean(path[at], known), fix)
+			return true
+		}
+		switch {
+		case path[0] == "application":
+			unknown(1, nil)
+		case path[0] == "release":
+			unknown(1, releaseFields)
+		case path[0] != "steps":
+		case len(path) == 1:
+			c.refuse(s.field+field, "steps must be followed by the name of one", "Write steps.NAME, or steps['NAME'] if it has a dash.")
+		default:
+			readsSteps = true
+			if id, ok := c.earlier(s, field, path[1]); ok && !unknown(2, stepFields) {
+				scope[path[1]] = id
+				c.noteRead(s, field, id, path[2:])
+			}
+		}
+	}
+	return readsSteps
+}
+
+// earlier finds the step that a name means: one of the same flow, or else of the flows around it.
+func (c *compiler) earlier(s step, field, name string) (string, bool) {
+	for prefix := s.prefix; ; prefix = prefix[:strings.LastIndexByte(strings.TrimSuffix(prefix, "/"), '/')+1] {
+		if id, ok := c.ended[prefix+name]; ok {
+			return id, true
+		}
+		if prefix == "" {
+			break
+		}
+	}
+	names := slices.Collect(maps.Keys(c.ended))
+	if found, err := Find(name, names); err == nil {
+		return c.ended[found], true
+	}
+	for i := range names {
+		names[i] = strings.TrimPrefix(names[i], s.prefix)
+	}
+	c.refuse(s.field+field, fmt.Sprintf("no step %s has ended by then%s", name, didYouMean(name, names)),
+		"Name a step that comes earlier, and is not still running in the background.")
+	return "", false
+}
+
+// noteRead has a call keep the fields of its answer that later steps read, and no others: an answer may hold secrets.
+func (c *compiler) noteRead(s step, field, id string, path expr.Path) {
+	if len(path) > 0 && path[0] != "data" {
+		return
+	}
+	task := c.task(id)
+	switch {
+	case task.Call != nil && len(path) > 1:
+		task.Call.Keep = slices.Compact(slices.Sorted(slices.Values(append(task.Call.Keep, path[1]))))
+	case task.Call != nil:
+		task.Call.KeepAll = true
+	case task.Gate == nil && len(path) > 0:
+		c.refuse(s.field+field, "step "+id+" gives no data", "Only a gate and an http step give data.")
+	}
+}
+
+// Find returns the name that a user means: that very one, or the only one that ends in it, as backup/dump does in dump.
+func Find(name string, names []string) (string, error) {
+	if slices.Contains(names, name) {
+		return name, nil
+	}
+	ending := slices.DeleteFunc(slices.Clone(names), func(other string) bool { return !strings.HasSuffix(other, "/"+name) })
+	switch nearest := didYouMean(name, names); {
+	case len(ending) == 1:
+		return ending[0], nil
+	case len(ending) > 1:
+		return "", fmt.Errorf("%s may be any of %s", name, strings.Join(ending, ", "))
+	case nearest != "" || len(names) == 0:
+		return "", fmt.Errorf("there is no %s%s", name, nearest)
+	}
+	return "", fmt.Errorf("there is no %s, only %s", name, strings.Join(names, ", "))
+}
+
+func didYouMean(word string, candidates []string) string {
+	if nearest := problem.Nearest(word, candidates); nearest != "" {
+		return "; did you mean " + nearest + "?"
+	}
+	return ""
+}
