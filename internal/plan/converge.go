@@ -48,20 +48,35 @@ func (f finding) writes() bool { return f.action != nil && f.FailingSince == nil
 
 func (f finding) deletes() bool { return f.writes() && f.action.Verb != Apply }
 
-func converge(task program.Task, step v1alpha1.StepStatus, recorded []v1alpha1.ObjectStatus, observed Observed, now time.Time) outcome {
+func converge(t turn) outcome {
+	objects := t.observed.Targets[t.task.ID]
+	if t.task.Timeout > 0 {
+		// A step that is given long must not be cut short by the default for one object.
+		objects.Present = slices.Clone(objects.Present)
+		for i := range objects.Present {
+			objects.Present[i].Timeout = max(objects.Present[i].Timeout, t.task.Timeout)
+		}
+	}
+	return t.bound(t.survey().converge(t.step, objects))
+}
+
+func (t turn) survey() survey {
 	s := survey{
-		task: task, patience: observed.Patience, now: now,
-		startedAt: step.StartedAt.Time, progressedAt: step.StartedAt.Time,
-		recorded: make(map[bundle.Ref]v1alpha1.ObjectStatus, len(recorded)),
+		task: t.task, patience: t.observed.Patience, now: t.now,
+		startedAt: t.step.StartedAt.Time, progressedAt: t.step.StartedAt.Time,
+		recorded: make(map[bundle.Ref]v1alpha1.ObjectStatus, len(t.recorded)),
 	}
-	if step.ProgressedAt != nil {
-		s.progressedAt = step.ProgressedAt.Time
+	if t.step.ProgressedAt != nil {
+		s.progressedAt = t.step.ProgressedAt.Time
 	}
-	for _, object := range recorded {
+	for _, object := range t.recorded {
 		s.recorded[RefOf(object)] = object
 	}
+	return s
+}
 
-	objects := observed.Targets[task.ID]
+func (s survey) converge(step v1alpha1.StepStatus, objects Objects) outcome {
+	now := s.now
 	findings := s.look(objects)
 	reached := score(findings)
 	if reached <= step.Best && !slices.ContainsFunc(findings, finding.writes) && !now.Before(s.yieldAt()) {
@@ -219,14 +234,18 @@ func (s survey) conclude(step v1alpha1.StepStatus, findings []finding) outcome {
 
 func failure(failed []finding) string {
 	first := failed[0]
-	message := RefOf(first.ObjectStatus).String() + ": " + clip(first.Message, maxMessage)
-	if first.Log != "" {
-		message += fmt.Sprintf("; its log ends %q", clip(first.Log[strings.LastIndexByte(first.Log, '\n')+1:], maxLogLine))
-	}
+	message := RefOf(first.ObjectStatus).String() + ": " + clip(first.Message, maxMessage) + logEnd(first.Log)
 	if len(failed) > 1 {
 		message += fmt.Sprintf(" (and %d more failed)", len(failed)-1)
 	}
 	return message
+}
+
+func logEnd(log string) string {
+	if log == "" {
+		return ""
+	}
+	return fmt.Sprintf("; its log ends %q", clip(log[strings.LastIndexByte(log, '\n')+1:], maxLogLine))
 }
 
 // some lists the first few names.

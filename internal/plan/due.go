@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
 )
 
 // RequestsOf returns the requests that stand on an Application, answered or not.
@@ -13,6 +14,7 @@ func RequestsOf(app *v1alpha1.Application) v1alpha1.Requests {
 	return v1alpha1.Requests{
 		Retry:    app.Annotations[v1alpha1.RetryAnnotation],
 		Rollback: app.Annotations[v1alpha1.RollbackAnnotation],
+		Until:    app.Annotations[v1alpha1.UntilAnnotation],
 	}
 }
 
@@ -50,6 +52,24 @@ func Due(app *v1alpha1.Application, input v1alpha1.Digest, h History) (*v1alpha1
 	return spec, nil
 }
 
+// FirstTarget returns the step at which a new Release is held: the one that was asked for along with it, or the first under Manual promotion.
+func FirstTarget(spec v1alpha1.ReleaseSpec, promotion v1alpha1.Promotion, p program.Program, h History) (string, error) {
+	until, newest := spec.Requests.Until, h.Newest()
+	switch {
+	case spec.Rollback != nil:
+		return "", nil
+	case until != "" && (newest == nil || newest.Spec.Requests.Until != until):
+		// A step inside a flow has slashes of its own.
+		if slash := strings.LastIndexByte(until, '/'); slash >= 0 {
+			until = until[:slash]
+		}
+		return program.Find(until, p.StageNames())
+	case promotion == v1alpha1.PromotionManual:
+		return p.StepAfter(-1), nil
+	}
+	return "", nil
+}
+
 // Overridden reports whether the release is a rollback away from that input.
 func Overridden(r *v1alpha1.Release, input v1alpha1.Digest) bool {
 	return r.Spec.Rollback != nil && r.Spec.Rollback.Overrides == input && r.Spec.Input != input
@@ -57,7 +77,7 @@ func Overridden(r *v1alpha1.Release, input v1alpha1.Digest) bool {
 
 // Lost reports whether the release has not reached its bundle, and never will.
 func Lost(r *v1alpha1.Release) bool {
-	return !completed(r) && (Ended(r.Status.Phase) || r.Status.Phase == v1alpha1.PhaseRollingBack || r.Spec.Abort)
+	return !completed(r) && (Ended(r.Status.Phase) || r.Status.Cause != "" || r.Spec.Abort)
 }
 
 func rollback(spec *v1alpha1.ReleaseSpec, h History) (*v1alpha1.ReleaseSpec, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
 )
 
 // History is an application's Releases, oldest first.
@@ -55,7 +56,9 @@ func (h History) Inventory() []v1alpha1.Digest {
 	if newest == nil {
 		return nil
 	}
-	untidy := slices.ContainsFunc(newest.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.State == v1alpha1.StepIgnored })
+	untidy := slices.ContainsFunc(newest.Status.Steps, func(s v1alpha1.StepStatus) bool {
+		return s.State == v1alpha1.StepIgnored && s.Action == string(program.Converge)
+	})
 	if current != nil && h.Running() == current && !untidy {
 		return []v1alpha1.Digest{current.Spec.Bundle}
 	}

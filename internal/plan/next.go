@@ -3,216 +3,215 @@
 package plan
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/program"
 )
 
-// Decision is the result of Next. If MustSave says so, its status is stored before any of its actions is taken.
-type Decision struct {
-	Status  v1alpha1.ReleaseStatus
-	Actions []Action
-	// Objects holds every object of the tasks that ran. Status holds only some.
-	Objects []v1alpha1.ObjectStatus
-	// WakeAt is when to call Next again even if nothing has changed; zero is never.
-	// Taking an action counts as a change.
-	WakeAt time.Time
-}
-
-// Verb is what an action does to an object.
-type Verb string
-
-// The values of Verb.
 const (
-	Apply Verb = "apply"
-	// Delete leaves the object's dependents to the garbage collector.
-	Delete Verb = "delete"
-	// DeleteWithPods keeps the object until its pods are gone.
-	DeleteWithPods Verb = "delete with pods"
-	// DeletePods deletes the action's Pods.
-	DeletePods Verb = "delete pods"
+	firstBackoff   = time.Second
+	longestBackoff = 5 * time.Minute
 )
 
-// Action is one write. It is safe to repeat, and safe never to take.
-type Action struct {
-	Verb Verb
-	Task string
-	Ref  bundle.Ref
-	// UID is the object that the decision was made on; no other may be touched. Empty means none.
-	UID  types.UID
-	Pods []Pod
-}
-
-// outcome is the result of one look at one running task.
-type outcome struct {
-	step    v1alpha1.StepStatus
-	objects []v1alpha1.ObjectStatus
-	actions []Action
-	wakeAt  time.Time
-}
-
-// An executor advances the tasks of one Op. It is given the objects that it last returned, or some of them.
-type executor func(program.Task, v1alpha1.StepStatus, []v1alpha1.ObjectStatus, Observed, time.Time) outcome
-
-var executors = map[program.Op]executor{
-	program.Converge: converge,
+// move is one call of Next.
+type move struct {
+	Decision
+	program  program.Program
+	observed Observed
+	now      time.Time
+	// outcomes are those of the tasks that have had a turn.
+	outcomes map[string]outcome
 }
 
 // Next advances a release by one look at the cluster.
 func Next(p program.Program, status v1alpha1.ReleaseStatus, observed Observed, now time.Time) Decision {
-	d := Decision{Status: *status.DeepCopy()}
+	m := move{Decision: Decision{Status: *status.DeepCopy()}, program: p, observed: observed, now: now, outcomes: map[string]outcome{}}
 	if Ended(status.Phase) {
-		return d
+		return m.Decision
 	}
 	if status.Phase == "" {
-		d.enter(v1alpha1.PhaseProgressing, p.Forward)
+		m.Status.Phase = v1alpha1.PhaseProgressing
+		m.enter(p.Forward, false)
 	}
 	switch {
 	case observed.SupersededBy != "":
-		d.end(v1alpha1.PhaseSuperseded, "superseded by "+observed.SupersededBy, now)
-		return d
-	case observed.Abort && d.Status.Phase == v1alpha1.PhaseProgressing:
-		d.turnBack(p, "aborted", false, now)
+		m.makeWay()
+		return m.Decision
+	case m.undoing():
+	case observed.Abort:
+		m.turnBack("aborted", false)
 	default:
-		d.run(p, observed, now)
-		d.settle(p, now)
+		m.rewind()
 	}
-	d.start(p, now)
-	return d
+	m.run()
+	for m.settle(); !Ended(m.Status.Phase) && m.start(); {
+		m.settle()
+	}
+	m.describe()
+	return m.Decision
 }
 
 // Ended reports whether a release in this phase is over.
 func Ended(phase v1alpha1.Phase) bool {
-	return phase != "" && phase != v1alpha1.PhaseProgressing && phase != v1alpha1.PhaseRollingBack
+	return slices.Contains([]v1alpha1.Phase{v1alpha1.PhaseComplete, v1alpha1.PhaseRolledBack, v1alpha1.PhaseFailed, v1alpha1.PhaseSuperseded}, phase)
 }
 
 // Running returns the tasks whose objects Next needs to see.
 func Running(p program.Program, status v1alpha1.ReleaseStatus) []program.Task {
 	var tasks []program.Task
 	for _, step := range status.Steps {
-		if task, ok := p.Task(step.Name); ok && step.State == v1alpha1.StepRunning {
+		if step.State != v1alpha1.StepRunning {
+			continue
+		}
+		if task, ok := p.Task(step.Name); ok {
 			tasks = append(tasks, task)
 		}
 	}
 	return tasks
 }
 
-func (d *Decision) run(p program.Program, observed Observed, now time.Time) {
-	for _, task := range Running(p, d.Status) {
-		step := d.step(task.ID)
-		result := executors[task.Op](task, *step, ObjectsOf(d.Status.Objects, task.ID), observed, now)
-		*step = result.step
-		if step.State == v1alpha1.StepFailed && task.Optional {
-			step.State = v1alpha1.StepIgnored
-		}
-		if step.State != v1alpha1.StepRunning {
-			step.FinishedAt = new(metav1.NewMicroTime(now))
-		}
-		if step.State == v1alpha1.StepSucceeded && !step.Undo {
-			d.Status.AchievedStep = step.Name
-		}
-		d.Status.Objects = record(d.Status.Objects, task.ID, result.objects)
-		d.Objects = append(d.Objects, result.objects...)
-		d.Actions = append(d.Actions, result.actions...)
-		d.WakeAt = Sooner(d.WakeAt, result.wakeAt)
+// StepOf returns the status of a task. It is Pending if the release has not come to it.
+func StepOf(status v1alpha1.ReleaseStatus, id string) v1alpha1.StepStatus {
+	if i := slices.IndexFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == id }); i >= 0 {
+		return status.Steps[i]
+	}
+	return v1alpha1.StepStatus{Name: id, State: v1alpha1.StepPending}
+}
+
+// step returns nil for a task that the release has left out.
+func (m *move) step(id string) *v1alpha1.StepStatus {
+	if i := slices.IndexFunc(m.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == id }); i >= 0 {
+		return &m.Status.Steps[i]
+	}
+	return nil
+}
+
+func (m *move) undoing() bool { return m.Status.Cause != "" }
+
+func (m *move) enter(tasks []program.Task, undo bool) {
+	for _, task := range tasks {
+		m.Status.Steps = append(m.Status.Steps, v1alpha1.StepStatus{Name: task.ID, Action: string(task.Op), State: v1alpha1.StepPending, Undo: undo})
 	}
 }
 
-// settle moves to the next phase if the steps of this one have ended.
-func (d *Decision) settle(p program.Program, now time.Time) {
-	undoing := d.Status.Phase == v1alpha1.PhaseRollingBack
-	failed, open, note := "", false, ""
-	for _, step := range d.Status.Steps {
-		if step.Undo != undoing {
+// run gives each running task a turn.
+func (m *move) run() {
+	passed := m.passed()
+	for _, task := range Running(m.program, m.Status) {
+		step, executor := m.step(task.ID), executors[task.Op]
+		t := turn{task: task, step: *step, recorded: ObjectsOf(m.Status.Objects, task.ID), observed: m.observed, now: m.now}
+		if t.order = m.orderFor(task, passed); t.order >= finish && !executor.windsDown {
 			continue
 		}
-		switch step.State {
-		case v1alpha1.StepFailed:
-			failed = step.Message
-		case v1alpha1.StepPending:
-			open = true
-		case v1alpha1.StepRunning:
-			open, note = true, step.Message
-		case v1alpha1.StepIgnored:
-			note = step.Name + " was left unfinished: " + step.Message
+		out := executor.advance(t)
+		*step, m.outcomes[task.ID] = out.step, out
+		m.Status.Objects = record(m.Status, task.ID, out.objects)
+		m.Objects, m.Actions = append(m.Objects, out.objects...), append(m.Actions, out.actions...)
+		m.WakeAt = Sooner(m.WakeAt, out.wakeAt)
+		trim(&m.Status, step)
+		if step.State != v1alpha1.StepRunning {
+			m.conclude(task, step, t.order < finish && !out.final)
 		}
 	}
-	// While undoing, the message keeps the cause: that is what people look for.
+}
+
+func (m *move) orderFor(task program.Task, passed map[string]bool) order {
 	switch {
-	case undoing && failed != "":
-		d.end(v1alpha1.PhaseFailed, d.Status.Message+"; then the rollback failed: "+failed, now)
-	case undoing && !open:
-		d.end(v1alpha1.PhaseRolledBack, d.Status.Message, now)
-	case undoing:
-	case failed != "":
-		d.turnBack(p, failed, p.Hold, now)
-	case !open:
-		d.end(v1alpha1.PhaseComplete, note, now)
+	case !m.step(task.ID).Undo && (m.observed.Abort || m.Status.Phase == v1alpha1.PhaseRollingBack):
+		return stop
+	case m.observed.SupersededBy != "":
+		return finish
+	case task.Until != "" && m.awaitsOnlyWatchers(task.Until, passed):
+		return closing
+	}
+	return goOn
+}
+
+// conclude applies a task's policy to the end of an attempt.
+func (m *move) conclude(task program.Task, step *v1alpha1.StepStatus, mayRetry bool) {
+	switch {
+	case step.State != v1alpha1.StepFailed:
+	case mayRetry && step.Failures < task.Retries:
+		pause := min(firstBackoff<<min(step.Failures, 16), longestBackoff)
+		step.Failures++
+		step.State, step.RetryAt = v1alpha1.StepPending, new(metav1.NewMicroTime(m.now.Add(pause)))
+		step.Message = fmt.Sprintf("%s; retry %d of %d follows after %s", step.Message, step.Failures, task.Retries, pause)
+		return
+	case task.Ignore || task.Optional:
+		step.State = v1alpha1.StepIgnored
+	}
+	step.FinishedAt = new(metav1.NewMicroTime(m.now))
+}
+
+// settle turns back after a failure, and ends the release once its steps have.
+func (m *move) settle() {
+	if failed := m.first(func(s v1alpha1.StepStatus) bool { return s.State == v1alpha1.StepFailed }); failed != nil && !m.undoing() {
+		m.turnBack(described(*failed), m.program.Hold)
+	}
+	m.skipBlocked()
+	m.achieve()
+	switch {
+	case m.first(func(s v1alpha1.StepStatus) bool { return s.FinishedAt == nil }) != nil:
+	case m.undoing():
+		m.end(m.afterUndo())
 	default:
-		d.Status.Message = note
+		m.end(v1alpha1.PhaseComplete, m.leftOver())
 	}
 }
 
-// start begins the tasks whose time has come. They are looked at in the next call, once they have been observed.
-func (d *Decision) start(p program.Program, now time.Time) {
-	unfinished := func(id string) bool { return d.step(id).FinishedAt == nil }
-	for i := range d.Status.Steps {
-		step := &d.Status.Steps[i]
-		if task, _ := p.Task(step.Name); step.State == v1alpha1.StepPending && !slices.ContainsFunc(task.After, unfinished) {
-			step.State, step.StartedAt = v1alpha1.StepRunning, new(metav1.NewMicroTime(now))
-			step.Attempts++
-			d.WakeAt = now
-		}
+func (m *move) first(wanted func(v1alpha1.StepStatus) bool) *v1alpha1.StepStatus {
+	if i := slices.IndexFunc(m.Status.Steps, wanted); i >= 0 {
+		return &m.Status.Steps[i]
 	}
+	return nil
 }
 
-func (d *Decision) turnBack(p program.Program, cause string, hold bool, now time.Time) {
-	if hold || len(p.Undo) == 0 {
-		d.end(v1alpha1.PhaseFailed, cause, now)
+func (m *move) turnBack(cause string, hold bool) {
+	m.Status.Phase, m.Status.Cause = v1alpha1.PhaseRollingBack, cmp.Or(cause, "failed")
+	m.Actions, m.WakeAt = nil, time.Time{}
+	clear(m.outcomes)
+	m.giveUp(func(s v1alpha1.StepStatus) bool { return !m.windsDown(s) })
+	if m.first(m.windsDown) != nil {
+		m.WakeAt = m.now
+	}
+	m.enter(slices.DeleteFunc(slices.Clone(m.program.Undo), func(task program.Task) bool { return task.Restores && hold }), true)
+}
+
+func (m *move) windsDown(step v1alpha1.StepStatus) bool {
+	task, known := m.program.Task(step.Name)
+	return known && step.State == v1alpha1.StepRunning && executors[task.Op].windsDown
+}
+
+// makeWay ends the release for a newer one, once nothing that it began is left half done.
+func (m *move) makeWay() {
+	message := "superseded by " + m.observed.SupersededBy
+	// Steps may now be skipped, so it must never go forward again, even if a deletion is called off.
+	m.Status.Cause = cmp.Or(m.Status.Cause, message)
+	m.run()
+	if step := m.first(m.windsDown); step != nil {
+		m.Status.Message = message + ", once " + step.Name + " has ended"
 		return
 	}
-	d.stop(cause, now)
-	d.enter(v1alpha1.PhaseRollingBack, p.Undo)
+	m.end(v1alpha1.PhaseSuperseded, message)
 }
 
-func (d *Decision) enter(phase v1alpha1.Phase, tasks []program.Task) {
-	d.Status.Phase = phase
-	for _, task := range tasks {
-		d.Status.Steps = append(d.Status.Steps, v1alpha1.StepStatus{
-			Name: task.ID, State: v1alpha1.StepPending, Undo: phase == v1alpha1.PhaseRollingBack,
-		})
-	}
+func (m *move) end(phase v1alpha1.Phase, message string) {
+	m.giveUp(func(v1alpha1.StepStatus) bool { return true })
+	m.Actions, m.WakeAt = nil, time.Time{}
+	m.Status.Phase, m.Status.Message, m.Status.FinishedAt = phase, message, new(metav1.NewTime(m.now))
 }
 
-func (d *Decision) end(phase v1alpha1.Phase, message string, now time.Time) {
-	d.stop(message, now)
-	d.Status.Phase, d.Status.FinishedAt = phase, new(metav1.NewTime(now))
-}
-
-// stop gives up every step that has not ended.
-func (d *Decision) stop(message string, now time.Time) {
-	d.Status.Message, d.Actions, d.WakeAt = message, nil, time.Time{}
-	for i := range d.Status.Steps {
-		if step := &d.Status.Steps[i]; step.FinishedAt == nil {
-			step.State, step.FinishedAt = v1alpha1.StepSkipped, new(metav1.NewMicroTime(now))
+// giveUp skips some of the steps that have not ended.
+func (m *move) giveUp(chosen func(v1alpha1.StepStatus) bool) {
+	for i := range m.Status.Steps {
+		if step := &m.Status.Steps[i]; step.FinishedAt == nil && chosen(*step) {
+			step.State, step.FinishedAt, step.RetryAt = v1alpha1.StepSkipped, new(metav1.NewMicroTime(m.now)), nil
 		}
 	}
-}
-
-func (d *Decision) step(id string) *v1alpha1.StepStatus {
-	return &d.Status.Steps[slices.IndexFunc(d.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == id })]
-}
-
-// Sooner returns the earlier of two times, where zero is never.
-func Sooner(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
 }

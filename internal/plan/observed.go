@@ -5,11 +5,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
 // Observed is what Next knows of the world.
 type Observed struct {
+	// UID is that of the Release or Run.
+	UID types.UID
+	// TargetStep is the stage after which the release is held. Empty is the end.
+	TargetStep string
 	// Abort says that somebody asked for the release to be undone.
 	Abort bool
 	// SupersededBy says what takes the release's place, such as "release 8". It is empty if nothing does.
@@ -17,6 +22,20 @@ type Observed struct {
 	Patience     time.Duration
 	// Targets holds the objects of each task that Running returns, by its ID.
 	Targets map[string]Objects
+	// Calls holds the calls that this driver has begun for the attempts under way, by task.
+	Calls map[string]CallState
+
+	Signals []*v1alpha1.Signal
+	// SignalsVerified says that the cluster refuses a Signal in another's name.
+	SignalsVerified bool
+}
+
+// CallState is how far a call is.
+type CallState struct {
+	Done bool
+	// Failure says why the call failed, if it did. Otherwise Summary says what came back.
+	Failure, Summary string
+	Data             map[string]string
 }
 
 // Objects are the objects of one Target, in its order.
@@ -36,7 +55,7 @@ type Object struct {
 	ChangedAt time.Time
 
 	Verdict readiness.Verdict
-	// Log is the end of the log of the verdict's culprit.
+	// Log is the end of the log of the verdict's culprit, or of a hook that is to be removed.
 	Log string
 	// Statusless says that the object's kind has no status to wait for.
 	Statusless bool
@@ -48,6 +67,9 @@ type Object struct {
 	// KeepReason, if set, says why the object must not be deleted.
 	KeepReason string
 	Job        Job
+	// Stopped says that a workload's controller knows that it is to have no pods. Pods counts those that it has.
+	Stopped bool
+	Pods    int
 	// StuckPods are a StatefulSet's unready pods of an abandoned revision. Its controller would wait on them for ever.
 	StuckPods []Pod
 }
@@ -59,6 +81,8 @@ type Job struct {
 	OtherWork bool
 	// Inherited says that another release started the Job.
 	Inherited bool
+	// ExitCode is that of a hook's container, once it has ended.
+	ExitCode *int32
 }
 
 // Pod is one pod, in the namespace of its workload.

@@ -21,6 +21,8 @@ func (s survey) present(node program.Node, object Object) finding {
 			return s.wait(object, "NotFound", "it does not exist yet")
 		}
 		return s.judge(node.Ref, object)
+	case program.Stop:
+		return s.stop(node.Ref, object)
 	case program.Create:
 		object.Current = object.UID != ""
 	}
@@ -39,6 +41,17 @@ func (s survey) apply(ref bundle.Ref, object Object) finding {
 		return f
 	}
 	return s.judge(ref, object)
+}
+
+// stop takes a workload down to no pods, not even one that is still shutting down.
+func (s survey) stop(ref bundle.Ref, object Object) finding {
+	switch {
+	case object.UID != "" && !object.Stopped:
+		return s.write(ref, object, Action{Verb: Stop}, "stopping")
+	case object.Pods > 0:
+		return s.wait(object, "Stopping", "waiting for its pods to go")
+	}
+	return passed(v1alpha1.ObjectSuspended, "Stopped", "stopped for the mid hooks")
 }
 
 // run starts a Job, once.

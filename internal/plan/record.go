@@ -2,14 +2,16 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/program"
 )
 
-// These keep a status under a quarter of what etcd takes, however many objects fail.
+// These keep a status within what etcd takes, however many objects fail and however many steps there are.
 const (
 	maxRecorded = 200
 	maxMessage  = 1000
@@ -17,6 +19,8 @@ const (
 	maxLogs     = 5
 	maxLog      = 4000
 	maxLogLine  = 200
+	maxSignals  = 200
+	maxAllData  = 128 << 10
 )
 
 // RefOf returns the identity of the object that a status is about.
@@ -30,15 +34,19 @@ func ObjectsOf(objects []v1alpha1.ObjectStatus, step string) []v1alpha1.ObjectSt
 }
 
 // record replaces one step's objects in a status, and keeps the list within bounds.
-func record(recorded []v1alpha1.ObjectStatus, step string, objects []v1alpha1.ObjectStatus) []v1alpha1.ObjectStatus {
-	all := slices.DeleteFunc(slices.Clone(recorded), func(o v1alpha1.ObjectStatus) bool { return o.Step == step })
+func record(status v1alpha1.ReleaseStatus, step string, objects []v1alpha1.ObjectStatus) []v1alpha1.ObjectStatus {
+	running := map[string]bool{step: true}
+	for _, s := range status.Steps {
+		running[s.Name] = running[s.Name] || s.State == v1alpha1.StepRunning
+	}
+	all := slices.DeleteFunc(slices.Clone(status.Objects), func(o v1alpha1.ObjectStatus) bool { return o.Step == step })
 	all = append(all, objects...)
 
 	keep := make([]int, len(all))
 	for i := range keep {
 		keep[i] = i
 	}
-	slices.SortStableFunc(keep, func(a, b int) int { return byImportance(all[a], all[b], step) })
+	slices.SortStableFunc(keep, func(a, b int) int { return byImportance(all[a], all[b], running) })
 	keep = keep[:min(len(keep), maxRecorded)]
 
 	logs := 0
@@ -51,7 +59,7 @@ func record(recorded []v1alpha1.ObjectStatus, step string, objects []v1alpha1.Ob
 		if logs > maxLogs {
 			object.Log = ""
 		}
-		object.Log = strings.ToValidUTF8(object.Log[max(0, len(object.Log)-maxLog):], "")
+		object.Log = tail(object.Log)
 	}
 	slices.Sort(keep)
 	bounded := make([]v1alpha1.ObjectStatus, len(keep))
@@ -61,16 +69,31 @@ func record(recorded []v1alpha1.ObjectStatus, step string, objects []v1alpha1.Ob
 	return bounded
 }
 
-// byImportance puts first what the running step cannot read back from the
+func tail(log string) string { return strings.ToValidUTF8(log[max(0, len(log)-maxLog):], "") }
+
+// trim keeps the signals and data of all steps within bounds, after a turn of one of them.
+func trim(status *v1alpha1.ReleaseStatus, step *v1alpha1.StepStatus) {
+	signals, data := 0, 0
+	for i := range slices.Backward(status.Steps) {
+		s := &status.Steps[i]
+		s.Signals = s.Signals[max(0, len(s.Signals)-(maxSignals-signals)):]
+		signals, data = signals+len(s.Signals), data+program.SizeOf(s.Data)
+	}
+	if data > maxAllData {
+		step.State, step.Data, step.Message = v1alpha1.StepFailed, nil, fmt.Sprintf("the data of all steps has more than %d KiB", maxAllData>>10)
+	}
+}
+
+// byImportance puts first what a running step cannot read back from the
 // cluster, and of its timers the oldest, so that one of them always runs out.
-func byImportance(a, b v1alpha1.ObjectStatus, running string) int {
+func byImportance(a, b v1alpha1.ObjectStatus, running map[string]bool) int {
 	rank := func(o v1alpha1.ObjectStatus) int {
 		switch {
-		case o.State == v1alpha1.ObjectFailed && (o.Step == running || o.Log != ""):
+		case o.State == v1alpha1.ObjectFailed && (running[o.Step] || o.Log != ""):
 			return 0
-		case o.FailingSince != nil && o.Step == running:
+		case o.FailingSince != nil && running[o.Step]:
 			return 1
-		case o.JobUID != "" && o.Step == running:
+		case o.JobUID != "" && running[o.Step]:
 			return 2
 		case o.State == v1alpha1.ObjectFailed:
 			return 3
@@ -99,8 +122,13 @@ func MustSave(saved, next v1alpha1.ReleaseStatus) bool {
 		}
 		return started
 	}
-	sameState := func(a, b v1alpha1.StepStatus) bool { return a.State == b.State }
-	return saved.Phase != next.Phase || !slices.EqualFunc(saved.Steps, next.Steps, sameState) || !slices.Equal(jobs(saved), jobs(next))
+	sameState := func(a, b v1alpha1.StepStatus) bool {
+		return a.State == b.State && a.Attempts == b.Attempts && a.Result == b.Result && a.Log == b.Log && len(a.Signals) == len(b.Signals)
+	}
+	// A command that has moved a release waits to see that it was heard, and may be the last driver for days.
+	heard := saved.ObservedGeneration == next.ObservedGeneration && (next.Phase != v1alpha1.PhaseWaiting || saved.Message == next.Message)
+	return saved.Phase != next.Phase || saved.Cause != next.Cause || !heard ||
+		!slices.EqualFunc(saved.Steps, next.Steps, sameState) || !slices.Equal(jobs(saved), jobs(next))
 }
 
 func clip(text string, limit int) string {

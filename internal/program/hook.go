@@ -163,8 +163,13 @@ func (c *compiler) prepare(s step, from bundle.Object, hook *Hook) {
 	for i := range target.Present {
 		node := &target.Present[i]
 		object, _ := c.Bundle.Get(node.Ref)
-		if node.Mode == Apply && (held[node.Ref] || slices.ContainsFunc(workload.Configuration(object), func(ref bundle.Ref) bool { return held[ref] })) {
+		switch {
+		case !held[node.Ref] && !slices.ContainsFunc(workload.Configuration(object), func(ref bundle.Ref) bool { return held[ref] }):
+		case node.Mode == Apply:
 			node.Mode = Create
+		case node.Mode == Run:
+			// It has one run, which must not be spent on the old configuration.
+			node.Mode = Ran
 		}
 	}
 	if len(target.Present) > 0 {

@@ -156,7 +156,7 @@ func (c *compiler) watch(until string) []string {
 		})
 		followed := slices.ContainsFunc(c.tasks, func(task Task) bool { return slices.Contains(task.After, phase.ID) })
 		// Even its last step may be followed by days of waiting, if it is one of the user's.
-		if len(target.Present) > 0 && (followed || len(c.Spec.Steps) > 0) {
+		if len(target.Present) > 0 && (followed || (len(c.Spec.Steps) > 0 && phase.Stage < len(c.stages))) {
 			watch := Task{ID: phase.ID + "/watch", Op: Watch, After: []string{phase.ID}, Stage: phase.Stage, Background: true, Until: until, Target: target}
 			at := slices.IndexFunc(c.tasks, func(task Task) bool { return task.ID == phase.ID })
 			c.tasks, ids = slices.Insert(c.tasks, at+1, watch), append(ids, watch.ID)

@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
+)
+
+// Unverified ends the message of a gate that cannot tell who a Signal is from.
+const Unverified = "it stays shut, since the admission policy that proves who signals is not in force"
+
+// Admits reports whether a user with these groups is one of a gate's approvers.
+func Admits(gate v1alpha1.Gate, user string, groups []string) bool {
+	return len(gate.Approvers) == 0 || slices.ContainsFunc(gate.Approvers, func(approver string) bool {
+		if group, ok := strings.CutPrefix(approver, program.GroupPrefix); ok {
+			return slices.Contains(groups, group)
+		}
+		return approver == user
+	})
+}
+
+// PassOf returns the pass through a gate that a Signal made now is for: the one under way, or else the next.
+func PassOf(step v1alpha1.StepStatus) int32 {
+	if step.State == v1alpha1.StepRunning {
+		return step.Attempts
+	}
+	return step.Attempts + 1
+}
+
+// Counted returns the Signals that count for one pass through a gate, oldest first: at most one of each kind from each approver.
+func Counted(gate v1alpha1.Gate, pass int32, signals []*v1alpha1.Signal) []*v1alpha1.Signal {
+	var counted []*v1alpha1.Signal
+	for _, signal := range slices.SortedFunc(slices.Values(signals), func(a, b *v1alpha1.Signal) int {
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+	}) {
+		s := signal.Spec
+		repeated := slices.ContainsFunc(counted, func(other *v1alpha1.Signal) bool { return other.Spec.By == s.By && other.Spec.Status == s.Status })
+		if s.Gate == gate.Name && s.Pass == pass && Admits(gate, s.By, s.Groups) && !repeated && program.SizeOf(s.Data) <= program.MaxData {
+			counted = append(counted, signal)
+		}
+	}
+	return counted
+}
+
+// gate opens at enough distinct approvers, and fails at one rejection.
+func gate(t turn) outcome {
+	g, pass := *t.task.Gate, t.step.Attempts
+	trusted := t.observed.SignalsVerified || len(g.Approvers) == 0
+	// The cluster's own time says whether a Signal came in time: there may have been no driver to see it.
+	counted := slices.DeleteFunc(Counted(g, pass, t.observed.Signals), func(signal *v1alpha1.Signal) bool {
+		late := t.task.Timeout > 0 && signal.CreationTimestamp.After(t.deadline())
+		return late || !trusted || signal.Spec.UID != t.observed.UID
+	})
+
+	t.step.Signals = slices.DeleteFunc(slices.Clone(t.step.Signals), func(r v1alpha1.SignalRecord) bool { return r.Pass == pass })
+	approvals, data := int32(0), map[string]string{}
+	for _, signal := range counted {
+		s := signal.Spec
+		t.step.Signals = append(t.step.Signals, v1alpha1.SignalRecord{By: s.By, Status: s.Status, Pass: pass, At: signal.CreationTimestamp, Reason: s.Reason})
+		if s.Status == v1alpha1.SignalSuccess {
+			approvals++
+			maps.Copy(data, s.Data)
+		}
+	}
+	if i := slices.IndexFunc(counted, func(signal *v1alpha1.Signal) bool { return signal.Spec.Status == v1alpha1.SignalFailure }); i >= 0 {
+		return t.ended(v1alpha1.StepFailed, strings.TrimSuffix("rejected by "+counted[i].Spec.By+": "+counted[i].Spec.Reason, ": "))
+	}
+	t.step.Message = fmt.Sprintf("%d of %d approvals", approvals, g.Count)
+	if approvals >= g.Count {
+		t.step.Data = data
+		return t.ended(v1alpha1.StepSucceeded, t.step.Message)
+	}
+	if !trusted {
+		t.step.Message += "; " + Unverified
+	}
+	return t.bound(outcome{step: t.step, waits: true})
+}

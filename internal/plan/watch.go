@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"slices"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/pkg/readiness"
+)
+
+// watch fails if an object that was ready does. One that is only unready, as when its pods are moved, is left to recover.
+func watch(t turn) outcome {
+	s, out := t.survey(), outcome{step: t.step}
+	var failing []finding
+	for i, node := range t.task.Target.Present {
+		object := t.observed.Targets[t.task.ID].Present[i]
+		var f finding
+		switch verdict := object.Verdict; {
+		case object.UID == "" || object.Terminating:
+			f = found(v1alpha1.ObjectFailed, "Missing", "it was deleted while the release was under way")
+		case object.SkipWait || verdict.State != readiness.Failed:
+			continue
+		case verdict.MayHeal:
+			f = s.endure(node.Ref, found(v1alpha1.ObjectProgressing, verdict.Reason, verdict.Message), crashes(verdict))
+		default:
+			f = found(v1alpha1.ObjectFailed, verdict.Reason, verdict.Message)
+		}
+		f.name(t.task.ID, node.Ref)
+		f.Log = object.Log
+		failing, out.objects, out.wakeAt = append(failing, f), append(out.objects, f.ObjectStatus), Sooner(out.wakeAt, f.wakeAt)
+	}
+	failed := slices.DeleteFunc(slices.Clone(failing), func(f finding) bool { return f.State != v1alpha1.ObjectFailed })
+	switch out.step.Message = ""; {
+	case len(failed) > 0:
+		out.step.State, out.step.Message = v1alpha1.StepFailed, failure(failed)
+	case len(failing) > 0:
+		out.step.Message, out.alarmed = failure(failing), true
+	case t.order == closing:
+		out.step.State = v1alpha1.StepSucceeded
+	}
+	return out
+}
