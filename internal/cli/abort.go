@@ -11,7 +11,7 @@ import (
 
 type abortOptions struct {
 	followOptions
-	release releaseNumber
+	whichOptions
 }
 
 func newAbort(env *environment) *cobra.Command {
@@ -20,17 +20,18 @@ func newAbort(env *environment) *cobra.Command {
 		Use:   "abort APP",
 		Short: "Undo the release under way",
 		Long: `Abort restores the last release that completed, even with onFailure: Hold.
-A first release has none: it is stopped, and left in place.`,
+A first release has none: it is stopped, and left in place.
+With no release under way, it stops the flows that are running.`,
 		Example: `  sluice abort shop
   sluice abort shop --release 7`,
 		Args: oneApplication, ValidArgsFunction: env.completeApplication,
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), env, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return o.abort(cmd.Context(), env, args[0]) },
 	}
-	o.bind(cmd)
-	cmd.Flags().Var(&o.release, "release", "Refuse unless this release is the one under way")
+	o.bindControl(cmd, waitDone)
+	o.bindWhich(cmd, "Refuse unless this release is the one under way", "Stop this run of a flow, and no release")
 	return cmd
 }
 
-func (o *abortOptions) run(ctx context.Context, env *environment, name string) error {
-	return o.request(ctx, env, name, func(e *engine.Engine) (engine.Goal, error) { return ops.Abort(ctx, e, int32(o.release)) })
+func (o *abortOptions) abort(ctx context.Context, env *environment, name string) error {
+	return o.request(ctx, env, name, func(e *engine.Engine) (engine.Goal, error) { return ops.Abort(ctx, e, o.which()) })
 }

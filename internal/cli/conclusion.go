@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -17,7 +19,7 @@ import (
 func conclusion(ctx context.Context, env *environment, e *engine.Engine, err error, work *report.Release) error {
 	resume := ops.Command(e.Key, "resume")
 	carryOn := fmt.Sprintf("`%s` carries on.", resume)
-	if work != nil && work.Number != 0 {
+	if work != nil && view.Pin(*work) != "" {
 		carryOn = fmt.Sprintf("`%s --release %d` carries on; `%s --release %[2]d` undoes it.", resume, work.Number, ops.Command(e.Key, "abort"))
 	}
 	var failure *ops.Failure
@@ -42,12 +44,19 @@ func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error 
 	if end.causes = blamed(work); len(end.causes) > 0 {
 		end.next = "Mend the cause, and run the command again. " + status
 	}
-	release := failure.Release
-	if release == nil {
+	if failure.Work == nil {
 		return end
 	}
+	recorded := report.OfStatus(failure.Work.Status)
+	end.steps = slices.DeleteFunc(slices.Clone(recorded.Steps), func(s report.Step) bool {
+		return s.State != v1alpha1.StepFailed || s.Is(program.Converge) || s.Is(program.Watch)
+	})
+	if failure.Work.Run != nil {
+		return runFailed(e, failure.Work.Run, end)
+	}
+	release := failure.Work.Release
 	name, cause := fmt.Sprintf("release %d of %s", release.Spec.Number, e.Key.Name), ": "+failure.Message
-	if len(end.causes) > 0 && !release.Spec.Abort {
+	if len(end.causes)+len(end.steps) > 0 && !release.Spec.Abort {
 		cause = ""
 	}
 	switch release.Status.Phase {
@@ -59,12 +68,12 @@ func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error 
 			end.next = fmt.Sprintf("Release %d is running again. Deploy again when it should go ahead.", release.Spec.Baseline)
 		}
 	case v1alpha1.PhaseSuperseded:
-		end.message, end.causes = name+" was "+failure.Message, nil
+		end.message, end.causes, end.steps = name+" was "+failure.Message, nil, nil
 	case v1alpha1.PhaseComplete:
 		end.message, end.next = name+cause, fmt.Sprintf("`%s` goes back.", ops.Command(e.Key, "rollback"))
 	default:
 		end.message = name + " failed" + cause
-		if ops.TriedUndo(release) {
+		if recorded.TriedRestore() {
 			end.message = name + " failed, and so did its rollback" + cause
 		}
 		wayOut := fmt.Sprintf("`%s` removes it.", ops.Command(e.Key, "delete"))
@@ -72,6 +81,27 @@ func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error 
 			wayOut = fmt.Sprintf("`%s` goes back to release %d.", ops.Command(e.Key, "rollback"), release.Spec.Baseline)
 		}
 		end.next = "All is left in place, to be looked at. Mend the cause, then deploy again; or " + wayOut
+	}
+	return end
+}
+
+func runFailed(e *engine.Engine, run *v1alpha1.Run, end *ending) error {
+	name := report.OfRun(run, run.Status).Title() + " of " + e.Key.Name
+	switch {
+	case run.Status.Phase == v1alpha1.PhaseSuperseded:
+		end.message, end.steps = name+" was "+end.message, nil
+		return end
+	case run.Status.Phase == v1alpha1.PhaseComplete:
+		end.message = name + ": " + end.message
+		return end
+	case len(end.steps) > 0:
+		end.message = name + " failed"
+	default:
+		end.message = name + " failed: " + end.message
+	}
+	end.next = "Mend the cause, then run it again."
+	if run.Spec.Deletion != "" {
+		end.next = fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them; a deploy keeps the application.", ops.Command(e.Key, "delete"))
 	}
 	return end
 }

@@ -15,7 +15,7 @@ import (
 
 type deleteOptions struct {
 	followOptions
-	yes bool
+	yes, noHooks bool
 }
 
 func newDelete(env *environment) *cobra.Command {
@@ -23,9 +23,9 @@ func newDelete(env *environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "delete APP",
 		Short: "Remove an application and its history",
-		Long: `Delete removes the application's objects in the reverse of their order, waits until they
-are gone, and then removes its releases. Claims, Namespaces and CRDs stay unless they are
-marked sluice.dev/prune: "true". On a terminal it asks first.`,
+		Long: `Delete runs the delete hooks, removes the application's objects in the reverse of their order,
+waits until they are gone, and then removes its releases. Claims, Namespaces and CRDs stay
+unless they are marked sluice.dev/prune: "true". On a terminal it asks first.`,
 		Example: `  sluice delete shop
   sluice delete shop --yes`,
 		Args: oneApplication, ValidArgsFunction: env.completeApplication,
@@ -33,6 +33,7 @@ marked sluice.dev/prune: "true". On a terminal it asks first.`,
 	}
 	o.bind(cmd)
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "Do not ask")
+	cmd.Flags().BoolVar(&o.noHooks, "no-hooks", false, "Leave out the delete hooks")
 	return cmd
 }
 
@@ -48,7 +49,7 @@ func (o *deleteOptions) run(ctx context.Context, env *environment, name string) 
 			}
 			return nil, &ending{code: exitBadInput, message: "nothing was deleted", next: "Answer y, or pass --yes, to delete it."}
 		}
-		return ops.Delete(ctx, e)
+		return ops.Delete(ctx, e, o.noHooks)
 	})
 }
 

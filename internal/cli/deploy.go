@@ -14,6 +14,7 @@ type deployOptions struct {
 	inputOptions
 	followOptions
 	retry, createNamespace bool
+	until string
 }
 
 func newDeploy(env *environment) *cobra.Command {
@@ -30,15 +31,22 @@ Settings come from ./sluice.yaml, or from an Application given with -f; flags ov
 		Example: `  sluice deploy shop -f k8s/
   sluice deploy shop -f app.yaml -f db.yaml -n prod --create-namespace
   helm template ./chart | sluice deploy shop -f -
+  sluice deploy --until backend  # and later: sluice promote shop --full
   sluice deploy                  # as ./sluice.yaml says`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: env.completeApplication,
-		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), env, args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.until != "" && !cmd.Flags().Changed("wait") {
+				o.wait.value = waitGate
+			}
+			return o.run(cmd.Context(), env, args)
+		},
 	}
 	o.inputOptions.bind(cmd)
 	o.followOptions.bind(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.skipWait, "skip-wait", nil, "Apply this `KIND/NAME`, but do not wait for it (repeatable)")
 	flags.Var(&o.patience, "patience", "How long a failure that may heal is given, such as an image pull (default 30s)")
+	flags.StringVar(&o.until, "until", "", "Hold the release after this `STEP` until it is promoted; implies --wait=gate")
 	flags.BoolVar(&o.retry, "retry", false, "Release the input even though a rollback went away from it")
 	flags.BoolVar(&o.createNamespace, "create-namespace", false, "Create the application's namespace if it does not exist")
 	return cmd
@@ -46,7 +54,7 @@ Settings come from ./sluice.yaml, or from an Application given with -f; flags ov
 
 func (o *deployOptions) run(ctx context.Context, env *environment, args []string) error {
 	in := o.read(env.In, args)
-	in.Retry, in.CreateNamespace = o.retry, o.createNamespace
+	in.Retry, in.CreateNamespace, in.Until = o.retry, o.createNamespace, o.until
 	var (
 		e       *engine.Engine
 		preview *ops.Preview
@@ -61,6 +69,6 @@ func (o *deployOptions) run(ctx context.Context, env *environment, args []string
 		return err
 	}
 	env.warn(preview.Mask.Hide, preview.Warnings)
-	view.For(env.Err).Intent(planOf(e, preview, false))
+	view.For(env.Err).Intent(planOf(e, preview))
 	return o.follow(ctx, env, e, goal)
 }

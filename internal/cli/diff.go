@@ -21,7 +21,8 @@ func newDiff(env *environment) *cobra.Command {
 		Use:   "diff [APP]",
 		Short: "Show what a deploy would change, and in what order",
 		Long: `Diff validates the input as deploy does, and shows each object that would be created,
-updated or pruned, in order. It changes nothing, and shows no value of a Secret.
+updated or pruned, in order, with the hooks and gates between them.
+It changes nothing, and shows no value of a Secret.
 It exits 0 whether or not there are changes; in JSON, "changes" lists them.`,
 		Example: `  sluice diff shop -f k8s/
   sluice diff -o json            # as ./sluice.yaml says`,
@@ -40,26 +41,19 @@ func (o *diffOptions) run(ctx context.Context, env *environment, args []string) 
 			return err
 		}
 		env.warn(preview.Mask.Hide, preview.Warnings)
-		plan := planOf(e, preview, true)
+		plan := planOf(e, preview)
+		for i, change := range plan.Changes {
+			plan.Changes[i].Diff = change.Change.Diff(preview.Mask)
+		}
 		return show(env, plan, func(p view.Printer) { p.Plan(plan) })
 	})
 }
 
-func planOf(e *engine.Engine, preview *ops.Preview, withDiffs bool) report.Plan {
-	plan := report.Plan{Application: e.Key.Name, Namespace: e.Key.Namespace, Changes: []report.PlannedChange{}}
+func planOf(e *engine.Engine, preview *ops.Preview) report.Plan {
+	plan := report.PlanOf(preview.Program, preview.Changes)
+	plan.Application, plan.Namespace = e.Key.Name, e.Key.Namespace
 	if preview.Due != nil {
 		plan.Release = preview.Due.Number
-	}
-	for _, change := range preview.Changes {
-		if change.Verb == report.Unchanged {
-			plan.Unchanged++
-			continue
-		}
-		planned := report.PlannedChange{Change: change}
-		if withDiffs {
-			planned.Diff = change.Diff(preview.Mask)
-		}
-		plan.Changes = append(plan.Changes, planned)
 	}
 	return plan
 }

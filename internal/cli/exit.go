@@ -26,8 +26,9 @@ const (
 type ending struct {
 	code    int
 	message string
-	// causes are the objects to blame.
+	// causes and steps are to blame.
 	causes []report.Object
+	steps []report.Step
 	// next says what to do about it.
 	next string
 }
@@ -51,7 +52,7 @@ func (env *environment) fail(err error) int {
 	} else {
 		end := env.explain(err)
 		code, document.Error, document.Next = end.code, end.message, end.next
-		view.For(env.Err).Failure(end.message, end.causes, end.next)
+		view.For(env.Err).Failure(end.message, end.steps, end.causes, end.next)
 	}
 	if !env.printed {
 		// If stdout is broken, the error has been told all the same.

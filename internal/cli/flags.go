@@ -57,7 +57,7 @@ func (d *duration) bound(ctx context.Context) (context.Context, context.CancelFu
 	return context.WithTimeoutCause(ctx, *d.value, errTimeout)
 }
 
-// releaseNumber is a flag for the number of a release. Unset, it is 0.
+// releaseNumber is a flag for the number of a Release or Run. Unset, it is 0.
 type releaseNumber int32
 
 func (*releaseNumber) Type() string     { return "N" }
@@ -66,7 +66,7 @@ func (n *releaseNumber) String() string { return strconv.Itoa(int(*n)) }
 func (n *releaseNumber) Set(text string) error {
 	value, err := strconv.ParseInt(text, 10, 32)
 	if err != nil || value < 1 {
-		return errors.New("releases are numbered from 1")
+		return errors.New("releases and runs are numbered from 1")
 	}
 	*n = releaseNumber(value)
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
@@ -16,18 +17,32 @@ import (
 // lastLookTimeout bounds reading the state once the following is over.
 const lastLookTimeout = 10 * time.Second
 
+// The values of --wait.
+const (
+	waitDone = "done"
+	waitGate = "gate"
+	waitNone = "none"
+)
+
 var errTimeout = errors.New("--timeout ran out")
 
 // followOptions belong to every command that starts or moves work.
 type followOptions struct {
 	wait    choice
 	timeout duration
+	// control marks a request that is worth recording even for one who may not drive.
+	control bool
 }
 
 func (o *followOptions) bind(cmd *cobra.Command) {
-	o.wait = choice{value: "done", allowed: []string{"done", "none"}}
-	cmd.Flags().Var(&o.wait, "wait", "Follow until it is done, or go only as far as needs no waiting")
+	o.wait = choice{value: waitDone, allowed: []string{waitDone, waitGate, waitNone}}
+	cmd.Flags().Var(&o.wait, "wait", "Follow until it is done, until it waits for somebody, or only as far as needs no waiting")
 	cmd.Flags().Var(&o.timeout, "timeout", "Stop following after this long, with exit code 3; the release can be resumed")
+}
+
+func (o *followOptions) bindControl(cmd *cobra.Command, wait string) {
+	o.bind(cmd)
+	o.control, o.wait.value, cmd.Flags().Lookup("wait").DefValue = true, wait, wait
 }
 
 // request makes a request of an application that exists, and follows it.
@@ -40,25 +55,51 @@ func (o *followOptions) request(ctx context.Context, env *environment, name stri
 	if err != nil {
 		return err
 	}
+	if o.control && !e.MayDrive(ctx) {
+		return leave(ctx, env, e)
+	}
 	return o.follow(ctx, env, e, goal)
+}
+
+// leave ends a command whose request somebody else must act on.
+func leave(ctx context.Context, env *environment, e *engine.Engine) error {
+	state, err := lastLook(ctx, env, e, nil)
+	if err != nil {
+		return err
+	}
+	return show(env, state, func(p view.Printer) {
+		p.Success("It is recorded. You may not drive releases: unless a command is following this one, have somebody who may run `" + ops.Command(e.Key, "resume") + "`.")
+	})
+}
+
+func commandFor(e *engine.Engine) view.Command {
+	return func(verb string, args ...string) string { return ops.Command(e.Key, verb, args...) }
 }
 
 // follow drives or watches the application until the goal is met, and says how it ended.
 func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.Engine, goal engine.Goal) error {
-	if o.wait.value == "none" {
+	switch o.wait.value {
+	case waitNone:
 		goal = ops.Begun(goal)
+	case waitGate:
+		goal = ops.Paused(ctx, e, goal)
 	}
 	following, cancel := o.timeout.bound(ctx)
 	defer cancel()
 	display := newDisplay(env, e.Key.Name, e.Key.Namespace)
+	e.Output = display.Output
+	if o.wait.value == waitDone {
+		display.command = commandFor(e)
+	}
 	err := e.Follow(following, goal, display.show)
+	e.Output = nil
 	display.Close()
 
 	state, lookErr := lastLook(ctx, env, e, err)
 	if lookErr == nil {
 		lookErr = show(env, state, func(p view.Printer) {
 			if err == nil {
-				p.Outcome(state, display.work, ops.Command(e.Key, "resume"))
+				p.Outcome(state, display.work, commandFor(e))
 			}
 		})
 	}
@@ -96,6 +137,8 @@ func lastLook(ctx context.Context, env *environment, e *engine.Engine, failure e
 type display struct {
 	view.Display
 	work *report.Release
+	// command, if set, is for saying how to move on work that waits.
+	command view.Command
 }
 
 func newDisplay(env *environment, title, namespace string) *display {
@@ -110,6 +153,8 @@ func (d *display) show(p engine.Progress) {
 	switch {
 	case p.Trouble != nil:
 		notice = "trying again: " + rootCause(p.Trouble).Error()
+	case d.work != nil && d.work.Phase == v1alpha1.PhaseWaiting && d.command != nil:
+		notice = view.WhileWaiting(*d.work, d.command)
 	case p.Driver != "":
 		notice = "following " + p.Driver + ", which is driving; if it has died, this process takes over in a few seconds"
 	}

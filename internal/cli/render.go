@@ -37,7 +37,7 @@ func (o *renderOptions) run(env *environment, args []string) error {
 	list := &unstructured.UnstructuredList{}
 	list.SetAPIVersion("v1")
 	list.SetKind("List")
-	for _, node := range p.Objects().Present {
+	for _, node := range p.Objects.Present {
 		object, _ := b.Get(node.Ref)
 		list.Items = append(list.Items, *object.Unstructured)
 	}

@@ -33,5 +33,5 @@ func runStatus(ctx context.Context, env *environment, name string) error {
 	if err != nil {
 		return err
 	}
-	return show(env, state, func(p view.Printer) { p.Status(state, ops.Command(e.Key, "resume")) })
+	return show(env, state, func(p view.Printer) { p.Status(state, commandFor(e)) })
 }

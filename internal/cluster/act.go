@@ -59,6 +59,8 @@ func (c *Cluster) take(ctx context.Context, p place, w Write) error {
 	switch w.Verb {
 	case plan.Apply:
 		return c.apply(ctx, p, w.Desired, w.UID)
+	case plan.Stop:
+		return c.stop(ctx, p, w.UID)
 	case plan.DeletePods:
 		for _, pod := range w.Pods {
 			err := c.session.Core.Pods(p.ref.Namespace).Delete(ctx, pod.Name, *metav1.NewPreconditionDeleteOptions(string(pod.UID)))
@@ -124,12 +126,16 @@ func (c *Cluster) apply(ctx context.Context, p place, want bundle.Object, uid ty
 	if annotation(applied, v1alpha1.DigestAnnotation) != want.Annotation(v1alpha1.DigestAnnotation) || !labelled(applied) {
 		return apierrors.NewBadRequest("something in the cluster strips the sluice.dev label and annotations from this object, so it cannot be tracked")
 	}
-	p.watch.Wrote(applied)
+	c.noteWrite(p, applied)
+	return nil
+}
+
+func (c *Cluster) noteWrite(p place, written *unstructured.Unstructured) {
+	p.watch.Wrote(written)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.changed[applied.GetUID()] = c.session.Clock.Now()
+	c.changed[written.GetUID()] = c.session.Clock.Now()
 	delete(c.drifted, p.ref)
-	return nil
 }
 
 // get returns nil if the object does not exist.

@@ -26,10 +26,14 @@ const concurrency = 16
 type Cluster struct {
 	session *kube.Session
 	owner   program.Owner
-	kinds   kinds
+	kinds   *kinds
+	// others is the view of anybody's objects, once a step waits for some.
+	others *Cluster
 
 	verdicts map[types.UID]judged
 	logs     map[types.UID]tail
+	// streams holds, for each pod whose output is passed on, a channel that is closed at its end.
+	streams map[types.UID]chan struct{}
 
 	// mu guards the rest, which concurrent requests share.
 	mu      sync.Mutex
@@ -58,7 +62,7 @@ type Rules struct {
 func New(session *kube.Session, application types.NamespacedName) *Cluster {
 	return &Cluster{
 		session: session, owner: program.Owner{Application: application}, kinds: newKinds(session.Discovery),
-		verdicts: map[types.UID]judged{}, logs: map[types.UID]tail{},
+		verdicts: map[types.UID]judged{}, logs: map[types.UID]tail{}, streams: map[types.UID]chan struct{}{},
 		objects: map[kube.Query]*objectWatch{}, pods: map[kube.Query]*kube.Watch[*corev1.Pod]{}, events: map[kube.Query]*kube.Watch[*corev1.Event]{},
 		drifted: map[bundle.Ref]bool{}, changed: map[types.UID]time.Time{}, deleted: map[types.UID]time.Time{}, refused: map[attempt]refusal{},
 	}

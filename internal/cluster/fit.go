@@ -39,7 +39,7 @@ func (c *Cluster) fit(ctx context.Context, want bundle.Object, live *unstructure
 	if starter := annotation(live, v1alpha1.ReleaseAnnotation); starter != "" {
 		_ = unstructured.SetNestedField(object.Object, starter, "metadata", "annotations", v1alpha1.ReleaseAnnotation)
 	}
-	count, counted, _ := unstructured.NestedInt64(live.Object, "spec", "replicas")
+	count, counted := replicasOf(live)
 	wanted, set, _ := unstructured.NestedInt64(object.Object, "spec", "replicas")
 	var keep bool
 	switch {

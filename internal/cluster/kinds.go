@@ -42,8 +42,8 @@ type kinds struct {
 	bundled map[schema.GroupVersionKind]kind
 }
 
-func newKinds(client discovery.DiscoveryInterface) kinds {
-	return kinds{client: client, bundled: map[schema.GroupVersionKind]kind{}}
+func newKinds(client discovery.DiscoveryInterface) *kinds {
+	return &kinds{client: client, bundled: map[schema.GroupVersionKind]kind{}}
 }
 
 func (k *kinds) read() error {
@@ -143,6 +143,7 @@ type definition struct {
 		Names struct {
 			Kind   string `json:"kind"`
 			Plural string `json:"plural"`
+			ShortNames []string `json:"shortNames"`
 		} `json:"names"`
 		Versions []struct {
 			Name         string `json:"name"`
@@ -171,6 +172,7 @@ func definedBy(crd *unstructured.Unstructured) []kind {
 			defined = append(defined, kind{
 				gvk: gv.WithKind(d.Spec.Names.Kind), resource: gv.WithResource(d.Spec.Names.Plural), namespaced: d.Spec.Scope != "Cluster",
 				hasStatus: version.Subresources.Status != nil || version.Schema.Root.Properties.Status != nil,
+				aliases: append([]string{strings.ToLower(d.Spec.Names.Kind), d.Spec.Names.Plural}, d.Spec.Names.ShortNames...),
 			})
 		}
 	}

@@ -69,9 +69,14 @@ func (c *Cluster) examine(ctx context.Context, o *plan.Object, p place, want bun
 	if verdict.Silent {
 		o.Statusless = c.statusless(ctx, p)
 	}
+	if o.Stopped = stopped(live); o.Stopped {
+		o.Pods = podsLeft(live, related)
+	}
 	switch p.ref.GroupKind() {
 	case bundle.Job:
 		o.Job = jobState(want, live, rules)
+		c.judgeHook(o, live)
+		o.Verdict.Message = rules.Mask.Hide(o.Verdict.Message)
 	case bundle.StatefulSet:
 		if verdict.State != readiness.Ready {
 			o.StuckPods = slices.DeleteFunc(stuckPods(live, related.Pods), func(pod plan.Pod) bool { return !c.deleted[pod.UID].IsZero() })
@@ -101,6 +106,9 @@ func (c *Cluster) Absent(ctx context.Context, unwanted []bundle.Ref, rules Rules
 		}
 		c.identify(&o, live)
 		o.Verdict.Message = whyTerminating(live)
+		if o.Log, err = c.lastWords(ctx, live, rules.Mask); err != nil {
+			return nil, err
+		}
 		observed[i] = o
 	}
 	return observed, nil

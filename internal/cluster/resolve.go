@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -84,7 +85,7 @@ func (k *kinds) called(word, group string) (kind, error) {
 		return kind{}, err
 	}
 	var words []string
-	for _, served := range k.served {
+	for _, served := range slices.AppendSeq(slices.Clone(k.served), maps.Values(k.bundled)) {
 		if slices.Contains(served.aliases, strings.ToLower(word)) && (group == "" || strings.EqualFold(group, served.gvk.Group)) {
 			return served, nil
 		}

@@ -6,7 +6,11 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -22,8 +26,10 @@ type Engine struct {
 	Key     types.NamespacedName
 	Store   *store.Store
 	Cluster *cluster.Cluster
+	// Output, if set, is given what hooks print.
+	Output Output
 
-	session *kube.Session
+	session, objects *kube.Session
 	lease   *lease
 
 	// draft is the last release that was validated, whether it passed or not.
@@ -33,52 +39,78 @@ type Engine struct {
 	executions map[types.UID]*execution
 	// chore is work that is no Release: a repair, or the deletion.
 	chore *execution
-	// tidied is the newest release after which the history was trimmed.
-	tidied types.UID
+	// tidied names the newest Release and Run after which the history was trimmed.
+	tidied [2]types.UID
 }
+
+// Output takes one line of a step's output. It is called from several goroutines.
+type Output func(step, line string)
 
 // New returns the engine of one application, which works until the context ends.
 // Sluice's own resources are reached through own, and the application's objects through objects.
 func New(ctx context.Context, own, objects *kube.Connection, key types.NamespacedName) *Engine {
 	session := kube.NewSession(ctx, own)
+	onObjects := session.With(objects)
 	return &Engine{
-		Key: key, Store: store.New(session, key), Cluster: cluster.New(session.With(objects), key),
-		session: session, lease: newLease(session, key), executions: map[types.UID]*execution{},
+		Key: key, Store: store.New(session, key), Cluster: cluster.New(onObjects, key),
+		session: session, objects: onObjects, lease: newLease(session, key), executions: map[types.UID]*execution{},
 	}
 }
 
-// User returns who the cluster takes the caller for, or "".
-func (e *Engine) User(ctx context.Context) string { return e.session.User(ctx) }
+// Identity returns who the cluster takes the caller for.
+func (e *Engine) Identity(ctx context.Context) (authenticationv1.UserInfo, error) {
+	return e.session.Identity(ctx)
+}
 
-// executionOf returns the execution of a Release, at its stored status or further.
-func (e *Engine) executionOf(ctx context.Context, release *v1alpha1.Release) (*execution, error) {
-	x, ok := e.executions[release.UID]
+// MayDrive reports whether the caller has the rights that any driver needs. An approver need not.
+func (e *Engine) MayDrive(ctx context.Context) bool {
+	return !slices.ContainsFunc([]authorizationv1.ResourceAttributes{
+		{Verb: "update", Group: v1alpha1.GroupVersion.Group, Resource: "releases", Subresource: "status"},
+		{Verb: "update", Group: coordinationv1.GroupName, Resource: "leases"},
+		{Verb: "get", Resource: "secrets"},
+	}, func(right authorizationv1.ResourceAttributes) bool {
+		right.Namespace = e.Key.Namespace
+		return e.session.Denied(ctx, right)
+	})
+}
+
+// executionOf returns the execution of a Release or Run, at its stored status or further.
+func (e *Engine) executionOf(ctx context.Context, w *store.Work) (*execution, error) {
+	x, ok := e.executions[w.UID]
 	if !ok {
-		p, err := e.Store.Program(ctx, release.Spec.Program)
+		p, err := e.Store.Program(ctx, w.Program)
 		if err != nil {
 			return nil, err
 		}
-		if x, err = e.newExecution(ctx, p, release); err != nil {
+		if x, err = e.newExecution(ctx, p, w); err != nil {
 			return nil, err
 		}
-		e.executions[release.UID] = x
+		e.executions[w.UID] = x
 		e.Cluster.ForgetRefusals()
 	}
 	// Somebody else has written it: what we had not saved may be wrong now.
-	if x.version != release.ResourceVersion {
-		x.status, x.version = release.Status, release.ResourceVersion
+	if x.version != w.ResourceVersion {
+		x.status, x.version = w.Status, w.ResourceVersion
 	}
+	x.output = e.Output
 	return x, nil
 }
 
-func (e *Engine) newExecution(ctx context.Context, p program.Program, release *v1alpha1.Release) (*execution, error) {
-	inventory, _, err := e.bundles(ctx, release.Spec.Inventory)
+func (e *Engine) newExecution(ctx context.Context, p program.Program, w *store.Work) (*execution, error) {
+	inventory, _, err := e.bundles(ctx, w.Bundles)
 	if err != nil {
 		return nil, err
 	}
-	x := newExecution(e.Cluster, e.session.Clock, p, program.Owner{Application: e.Key, Release: release.UID}, e.Store.Bundle)
-	x.rules.Mask = maskOf(inventory...)
+	x := e.blank()
+	x.program, x.owner.Release, x.rules = p, w.UID, cluster.Rules{Release: w.UID, Mask: maskOf(inventory...)}
 	return x, nil
+}
+
+// blank returns an execution that has no program yet.
+func (e *Engine) blank() *execution {
+	x := newExecution(e.objects, e.Cluster, e.Store.Bundle)
+	x.owner.Application = e.Key
+	return x
 }
 
 // bundles returns those of the stored bundles that are not lost, and says whether any is.

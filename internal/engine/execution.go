@@ -8,25 +8,26 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/call"
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
 )
 
-// maxActions bounds one pass, so that an abort or a failure is noticed in the midst of a large release.
-const maxActions = 128
-
 // execution runs one program.
 type execution struct {
 	cluster *cluster.Cluster
 	clock   *kube.Clock
 	load    loader
+	calls *call.Caller
+	output Output
 
 	program program.Program
 	owner   program.Owner
 	rules   cluster.Rules
-	desired map[string][]bundle.Object
+	desired map[program.Attempt]desired
+	proof proof
 
 	// status may be ahead of the stored one, whose resourceVersion is version.
 	status  v1alpha1.ReleaseStatus
@@ -38,10 +39,10 @@ type execution struct {
 
 type loader func(context.Context, v1alpha1.Digest) (bundle.Bundle, error)
 
-func newExecution(c *cluster.Cluster, clock *kube.Clock, p program.Program, owner program.Owner, load loader) *execution {
+func newExecution(session *kube.Session, c *cluster.Cluster, load loader) *execution {
 	return &execution{
-		cluster: c, clock: clock, load: load, program: p, owner: owner, rules: cluster.Rules{Release: owner.Release},
-		desired: map[string][]bundle.Object{}, objects: map[string][]v1alpha1.ObjectStatus{},
+		cluster: c, clock: session.Clock, load: load, calls: call.New(session),
+		desired: map[program.Attempt]desired{}, objects: map[string][]v1alpha1.ObjectStatus{},
 	}
 }
 
@@ -79,7 +80,8 @@ func running(status v1alpha1.ReleaseStatus, id string) bool {
 
 // look observes the running tasks and calls Next once. It leaves the status as it is.
 func (x *execution) look(ctx context.Context, observed plan.Observed) (plan.Decision, error) {
-	observed.Patience, observed.Targets = x.rules.Spec.PatienceOrDefault(), map[string]plan.Objects{}
+	observed.UID, observed.Patience = x.owner.Release, x.rules.Spec.PatienceOrDefault()
+	observed.Targets, observed.Calls = map[string]plan.Objects{}, map[string]plan.CallState{}
 	tasks := plan.Running(x.program, x.status)
 	for _, task := range tasks {
 		objects, err := x.observe(ctx, task)
@@ -87,51 +89,17 @@ func (x *execution) look(ctx context.Context, observed plan.Observed) (plan.Deci
 			return plan.Decision{}, err
 		}
 		observed.Targets[task.ID] = objects
+		if state, begun := x.calls.State(x.attemptAt(task.ID)); begun {
+			observed.Calls[task.ID] = state
+		}
 	}
 	d := plan.Next(x.program, x.status, observed, x.clock.Now())
 	for _, task := range tasks {
-		if objects := plan.ObjectsOf(d.Objects, task.ID); len(objects) > 0 {
+		if objects := plan.ObjectsOf(d.Objects, task.ID); len(objects) > 0 || task.Op == program.Watch {
 			x.objects[task.ID] = objects
 		}
 	}
 	return d, nil
-}
-
-func (x *execution) observe(ctx context.Context, task program.Task) (plan.Objects, error) {
-	desired, err := x.desiredBy(ctx, task)
-	if err != nil {
-		return plan.Objects{}, err
-	}
-	var objects plan.Objects
-	if objects.Present, err = x.cluster.Present(ctx, desired, x.rules); err != nil {
-		return objects, err
-	}
-	objects.Absent, err = x.cluster.Absent(ctx, task.Target.Unwanted(), x.rules)
-	return objects, err
-}
-
-func (x *execution) desiredBy(ctx context.Context, task program.Task) ([]bundle.Object, error) {
-	if _, ok := x.desired[task.ID]; !ok && len(task.Target.Present) > 0 {
-		b, err := x.load(ctx, task.Target.Bundle)
-		if err != nil {
-			return nil, err
-		}
-		x.cluster.Expect(b.Objects)
-		x.desired[task.ID] = program.Materialize(b, task.Target, x.owner)
-	}
-	return x.desired[task.ID], nil
-}
-
-func (x *execution) act(ctx context.Context, actions []plan.Action) error {
-	writes := make([]cluster.Write, min(len(actions), maxActions))
-	for i := range writes {
-		writes[i].Action = actions[i]
-		task, _ := x.program.Task(actions[i].Task)
-		if at := slices.IndexFunc(task.Target.Present, func(n program.Node) bool { return n.Ref == actions[i].Ref }); at >= 0 {
-			writes[i].Desired = x.desired[task.ID][at]
-		}
-	}
-	return x.cluster.Act(ctx, writes)
 }
 
 // step advances work whose status is not stored, because all of it is safe to do again.

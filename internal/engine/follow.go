@@ -7,7 +7,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/report"
@@ -32,12 +31,12 @@ type State struct {
 	Chore *report.Release
 }
 
-// A Goal returns the Release to show, if any, and says when to stop following: with done, or with an error.
-type Goal func(State) (release *v1alpha1.Release, done bool, err error)
+// A Goal returns the Release or Run to show, if any, and says when to stop following: with done, or with an error.
+type Goal func(State) (work *store.Work, done bool, err error)
 
 // Progress is what a follower is shown.
 type Progress struct {
-	// Work is the release or chore, or nil before there is one.
+	// Work is the Release, Run or chore, or nil before there is one.
 	Work *report.Release
 	// Driver names the other process that holds the Lease, if one does.
 	Driver string
@@ -56,10 +55,10 @@ func (e *Engine) Follow(ctx context.Context, goal Goal, show func(Progress)) err
 		if err != nil {
 			return Result{}, false, err
 		}
-		release, done, failure := goal(state)
+		work, done, failure := goal(state)
 		progress := Progress{Work: state.Chore, Driver: driver}
-		if release != nil && state.Application != nil {
-			progress.Work = new(e.releaseView(ctx, state.Application, release, state.Driving || driver != ""))
+		if work != nil && state.Application != nil {
+			progress.Work = new(e.workView(ctx, state.Application, work, state.Driving || driver != ""))
 		}
 		show(progress)
 		verdict = failure

@@ -8,7 +8,6 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/program"
@@ -31,16 +30,18 @@ type Proposal struct {
 
 // Draft is a release that has been compiled and tried, and of which nothing has been written.
 type Draft struct {
+	Program program.Program
 	Changes  []report.Change
 	Desired  []bundle.Object
 	Mask     bundle.Mask
 	Warnings []string
+	// Steps are those that the input has, even if Program only repairs.
+	Steps []string
 
 	key       v1alpha1.Digest
 	problems  problem.List
 	bundle    bundle.Bundle
 	digest    v1alpha1.Digest
-	program   program.Program
 	inventory []v1alpha1.Digest
 }
 
@@ -67,6 +68,10 @@ func (e *Engine) Prepare(ctx context.Context, p Proposal) (*Draft, error) {
 
 func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 	d, in := &Draft{digest: p.Source}, program.Input{Spec: p.Spec}
+	in.Facts = program.Facts{Application: e.Key.Name, Namespace: e.Key.Namespace, Number: p.History.NextNumber(), First: p.History.Current() == nil}
+	if p.Due != nil {
+		in.Facts.Reason = p.Due.Reason
+	}
 	var err error
 	if p.Due != nil && p.Due.Rollback != nil {
 		target := p.History.Get(p.Due.Rollback.To)
@@ -96,15 +101,16 @@ func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 	e.Cluster.Expect(d.bundle.Objects)
 	in.Bundle, in.Inventory = d.bundle, bundle.Union(earlier...)
 	d.Mask, d.inventory = maskOf(append(earlier, d.bundle)...), inventoryOf(append(earlier, d.bundle))
-	d.program, d.problems = program.Compile(in)
+	d.Program, d.problems = program.Compile(in)
+	d.Steps = d.Program.StageNames()
 
 	if p.Due == nil {
 		newest := p.History.Newest()
-		if d.program, err = e.Store.Program(ctx, newest.Spec.Program); err != nil {
+		if d.Program, err = e.Store.Program(ctx, newest.Spec.Program); err != nil {
 			return nil, err
 		}
 		if newest.Status.Phase == v1alpha1.PhaseComplete {
-			d.program = program.Repair(d.program)
+			d.Program = program.Repair(d.Program)
 		}
 	}
 	return d, nil
@@ -134,18 +140,6 @@ func inventoryOf(bundles []bundle.Bundle) []v1alpha1.Digest {
 	}
 	slices.Reverse(digests)
 	return digests
-}
-
-func (e *Engine) validate(ctx context.Context, d *Draft, newHome bool) error {
-	target := d.program.Forward[0].Target
-	d.Desired = program.Materialize(d.bundle, target, program.Owner{Application: e.Key})
-	proposal := cluster.Proposal{Nodes: target.Present, Desired: d.Desired, Mask: d.Mask, NewHome: newHome}
-	for _, task := range d.program.Forward {
-		proposal.Unwanted = append(proposal.Unwanted, task.Target.Unwanted()...)
-	}
-	changes, problems, err := e.Cluster.Validate(ctx, proposal)
-	d.Changes, d.problems = changes, append(d.problems, problems...)
-	return err
 }
 
 type parsed struct {

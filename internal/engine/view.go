@@ -32,7 +32,10 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	if newest == nil {
 		return view, nil
 	}
-	view.Release = new(e.releaseView(ctx, r.Application, newest, driver != ""))
+	view.Release = new(e.workView(ctx, r.Application, store.OfRelease(newest), driver != ""))
+	if run := r.Runs.Newest(); run != nil && (!plan.Ended(run.Status.Phase) || !run.CreationTimestamp.Before(&newest.CreationTimestamp)) {
+		view.Run = new(e.workView(ctx, r.Application, store.OfRun(run), driver != ""))
+	}
 	view.Release.Objects = append(view.Release.Objects, e.unrecorded(ctx, r.Application, newest, *view.Release)...)
 	if current == nil {
 		return view, nil
@@ -51,6 +54,9 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	case newest == current:
 		view.Release.Objects = objects
 	case newest.Status.Phase == v1alpha1.PhaseRolledBack:
+		for i := range objects {
+			objects[i].Step = view.Release.RestoreStep()
+		}
 		view.Release.Restored = objects
 	}
 	return view, nil
@@ -61,7 +67,7 @@ func (e *Engine) health(ctx context.Context, app *v1alpha1.Application, release 
 	if err != nil {
 		return nil, false, err
 	}
-	x, err := e.newExecution(ctx, program.Repair(p), release)
+	x, err := e.newExecution(ctx, program.Repair(p), store.OfRelease(release))
 	if err == nil {
 		err = x.judgeBy(app.Spec)
 	}
@@ -76,36 +82,36 @@ func (e *Engine) health(ctx context.Context, app *v1alpha1.Application, release 
 		return nil, false, err
 	}
 	statuses, well := plan.Health(task, observed.Present, e.session.Clock.Now())
-	objects := make([]report.Object, len(statuses))
+	objects, steps := make([]report.Object, len(statuses)), p.Steps()
 	for i, status := range statuses {
-		status.Step = ""
+		status.Step = steps[plan.RefOf(status)]
 		objects[i] = report.OfObject(status)
 	}
 	return objects, well, nil
 }
 
-// releaseView returns a release with all its objects, as far as they can be read; the status records only some.
-func (e *Engine) releaseView(ctx context.Context, app *v1alpha1.Application, release *v1alpha1.Release, driven bool) report.Release {
-	recorded := report.OfRelease(release, release.Status)
-	x, known := e.executions[release.UID]
-	if known && x.version == release.ResourceVersion && !x.savedAt.IsZero() && (e.lease.held() || plan.Ended(x.status.Phase)) {
-		return report.OfRelease(release, x.detailed(x.status))
+// workView returns a Release or Run with all its objects, as far as they can be read; the status records only some.
+func (e *Engine) workView(ctx context.Context, app *v1alpha1.Application, w *store.Work, driven bool) report.Release {
+	recorded := viewOf(w, w.Status)
+	x, known := e.executions[w.UID]
+	if known && x.version == w.ResourceVersion && !x.savedAt.IsZero() && (e.lease.held() || plan.Ended(x.status.Phase)) {
+		return viewOf(w, x.detailed(x.status))
 	}
-	if plan.Ended(release.Status.Phase) {
+	if plan.Ended(w.Status.Phase) {
 		return recorded
 	}
 
-	x, err := e.executionOf(ctx, release)
+	x, err := e.executionOf(ctx, w)
 	if err != nil || x.judgeBy(app.Spec) != nil {
 		return recorded
 	}
 	// What was seen of a task that has since ended is out of date.
 	clear(x.objects)
-	d, err := x.look(ctx, plan.Observed{})
+	d, err := x.look(ctx, plan.Observed{TargetStep: w.TargetStep})
 	if err != nil {
 		return recorded
 	}
-	status := x.detailed(*release.Status.DeepCopy())
+	status := x.detailed(*w.Status.DeepCopy())
 	if d.Status.Phase == status.Phase && len(d.Status.Steps) == len(status.Steps) {
 		if status.Phase == v1alpha1.PhaseProgressing && d.Status.Message != "" {
 			status.Message = d.Status.Message
@@ -119,7 +125,14 @@ func (e *Engine) releaseView(ctx context.Context, app *v1alpha1.Application, rel
 			status.Objects[i].State, status.Objects[i].Message = v1alpha1.ObjectPending, "its turn has come"
 		}
 	}
-	return report.OfRelease(release, status)
+	return viewOf(w, status)
+}
+
+func viewOf(w *store.Work, status v1alpha1.ReleaseStatus) report.Release {
+	if w.Run != nil {
+		return report.OfRun(w.Run, status)
+	}
+	return report.OfRelease(w.Release, status)
 }
 
 func (e *Engine) choreView() *report.Release {

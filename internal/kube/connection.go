@@ -2,19 +2,17 @@
 package kube
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"time"
 
-	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	authentication "k8s.io/client-go/kubernetes/typed/authentication/v1"
+	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -36,15 +34,19 @@ type Connection struct {
 	Discovery discovery.DiscoveryInterface
 	Core      core.CoreV1Interface
 	Clock     *Clock
+	// StreamingCore has no timeout, for logs.
+	StreamingCore core.CoreV1Interface
 
 	// streaming has no timeout, for watches.
 	streaming      dynamic.Interface
 	authentication authentication.AuthenticationV1Interface
+	authorization  authorization.AuthorizationV1Interface
+	config *rest.Config
 }
 
 // Connect makes the clients. It sends no request.
 func Connect(base *rest.Config) (*Connection, error) {
-	c := &Connection{Host: base.Host, Clock: &Clock{}}
+	c := &Connection{Host: base.Host, Clock: &Clock{}, config: base}
 	config := rest.CopyConfig(base)
 	// Callers bound their own concurrency, and the server has priority and fairness.
 	config.QPS = -1
@@ -60,23 +62,16 @@ func Connect(base *rest.Config) (*Connection, error) {
 	endless := rest.CopyConfig(config)
 	endless.Timeout = 0
 
-	var errs [6]error
+	var errs [8]error
 	c.Dynamic, errs[0] = dynamic.NewForConfigAndClient(config, client)
 	c.Metadata, errs[1] = metadata.NewForConfigAndClient(config, client)
 	c.Discovery, errs[2] = discovery.NewDiscoveryClientForConfigAndClient(config, client)
 	c.Core, errs[3] = core.NewForConfigAndClient(config, client)
 	c.authentication, errs[4] = authentication.NewForConfigAndClient(config, client)
 	c.streaming, errs[5] = dynamic.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
+	c.StreamingCore, errs[6] = core.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
+	c.authorization, errs[7] = authorization.NewForConfigAndClient(config, client)
 	return c, errors.Join(errs[:]...)
-}
-
-// User returns the name that the cluster knows the caller by, or "" if it does not say.
-func (c *Connection) User(ctx context.Context) string {
-	review, err := c.authentication.SelfSubjectReviews().Create(ctx, &authenticationv1.SelfSubjectReview{}, metav1.CreateOptions{})
-	if err != nil {
-		return ""
-	}
-	return review.Status.UserInfo.Username
 }
 
 // Transient reports whether a request that failed so may succeed if it is simply made again.

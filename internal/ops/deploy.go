@@ -32,6 +32,8 @@ type Input struct {
 	// Retry releases the input even if a rollback has left it.
 	Retry           bool
 	CreateNamespace bool
+	// Until names the step after which the release is held.
+	Until string
 }
 
 // Preview is what deploying an input would do.
@@ -44,6 +46,7 @@ type Preview struct {
 	app     *v1alpha1.Application
 	bundle  bundle.Bundle
 	newHome bool
+	until string
 }
 
 // Diff validates an input, and changes nothing. It needs no CRDs.
@@ -65,14 +68,17 @@ func Deploy(ctx context.Context, e *engine.Engine, in Input) (*Preview, engine.G
 	var p *Preview
 	err := racing(func() error {
 		r, err := e.Store.Read(ctx)
-		if err == nil {
-			err = refuseIfDeleting(e, r.Application)
+		if err == nil && (r.Application == nil || !r.Runs.StoppedDeletion(r.Application)) {
+			err = refuseIfDeleting(e, r)
 		}
 		if err == nil {
 			p, err = preview(ctx, e, r, in, in.Retry)
 		}
 		if err == nil {
 			err = submit(ctx, e, p)
+		}
+		if newest := r.History.Newest(); err == nil && p.Due == nil && !plan.Ended(newest.Status.Phase) {
+			err = holdAfter(ctx, e, newest, p)
 		}
 		return err
 	})
@@ -106,11 +112,12 @@ func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, p
 	in.Spec.Source = v1alpha1.Source{Upload: e.Store.Remember(b)}
 	p.app = wanted(e, r.Application, in)
 
-	input, newest := program.InputDigest(in.Spec.Source.Upload), r.History.Newest()
+	input, newest := program.InputDigest(in.Spec.Source.Upload, in.Spec.ApplicationSpec), r.History.Newest()
 	if r.History.RolledBackFrom(input) && !pastRollback {
 		return nil, problem.New(fmt.Sprintf("release %d rolled back from this very input", newest.Spec.Number),
 			"Mend what made you roll back, or pass --retry to release it again as it is.")
 	}
+	request := in.Until + "/" + token()
 	retry := newest != nil && (plan.Overridden(newest, input) || (newest.Spec.Input == input && plan.Lost(newest)))
 	for {
 		if retry {
@@ -120,6 +127,11 @@ func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, p
 			return nil, err
 		}
 		if p.Due != nil {
+			delete(p.app.Annotations, v1alpha1.UntilAnnotation)
+			if in.Until != "" {
+				metav1.SetMetaDataAnnotation(&p.app.ObjectMeta, v1alpha1.UntilAnnotation, request)
+			}
+			p.Due.Requests = plan.RequestsOf(p.app)
 			sign(ctx, e, p.app)
 			p.Due.RequestedBy = p.app.Annotations[v1alpha1.RequestedByAnnotation]
 		}
@@ -132,6 +144,11 @@ func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, p
 	var invalid problem.List
 	if err != nil && !errors.As(err, &invalid) {
 		return nil, err
+	}
+	if in.Until != "" && p.Draft != nil {
+		if p.until, err = program.Find(in.Until, p.Steps); err != nil {
+			problems = append(problems, problem.Problem{Cause: "--until: " + err.Error(), Fix: "Name one of the steps or hooks."})
+		}
 	}
 	return p, append(problems, invalid...).Err()
 }
@@ -151,7 +168,7 @@ func wanted(e *engine.Engine, existing *v1alpha1.Application, in Input) *v1alpha
 	}
 	// A request that nobody has acted on is older than this input.
 	maps.DeleteFunc(app.Annotations, func(key, _ string) bool {
-		return key == v1alpha1.RollbackAnnotation || key == v1alpha1.DeleteAnnotation
+		return key == v1alpha1.RollbackAnnotation || key == v1alpha1.DeleteAnnotation || key == v1alpha1.SkipHooksAnnotation
 	})
 	return app
 }

@@ -1,21 +1,25 @@
 package ops
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/store"
 )
 
 // Failure is a request that was taken up, and did not come to pass.
 type Failure struct {
 	Message string
-	// Release is the release that ended otherwise than asked, if one did.
-	Release *v1alpha1.Release
+	// Work is the Release or Run that ended otherwise than asked, if one did.
+	Work *store.Work
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -23,27 +27,52 @@ func (f *Failure) Error() string { return f.Message }
 var errDeleted = &Failure{Message: "the application was deleted meanwhile"}
 
 // Command returns a command line for the application, for hints.
-func Command(app types.NamespacedName, verb string) string {
-	return fmt.Sprintf("sluice %s %s -n %s", verb, app.Name, app.Namespace)
+func Command(app types.NamespacedName, verb string, args ...string) string {
+	return strings.Join(slices.Concat([]string{"sluice", verb, app.Name}, args, []string{"-n", app.Namespace}), " ")
 }
 
 // Begun cuts a goal short: it is met once the request has been taken as far as it goes without waiting.
 func Begun(goal engine.Goal) engine.Goal {
-	return func(s engine.State) (*v1alpha1.Release, bool, error) {
-		release, done, err := goal(s)
-		return release, done || (!s.Acted && (s.Driving || release != nil)), err
+	return func(s engine.State) (*store.Work, bool, error) {
+		w, done, err := goal(s)
+		return w, done || (!s.Acted && (s.Driving || w != nil)), err
+	}
+}
+
+// Paused cuts a goal short: it is met once all that is under way waits for somebody.
+func Paused(ctx context.Context, e *engine.Engine, goal engine.Goal) engine.Goal {
+	return func(s engine.State) (*store.Work, bool, error) {
+		w, done, err := goal(s)
+		if done || err != nil || w == nil || s.Acted {
+			return w, done, err
+		}
+		for _, open := range (Which{}).among(s.Records) {
+			if plan.Ended(open.Status.Phase) {
+				continue
+			}
+			if open.Status.Phase != v1alpha1.PhaseWaiting || open.Status.ObservedGeneration != open.Generation || (open.Abort && open.Status.Cause == "") {
+				return w, false, nil
+			}
+			// Another driver's word may be older than the last Signal.
+			if !s.Driving && len(open.Gates) > 0 {
+				if signals, err := e.Store.Signals(ctx, open); err != nil || plan.Unheard(open.Gates, open.Status, signals) {
+					return w, false, err
+				}
+			}
+		}
+		return w, true, nil
 	}
 }
 
 // released follows the Release that answers a request. Its number may turn out higher, if another request got in first.
 func released(wanted v1alpha1.ReleaseSpec, source v1alpha1.Source) engine.Goal {
-	return func(s engine.State) (*v1alpha1.Release, bool, error) {
+	return func(s engine.State) (*store.Work, bool, error) {
 		i := slices.IndexFunc(s.History, func(r *v1alpha1.Release) bool {
 			return r.Spec.Number >= wanted.Number && r.Spec.Input == wanted.Input && r.Spec.Requests == wanted.Requests
 		})
 		switch {
 		case i >= 0:
-			return completion(s.History[i])
+			return completion(store.OfRelease(s.History[i]))
 		case s.Application == nil || plan.Deleting(s.Application):
 			return nil, false, errDeleted
 		case s.Application.Spec.Source != source || plan.RequestsOf(s.Application) != wanted.Requests:
@@ -53,7 +82,7 @@ func released(wanted v1alpha1.ReleaseSpec, source v1alpha1.Source) engine.Goal {
 		}
 		// A driver that has made no release for it has found that the newest one already is what was asked for.
 		if s.Driving {
-			return completion(s.History.Newest())
+			return completion(store.OfRelease(s.History.Newest()))
 		}
 		return nil, false, nil
 	}
@@ -62,7 +91,7 @@ func released(wanted v1alpha1.ReleaseSpec, source v1alpha1.Source) engine.Goal {
 // settled follows whichever release is, or is about to be, the newest.
 func settled() engine.Goal {
 	var number int32
-	return func(s engine.State) (*v1alpha1.Release, bool, error) {
+	return func(s engine.State) (*store.Work, bool, error) {
 		newest := s.History.Newest()
 		if number == 0 && newest != nil && (s.Driving || !plan.Ended(newest.Status.Phase)) {
 			number = newest.Spec.Number
@@ -78,43 +107,66 @@ func settled() engine.Goal {
 		case release == nil:
 			return nil, false, nil
 		}
-		return completion(release)
+		return completion(store.OfRelease(release))
 	}
 }
 
-func completion(r *v1alpha1.Release) (*v1alpha1.Release, bool, error) {
-	if phase := r.Status.Phase; !plan.Ended(phase) || phase == v1alpha1.PhaseComplete {
-		return r, phase == v1alpha1.PhaseComplete, nil
+func completion(w *store.Work) (*store.Work, bool, error) {
+	if phase := w.Status.Phase; !plan.Ended(phase) || phase == v1alpha1.PhaseComplete {
+		return w, phase == v1alpha1.PhaseComplete, nil
 	}
-	return r, true, &Failure{Message: r.Status.Message, Release: r}
+	return w, true, &Failure{Message: w.Status.Message, Work: w}
 }
 
-// undone follows an aborted release. A first release has nothing to go back to, and ends Failed as asked.
-func undone(number int32) engine.Goal {
-	return func(s engine.State) (*v1alpha1.Release, bool, error) {
-		r := s.History.Get(number)
-		if r == nil {
-			return nil, false, errDeleted
+// finished follows one Release or Run.
+func finished(uid types.UID) engine.Goal {
+	return func(s engine.State) (*store.Work, bool, error) {
+		if w := s.Work(uid); w != nil {
+			return completion(w)
 		}
-		switch phase := r.Status.Phase; {
-		case !plan.Ended(phase):
-			return r, false, nil
-		case phase == v1alpha1.PhaseRolledBack, phase == v1alpha1.PhaseFailed && r.Spec.Baseline == 0:
-			return r, true, nil
-		case phase == v1alpha1.PhaseComplete:
-			return r, true, &Failure{Message: "it completed before the abort reached it", Release: r}
-		}
-		return completion(r)
+		return nil, false, errDeleted
 	}
 }
 
-// TriedUndo reports whether the release went on to restore its baseline.
-func TriedUndo(r *v1alpha1.Release) bool {
-	return slices.ContainsFunc(r.Status.Steps, func(step v1alpha1.StepStatus) bool { return step.Undo })
+// inTurn follows one goal after another.
+func inTurn(goals ...engine.Goal) engine.Goal {
+	return func(s engine.State) (w *store.Work, done bool, err error) {
+		for _, goal := range goals {
+			if w, done, err = goal(s); !done || err != nil {
+				break
+			}
+		}
+		return w, done, err
+	}
+}
+
+// rejected follows work that somebody has turned down. It may fail as asked, or complete if its gate is ignored.
+func rejected(uid types.UID) engine.Goal {
+	return func(s engine.State) (*store.Work, bool, error) {
+		w, done, err := finished(uid)(s)
+		if w == nil || !done {
+			return w, done, err
+		}
+		if phase := w.Status.Phase; phase == v1alpha1.PhaseRolledBack || (phase == v1alpha1.PhaseFailed && !report.OfStatus(w.Status).TriedRestore()) {
+			err = nil
+		}
+		return w, true, err
+	}
+}
+
+// undone follows aborted work. A first release has nothing to go back to, and ends Failed as asked.
+func undone(uid types.UID) engine.Goal {
+	return func(s engine.State) (*store.Work, bool, error) {
+		w, done, err := rejected(uid)(s)
+		if done && w.Status.Phase == v1alpha1.PhaseComplete {
+			err = &Failure{Message: "it completed before the abort reached it", Work: w}
+		}
+		return w, done, err
+	}
 }
 
 func repaired(number int32) engine.Goal {
-	return func(s engine.State) (*v1alpha1.Release, bool, error) {
+	return func(s engine.State) (*store.Work, bool, error) {
 		switch {
 		case s.Application == nil || plan.Deleting(s.Application):
 			return nil, false, errDeleted
@@ -125,15 +177,7 @@ func repaired(number int32) engine.Goal {
 	}
 }
 
-func deleted(s engine.State) (*v1alpha1.Release, bool, error) {
-	if s.Application == nil {
-		return nil, true, nil
-	}
-	_, _, err := chore(s)
-	return nil, false, err
-}
-
-func chore(s engine.State) (*v1alpha1.Release, bool, error) {
+func chore(s engine.State) (*store.Work, bool, error) {
 	if s.Chore != nil && s.Chore.Phase == v1alpha1.PhaseFailed {
 		return nil, true, &Failure{Message: s.Chore.Message}
 	}

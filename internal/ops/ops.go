@@ -1,12 +1,13 @@
-// Package ops holds what users ask of an application: deploy, resume, abort,
-// roll back, delete. Each checks the request, records it in the cluster, and
-// returns the goal by which it is followed. None of them touches an object.
+// Package ops holds what users ask of an application: deploy, approve, promote,
+// abort, roll back, run, delete. Each checks the request, records it in the cluster,
+// and returns the goal by which it is followed. None of them touches an object.
 package ops
 
 import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -44,36 +45,43 @@ func Resume(ctx context.Context, e *engine.Engine, number int32) (engine.Goal, e
 	if plan.Deleting(r.Application) {
 		return deleted, nil
 	}
-	return settled(), nil
+	var goals []engine.Goal
+	for _, run := range r.Runs.Open() {
+		goals = append(goals, finished(run.UID))
+	}
+	if len(goals) == 0 || r.History.Open() != nil {
+		goals = append(goals, settled())
+	}
+	return inTurn(goals...), nil
 }
 
-// Abort undoes the release under way. A number other than 0 must be its.
-func Abort(ctx context.Context, e *engine.Engine, number int32) (engine.Goal, error) {
+// Abort undoes the release under way or, if there is none, stops the Runs that are. A number in which must be that of one under way.
+func Abort(ctx context.Context, e *engine.Engine, which Which) (engine.Goal, error) {
 	r, err := Existing(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	release, err := underWay(e, r.History, number)
-	if err != nil {
+	open := slices.DeleteFunc(Which{Run: which.Run}.among(r), func(w *store.Work) bool { return plan.Ended(w.Status.Phase) })
+	switch _, err := underWay(e, r.History, which.Release); {
+	case which.Run != 0 && len(open) == 0:
+		return nil, problem.New(fmt.Sprintf("run %d is not under way", which.Run), fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status")))
+	case which.Run != 0:
+	case err == nil:
+		// An older release may still be open, to let a hook finish: that is stopped too.
+		open = slices.DeleteFunc(open, func(w *store.Work) bool { return w.Run != nil })
+	case which.Release != 0 || len(open) == 0:
 		return nil, err
 	}
-	if err := e.Store.Abort(ctx, release); err != nil {
-		return nil, err
-	}
-	return undone(release.Spec.Number), nil
-}
-
-// Delete asks for the application to be removed.
-func Delete(ctx context.Context, e *engine.Engine) (engine.Goal, error) {
-	return deleted, racing(func() error {
-		r, err := Existing(ctx, e)
-		if err != nil || plan.Deleting(r.Application) {
-			return err
+	var goals []engine.Goal
+	for i, w := range slices.Backward(open) {
+		if err := e.Store.Abort(ctx, w); err != nil {
+			return nil, err
 		}
-		app := r.Application.DeepCopy()
-		metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.DeleteAnnotation, token())
-		return e.Store.SaveApplication(ctx, app)
-	})
+		if w.Run != nil || i == len(open)-1 {
+			goals = append(goals, undone(w.UID))
+		}
+	}
+	return inTurn(goals...), nil
 }
 
 func underWay(e *engine.Engine, h plan.History, number int32) (*v1alpha1.Release, error) {
@@ -91,13 +99,6 @@ func underWay(e *engine.Engine, h plan.History, number int32) (*v1alpha1.Release
 	return newest, nil
 }
 
-func refuseIfDeleting(e *engine.Engine, app *v1alpha1.Application) error {
-	if plan.Deleting(app) {
-		return problem.New(e.Key.Name+" is being deleted", fmt.Sprintf("Finish that first, with `%s`.", Command(e.Key, "delete")))
-	}
-	return nil
-}
-
 // racing repeats a read, check and write that another writer has got in the way of.
 func racing(attempt func() error) error {
 	return retry.OnError(retry.DefaultRetry, func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }, attempt)
@@ -107,5 +108,11 @@ func racing(attempt func() error) error {
 func token() string { return strings.ToLower(rand.Text()[:10]) }
 
 func sign(ctx context.Context, e *engine.Engine, app *v1alpha1.Application) {
-	metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.RequestedByAnnotation, e.User(ctx))
+	metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.RequestedByAnnotation, caller(ctx, e))
+}
+
+// caller returns the user's name, or "" if the cluster does not say.
+func caller(ctx context.Context, e *engine.Engine) string {
+	user, _ := e.Identity(ctx)
+	return user.Username
 }

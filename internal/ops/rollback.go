@@ -23,11 +23,11 @@ func Rollback(ctx context.Context, e *engine.Engine, number int32) (engine.Goal,
 		if err != nil {
 			return err
 		}
-		if err := refuseIfDeleting(e, r.Application); err != nil {
+		if err := refuseIfDeleting(e, r); err != nil {
 			return err
 		}
 		if number == 0 && r.History.Open() != nil {
-			goal, err = Abort(ctx, e, 0)
+			goal, err = Abort(ctx, e, Which{})
 			return err
 		}
 		target, err := rollbackTarget(r.History, number)
@@ -42,7 +42,7 @@ func Rollback(ctx context.Context, e *engine.Engine, number int32) (engine.Goal,
 		if err != nil {
 			return err
 		}
-		due, err := plan.Due(app, program.InputDigest(source), r.History)
+		due, err := plan.Due(app, program.InputDigest(source, app.Spec), r.History)
 		if err != nil {
 			return err
 		}

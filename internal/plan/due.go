@@ -70,6 +70,15 @@ func FirstTarget(spec v1alpha1.ReleaseSpec, promotion v1alpha1.Promotion, p prog
 	return "", nil
 }
 
+// Promoted returns the targetStep that is one step past where the release is. Asking again before it is there changes nothing.
+func Promoted(p program.Program, release *v1alpha1.Release) string {
+	target := release.Spec.TargetStep
+	if target == "" || release.Status.AchievedStep != target {
+		return target
+	}
+	return p.StepAfter(p.StageOf(target))
+}
+
 // Overridden reports whether the release is a rollback away from that input.
 func Overridden(r *v1alpha1.Release, input v1alpha1.Digest) bool {
 	return r.Spec.Rollback != nil && r.Spec.Rollback.Overrides == input && r.Spec.Input != input

@@ -80,3 +80,12 @@ func gate(t turn) outcome {
 	}
 	return t.bound(outcome{step: t.step, waits: true})
 }
+
+// Unheard reports whether a waiting gate has Signals that no driver has counted yet.
+func Unheard(gates []v1alpha1.Gate, status v1alpha1.ReleaseStatus, signals []*v1alpha1.Signal) bool {
+	return slices.ContainsFunc(gates, func(gate v1alpha1.Gate) bool {
+		step := StepOf(status, gate.Name)
+		heard := slices.DeleteFunc(slices.Clone(step.Signals), func(r v1alpha1.SignalRecord) bool { return r.Pass != step.Attempts })
+		return step.State == v1alpha1.StepRunning && !strings.HasSuffix(step.Message, Unverified) && len(Counted(gate, step.Attempts, signals)) > len(heard)
+	})
+}

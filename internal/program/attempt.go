@@ -27,10 +27,13 @@ func (a Attempt) suffixed(ref bundle.Ref) bundle.Ref {
 	return ref
 }
 
+// JobOf names the Job of one attempt.
+func (h *Hook) JobOf(a Attempt) bundle.Ref { return a.suffixed(bundle.RefOf(h.Job)) }
+
 // Target returns the objects of one attempt: the copies, and then the Job.
 func (h *Hook) Target(a Attempt) Target {
 	var target Target
-	job := Node{Node: graph.Node{Ref: a.suffixed(bundle.RefOf(h.Job))}, Mode: Run}
+	job := Node{Node: graph.Node{Ref: h.JobOf(a)}, Mode: Run}
 	for i, ref := range h.Copies {
 		target.Present = append(target.Present, Node{Node: graph.Node{Ref: a.suffixed(ref)}})
 		job.Needs = append(job.Needs, graph.Need{Node: i, Until: graph.Applied})
@@ -41,7 +44,7 @@ func (h *Hook) Target(a Attempt) Target {
 
 // Removal returns the target that clears up after an attempt: the Job, and then the copies.
 func (h *Hook) Removal(a Attempt) Target {
-	target := Target{Absent: []graph.Node{{Ref: a.suffixed(bundle.RefOf(h.Job))}}}
+	target := Target{Absent: []graph.Node{{Ref: h.JobOf(a)}}}
 	for _, ref := range h.Copies {
 		target.Absent = append(target.Absent, graph.Node{Ref: a.suffixed(ref), Needs: []graph.Need{{Until: graph.Ready}}})
 	}

@@ -16,7 +16,7 @@ const (
 	stopTask    = "stop"
 	restTask    = "apply-rest"
 	pruneTask   = "prune"
-	restoreTask = "restore"
+	RestoreTask = "restore"
 	cleanUpTask = "clean-up"
 )
 
@@ -112,7 +112,7 @@ func (c *compiler) undo() {
 	c.undoing, c.settled, c.last, c.applied = true, "a failure hook", nil, refs{}
 	var restore Task
 	if c.Baseline != nil {
-		restore = Task{ID: c.builtIn(restoreTask), Op: Converge, Restores: true, Follows: hooks, Target: again(c.Baseline.Program.Objects)}
+		restore = Task{ID: c.builtIn(RestoreTask), Op: Converge, Restores: true, Follows: hooks, Target: again(c.Baseline.Program.Objects)}
 		restore.Target.Restore = true
 		c.add(restore)
 		c.last, hooks = nil, append(slices.Clone(hooks), restore.ID)

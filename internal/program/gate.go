@@ -45,7 +45,7 @@ func (c *compiler) gate(s step) {
 
 func (c *compiler) wait(s step) {
 	task := s.task(Wait)
-	task.Repeats = true
+	task.Repeats, task.Origin = true, c.Spec.origin(s.field)
 	switch {
 	case s.Wait.For == nil && len(s.Wait.Objects) == 0:
 		c.refuse(s.field+".wait", "it has neither for nor objects", "Write wait: {for: 5m}, or name objects. To wait for a person, use a gate.")

@@ -39,7 +39,7 @@ type Hook struct {
 func (c *compiler) run(s step) {
 	task := s.task(Job)
 	task.Timeout = cmp.Or(task.Timeout, c.Spec.timeout())
-	task.Scope, task.Target.Bundle = Scope{}, c.objects.Bundle
+	task.Scope, task.Target.Bundle, task.Origin = Scope{}, c.objects.Bundle, c.Spec.origin(s.field)
 	from, template, ok := c.podOf(s)
 	if ok {
 		c.checkRun(s, &template.Spec.Containers[0], task.Scope)

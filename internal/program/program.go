@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/problem"
 )
 
 // Version is the format of stored programs.
@@ -86,6 +88,22 @@ func (p Program) Gates() []v1alpha1.Gate {
 	return gates
 }
 
+// Steps returns, for each object, the task that applies it in full or removes it.
+func (p Program) Steps() map[bundle.Ref]string {
+	steps := map[bundle.Ref]string{}
+	for _, task := range p.Forward {
+		for _, ref := range task.Target.Unwanted() {
+			steps[ref] = task.ID
+		}
+		for _, node := range task.Target.Present {
+			if _, known := steps[node.Ref]; task.Op == Converge && node.Mode != Stop && (!known || !task.Optional) {
+				steps[node.Ref] = task.ID
+			}
+		}
+	}
+	return steps
+}
+
 // Op is what a task does.
 type Op string
 
@@ -143,6 +161,9 @@ type Task struct {
 	Call  *Call          `json:"call,omitempty"`
 	Gate  *v1alpha1.Gate `json:"gate,omitempty"`
 	For   time.Duration  `json:"for,omitempty"`
+
+	// Origin is where its step was written. It is not stored.
+	Origin problem.Origin `json:"-"`
 }
 
 // Runnable says why this build cannot run a stored program, if it cannot.

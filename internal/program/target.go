@@ -18,6 +18,15 @@ type Target struct {
 	Restore bool `json:"restore,omitempty"`
 }
 
+// Wanted returns the objects of Present.
+func (t Target) Wanted() []bundle.Ref {
+	refs := make([]bundle.Ref, len(t.Present))
+	for i, node := range t.Present {
+		refs[i] = node.Ref
+	}
+	return refs
+}
+
 // Unwanted returns the objects of Absent.
 func (t Target) Unwanted() []bundle.Ref {
 	refs := make([]bundle.Ref, len(t.Absent))

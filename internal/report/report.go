@@ -3,13 +3,9 @@
 package report
 
 import (
-	"cmp"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/plan"
 )
 
 // Application is the state of one application.
@@ -30,15 +26,21 @@ type Application struct {
 	Driver string `json:"driver,omitempty"`
 	// Release is the newest release.
 	Release *Release `json:"release,omitempty"`
+	// Run is the newest Run, if it is under way or newer than Release.
+	Run *Release `json:"run,omitempty"`
 }
 
-// Release is the state of one release.
+// Release is the state of one Release or Run.
 type Release struct {
 	Number       int32           `json:"number"`
 	Reason       v1alpha1.Reason `json:"reason"`
 	Phase        v1alpha1.Phase  `json:"phase"`
 	Message      string          `json:"message"`
 	AchievedStep string          `json:"achievedStep"`
+	// TargetStep is the step after which the release is held. Empty is the end.
+	TargetStep string `json:"targetStep,omitempty"`
+	// Flow is what a Run runs. It is empty for the delete hooks.
+	Flow string `json:"flow,omitempty"`
 	RequestedBy  string          `json:"requestedBy,omitempty"`
 	// Baseline is the release that an undo restores.
 	Baseline int32 `json:"baseline,omitempty"`
@@ -67,6 +69,24 @@ type Step struct {
 	Total      int32              `json:"total"`
 	StartedAt  time.Time          `json:"startedAt,omitzero"`
 	FinishedAt time.Time          `json:"finishedAt,omitzero"`
+	// Action is the kind of step: Converge, Job, HTTP, Gate, Wait or Watch.
+	Action string `json:"action"`
+	ExitCode *int32 `json:"exitCode,omitempty"`
+	// Log is the end of a Job's output.
+	Log string `json:"log,omitempty"`
+	Approvers []string `json:"approvers,omitempty"`
+	Signals []Signal `json:"signals,omitempty"`
+	Data map[string]string `json:"data,omitempty"`
+}
+
+// Signal is an approval or rejection that a gate has counted.
+type Signal struct {
+	By string `json:"by"`
+	Status v1alpha1.SignalStatus `json:"status"`
+	At time.Time `json:"at"`
+	Reason string `json:"reason,omitempty"`
+	// Pass counts the times that the gate had been reached.
+	Pass int32 `json:"pass"`
 }
 
 // Object is the state of one object.
@@ -87,59 +107,3 @@ type Object struct {
 	Step string `json:"step,omitempty"`
 }
 
-// OfRelease returns the view of a Release with the given status.
-func OfRelease(r *v1alpha1.Release, status v1alpha1.ReleaseStatus) Release {
-	view := OfStatus(status)
-	view.Number, view.Reason, view.RequestedBy, view.Baseline = r.Spec.Number, r.Spec.Reason, r.Spec.RequestedBy, r.Spec.Baseline
-	view.StartedAt = cmp.Or(view.StartedAt, r.CreationTimestamp.UTC())
-	if r.Spec.Rollback != nil {
-		view.RollbackTo = r.Spec.Rollback.To
-	}
-	return view
-}
-
-// OfStatus returns the view of work that is no Release, such as a repair.
-func OfStatus(status v1alpha1.ReleaseStatus) Release {
-	view := Release{Phase: plan.PhaseOf(status), Message: status.Message, AchievedStep: status.AchievedStep, Steps: []Step{}, Objects: []Object{}}
-	undoes, first := map[string]bool{}, map[bool]string{}
-	for _, s := range status.Steps {
-		undoes[s.Name], first[s.Undo] = s.Undo, cmp.Or(first[s.Undo], s.Name)
-		step := Step{
-			Name: s.Name, State: s.State, Attempts: s.Attempts, Message: s.Message, Undo: s.Undo, Done: s.Done, Total: s.Total,
-			StartedAt: utc(s.StartedAt), FinishedAt: utc(s.FinishedAt),
-		}
-		view.Steps, view.StartedAt = append(view.Steps, step), cmp.Or(view.StartedAt, step.StartedAt)
-		if status.FinishedAt != nil && step.FinishedAt.After(view.FinishedAt) {
-			view.FinishedAt = step.FinishedAt
-		}
-	}
-	for _, o := range status.Objects {
-		switch undo := undoes[o.Step]; {
-		case o.Removal:
-			view.Removed = append(view.Removed, OfObject(o))
-		case o.Step != first[undo]:
-			// A later step only touches up what an earlier one has listed.
-		case undo:
-			view.Restored = append(view.Restored, OfObject(o))
-		default:
-			view.Objects = append(view.Objects, OfObject(o))
-		}
-	}
-	return view
-}
-
-// OfObject returns the view of one object.
-func OfObject(o v1alpha1.ObjectStatus) Object {
-	return Object{
-		Group: o.Group, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Step: o.Step,
-		State: o.State, Reason: o.Reason, Message: o.Message, Log: o.Log, Unverified: o.Unverified,
-		Failing: o.FailingSince != nil && o.State == v1alpha1.ObjectProgressing,
-	}
-}
-
-func utc(t *metav1.MicroTime) time.Time {
-	if t == nil {
-		return time.Time{}
-	}
-	return t.UTC()
-}

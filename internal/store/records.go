@@ -12,7 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -23,6 +23,8 @@ import (
 var (
 	applications = v1alpha1.GroupVersion.WithResource("applications")
 	releases     = v1alpha1.GroupVersion.WithResource("releases")
+	runs = v1alpha1.GroupVersion.WithResource("runs")
+	signals = v1alpha1.GroupVersion.WithResource("signals")
 )
 
 // ErrNotInstalled is returned where the cluster lacks Sluice's CRDs.
@@ -33,6 +35,7 @@ type Records struct {
 	// Application is nil if there is none.
 	Application *v1alpha1.Application
 	History     plan.History
+	Runs plan.Runs
 }
 
 // Read returns the records, never older than this store's own last write.
@@ -40,26 +43,31 @@ func (s *Store) Read(ctx context.Context) (Records, error) {
 	var loading errgroup.Group
 	loading.Go(func() error { return s.application.Load(ctx, s.key.Name) })
 	loading.Go(func() error { return s.releases.Load(ctx) })
+	loading.Go(func() error { return s.runs.Load(ctx) })
 	if err := loading.Wait(); err != nil {
 		return Records{}, err
 	}
-	if !s.application.Served() || !s.releases.Served() {
+	if !s.application.Served() || !s.releases.Served() || !s.runs.Served() {
 		return Records{}, ErrNotInstalled
 	}
 	app, denied := s.application.Get(s.key.Name)
 	history, unlisted := s.releases.List()
-	if err := cmp.Or(denied, unlisted); err != nil {
+	flows, hidden := s.runs.List()
+	if err := cmp.Or(denied, unlisted, hidden); err != nil {
 		return Records{}, err
 	}
 	history = slices.DeleteFunc(history, func(r *v1alpha1.Release) bool { return leftOver(r, app) })
 	slices.SortFunc(history, func(a, b *v1alpha1.Release) int { return cmp.Compare(a.Spec.Number, b.Spec.Number) })
-	return Records{Application: app, History: history}, nil
+	flows = slices.DeleteFunc(flows, func(r *v1alpha1.Run) bool { return leftOver(r, app) })
+	slices.SortFunc(flows, func(a, b *v1alpha1.Run) int { return cmp.Compare(a.Spec.Number, b.Spec.Number) })
+	return Records{Application: app, History: history, Runs: flows}, nil
 }
 
 // Refresh makes the next Read as new as the cluster, whoever wrote last.
 func (s *Store) Refresh(ctx context.Context) {
 	s.application.Refresh(ctx)
 	s.releases.Refresh(ctx)
+	s.runs.Refresh(ctx)
 }
 
 // List returns the Applications of a namespace, or of all if it is empty.
@@ -80,8 +88,8 @@ func List(ctx context.Context, c *kube.Connection, namespace string) ([]*v1alpha
 
 // SaveApplication creates the Application, or updates it if it has not changed since it was read.
 func (s *Store) SaveApplication(ctx context.Context, app *v1alpha1.Application) error {
-	app.APIVersion, app.Kind = v1alpha1.GroupVersion.String(), v1alpha1.ApplicationKind
-	_, err := save(ctx, s.applicationClient(), s.application, app)
+	app.TypeMeta = typeOf(v1alpha1.ApplicationKind)
+	_, err := save(ctx, s.client(applications), s.application, app)
 	return err
 }
 
@@ -89,43 +97,13 @@ func (s *Store) SaveApplication(ctx context.Context, app *v1alpha1.Application) 
 func (s *Store) SaveApplicationStatus(ctx context.Context, app *v1alpha1.Application, status v1alpha1.ApplicationStatus) error {
 	changed := *app
 	changed.Status = status
-	_, err := save(ctx, s.applicationClient(), s.application, &changed, "status")
+	_, err := save(ctx, s.client(applications), s.application, &changed, "status")
 	return err
 }
 
-// CreateRelease makes a Release. Its name is its number, so that it cannot be made twice.
-func (s *Store) CreateRelease(ctx context.Context, app *v1alpha1.Application, spec v1alpha1.ReleaseSpec) error {
-	_, err := save(ctx, s.releaseClient(), s.releases, &v1alpha1.Release{
-		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.ReleaseKind},
-		ObjectMeta: metav1.ObjectMeta{
-			Name:   fmt.Sprintf("%s-%d", app.Name, spec.Number),
-			Labels: map[string]string{v1alpha1.ApplicationLabel: app.Name}, OwnerReferences: OwnedBy(app),
-		},
-		Spec: spec,
-	})
-	return err
-}
-
-// SaveReleaseStatus writes the status, if the Release has not changed since it was read.
-func (s *Store) SaveReleaseStatus(ctx context.Context, release *v1alpha1.Release, status v1alpha1.ReleaseStatus) (*v1alpha1.Release, error) {
-	changed := *release
-	changed.Status = status
-	return save(ctx, s.releaseClient(), s.releases, &changed, "status")
-}
-
-// Abort sets the Release's abort control.
-func (s *Store) Abort(ctx context.Context, release *v1alpha1.Release) error {
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"abort":true}}`, release.UID)
-	written, err := s.releaseClient().Patch(ctx, release.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: kube.FieldManager})
-	if err != nil {
-		return fmt.Errorf("aborting release %d: %w", release.Spec.Number, err)
-	}
-	s.releases.Wrote(written)
-	return nil
-}
-
-// Forget deletes the expired Releases, and the content that nothing needs any more.
-func (s *Store) Forget(ctx context.Context, r Records, expired []*v1alpha1.Release) error {
+// Forget deletes the Releases and Runs past the limit, and the content that nothing needs any more.
+func (s *Store) Forget(ctx context.Context, r Records, limit int) error {
+	expired, expiredRuns := r.History.Expired(limit), r.Runs.Expired(limit)
 	needed := map[v1alpha1.Digest]bool{r.Application.Spec.Source.Upload: true}
 	for _, digest := range r.History.Inventory() {
 		needed[digest] = true
@@ -137,8 +115,18 @@ func (s *Store) Forget(ctx context.Context, r Records, expired []*v1alpha1.Relea
 			needed[digest] = needed[digest] || !slices.Contains(expired, release)
 		}
 	}
+	for _, run := range r.Runs {
+		released[run.Spec.Program], released[run.Spec.Bundle] = true, true
+		needed[run.Spec.Program] = needed[run.Spec.Program] || !slices.Contains(expiredRuns, run)
+		needed[run.Spec.Bundle] = needed[run.Spec.Bundle] || !plan.Ended(run.Status.Phase)
+	}
+	for _, run := range expiredRuns {
+		if err := remove(ctx, s.client(runs), run); err != nil {
+			return err
+		}
+	}
 	for _, release := range expired {
-		if err := remove(ctx, s.releaseClient(), release); err != nil {
+		if err := remove(ctx, s.client(releases), release); err != nil {
 			return err
 		}
 	}
@@ -149,25 +137,25 @@ func (s *Store) Forget(ctx context.Context, r Records, expired []*v1alpha1.Relea
 
 // DeleteAll deletes the Application and all that is stored for it. The garbage
 // collector would do the rest, but it takes half a minute to learn of a new CRD.
+// Signals are left to it: whoever could delete one could take back a rejection.
 func (s *Store) DeleteAll(ctx context.Context, r Records) error {
 	var errs []error
 	for _, release := range r.History {
-		errs = append(errs, remove(ctx, s.releaseClient(), release))
+		errs = append(errs, remove(ctx, s.client(releases), release))
+	}
+	for _, run := range r.Runs {
+		errs = append(errs, remove(ctx, s.client(runs), run))
 	}
 	errs = append(errs, s.sweep(ctx, func(v1alpha1.Digest, time.Duration) bool { return true }))
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
 	defer s.Refresh(ctx)
-	return remove(ctx, s.applicationClient(), r.Application)
+	return remove(ctx, s.client(applications), r.Application)
 }
 
-func (s *Store) applicationClient() dynamic.ResourceInterface {
-	return s.session.Dynamic.Resource(applications).Namespace(s.key.Namespace)
-}
-
-func (s *Store) releaseClient() dynamic.ResourceInterface {
-	return s.session.Dynamic.Resource(releases).Namespace(s.key.Namespace)
+func (s *Store) client(resource schema.GroupVersionResource) dynamic.ResourceInterface {
+	return s.session.Dynamic.Resource(resource).Namespace(s.key.Namespace)
 }
 
 func save[T any](ctx context.Context, client dynamic.ResourceInterface, watch *kube.Watch[*T], record *T, subresource ...string) (*T, error) {
@@ -185,7 +173,7 @@ func save[T any](ctx context.Context, client dynamic.ResourceInterface, watch *k
 		watch.Refresh(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("saving %s %s: %w", object.GetKind(), object.GetName(), err)
+		return nil, fmt.Errorf("saving %s %s: %w", object.GetKind(), cmp.Or(object.GetName(), object.GetGenerateName()+"…"), err)
 	}
 	saved, _ := kube.Typed[T](written)
 	watch.Wrote(written)

@@ -1,5 +1,5 @@
 // Package store reads and writes Sluice's own state: the Application, its
-// Releases, and the bundles and programs that are kept in Secrets.
+// Releases, Runs and Signals, and the bundles and programs that are kept in Secrets.
 package store
 
 import (
@@ -23,6 +23,8 @@ type Store struct {
 
 	application *kube.Watch[*v1alpha1.Application]
 	releases    *kube.Watch[*v1alpha1.Release]
+	runs *kube.Watch[*v1alpha1.Run]
+	signals *kube.Watch[*v1alpha1.Signal]
 
 	// Content never changes under its digest, so these are never stale.
 	bundles  map[v1alpha1.Digest]bundle.Bundle
@@ -39,6 +41,11 @@ func New(session *kube.Session, key types.NamespacedName) *Store {
 		releases: kube.NewWatch(session,
 			kube.Query{Resource: releases, Namespace: key.Namespace, Labels: v1alpha1.ApplicationLabel + "=" + key.Name},
 			kube.Typed[v1alpha1.Release]),
+		runs: kube.NewWatch(session,
+			kube.Query{Resource: runs, Namespace: key.Namespace, Labels: v1alpha1.ApplicationLabel + "=" + key.Name},
+			kube.Typed[v1alpha1.Run]),
+		// One that was made by hand need have no label.
+		signals: kube.NewWatch(session, kube.Query{Resource: signals, Namespace: key.Namespace}, kube.Typed[v1alpha1.Signal]),
 		bundles:  map[v1alpha1.Digest]bundle.Bundle{},
 		programs: map[v1alpha1.Digest]program.Program{},
 	}

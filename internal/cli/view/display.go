@@ -12,6 +12,8 @@ import (
 type Display interface {
 	// Update takes the latest state, which may be nil, and a notice about the following itself, which may be empty.
 	Update(work *report.Release, notice string)
+	// Output shows a line that a step has printed. It may be called from any goroutine, also after Close.
+	Output(step, line string)
 	// Close leaves the last state on the screen.
 	Close()
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"sync"
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -13,7 +14,10 @@ type lines struct {
 	Printer
 	namespace string
 	began     time.Time
+
+	mu sync.Mutex
 	said      map[topic]string
+	closed bool
 }
 
 // topic is something whose changes are told.
@@ -22,24 +26,56 @@ type topic struct {
 }
 
 func (l *lines) Update(work *report.Release, notice string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if work != nil {
+		l.work(work)
+	}
 	if l.news(topic{aspect: "notice"}, notice) && notice != "" {
 		l.say(notice)
 	}
-	if work == nil {
-		return
-	}
-	undoing := false
+}
+
+func (l *lines) work(work *report.Release) {
 	for _, step := range work.Steps {
-		if step.Undo && !undoing && l.news(topic{aspect: "undo"}, "begun") {
+		if step.Name == work.RestoreStep() && l.news(topic{aspect: "undo"}, "begun") {
 			l.say(fmt.Sprintf("rolling back to release %d", work.Baseline))
 		}
-		undoing = step.Undo
+		if !ofObjects(step) || (step.State == v1alpha1.StepSkipped && step.Attempts == 0) {
+			l.step(work.Title(), step)
+		}
 		for _, o := range objectsOf(*work, step) {
 			l.object(step.Name, o)
 		}
 	}
-	if phase := string(work.Phase); work.Number != 0 && l.news(topic{aspect: "phase"}, phase) && !work.FinishedAt.IsZero() {
-		l.say(fmt.Sprintf("release %d: %s", work.Number, phase))
+	phase, title := string(work.Phase), work.Title()
+	switch {
+	case title == "" || !l.news(topic{subject: title, aspect: "phase"}, phase):
+	case work.Phase == v1alpha1.PhaseWaiting:
+		l.say(title + ": " + phase + ": " + work.Message)
+	case !work.FinishedAt.IsZero():
+		l.say(title + ": " + phase)
+	}
+}
+
+func (l *lines) step(title string, step report.Step) {
+	for _, signal := range step.Signals {
+		if text := signalText(signal); l.news(topic{step.Name, title, text}, text) {
+			l.say(step.Name + " " + text)
+		}
+	}
+	// Until it has a message, all that a step that has just begun can say is that it has.
+	quiet := step.Message == "" && (step.Attempts == 0 || step.State == v1alpha1.StepRunning)
+	if text := joined(": ", string(step.State), step.Message); !quiet && l.news(topic{step.Name, title, "state"}, text) {
+		l.say(step.Name + " " + text)
+	}
+}
+
+func (l *lines) Output(step, line string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.closed {
+		l.print(l.stamp() + l.outputLine(step, line))
 	}
 }
 
@@ -68,8 +104,12 @@ func (l *lines) news(about topic, text string) bool {
 	return true
 }
 
-func (l *lines) say(text string) {
-	l.print(fmt.Sprintf("%6.1fs  %s", time.Since(l.began).Seconds(), l.paint(plain, text)))
-}
+func (l *lines) say(text string) { l.print(l.stamp() + l.paint(plain, text)) }
 
-func (*lines) Close() {}
+func (l *lines) stamp() string { return fmt.Sprintf("%6.1fs  ", time.Since(l.began).Seconds()) }
+
+func (l *lines) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+}

@@ -29,6 +29,8 @@ type live struct {
 	mu     sync.Mutex
 	work   *report.Release
 	notice string
+	// output holds the lines that go above the next frame, and stay.
+	output []string
 }
 
 func newLive(terminal *os.File, t tree) *live {
@@ -41,6 +43,12 @@ func (l *live) Update(work *report.Release, notice string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.work, l.notice = work, notice
+}
+
+func (l *live) Output(step, line string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.output = append(l.output, l.tree.outputLine(step, line))
 }
 
 func (l *live) Close() {
@@ -69,7 +77,8 @@ func (l *live) draw(spinner string, last bool) {
 		width, height = 80, 24
 	}
 	l.mu.Lock()
-	work, notice := l.work, l.notice
+	work, notice, output := l.work, l.notice, l.output
+	l.output = nil
 	l.mu.Unlock()
 
 	t := l.tree
@@ -87,6 +96,9 @@ func (l *live) draw(spinner string, last bool) {
 	var frame strings.Builder
 	if frame.WriteByte('\r'); l.drawn > 0 {
 		frame.WriteString(ansi.CursorUp(l.drawn))
+	}
+	for _, line := range output {
+		frame.WriteString(line + ansi.EraseLineRight + "\n")
 	}
 	for _, line := range lines {
 		// A line that wrapped would put the next frame out of place.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -15,7 +16,7 @@ import (
 const maxListed = 10
 
 // Outcome says how a command that did what was asked left the application. Work is what it followed, or nil.
-func (p Printer) Outcome(app report.Application, work *report.Release, resume string) {
+func (p Printer) Outcome(app report.Application, work *report.Release, command Command) {
 	name := app.Application
 	switch {
 	case app.Deleted:
@@ -23,13 +24,23 @@ func (p Printer) Outcome(app report.Application, work *report.Release, resume st
 		if work != nil && slices.ContainsFunc(work.Removed, func(o report.Object) bool { return o.Kind == bundle.StatefulSet.Kind }) {
 			p.Note("  Claims that its StatefulSets made stay, unless their retention policy deletes them: `kubectl get pvc -n " + app.Namespace + "`.")
 		}
+	case work != nil && work.Phase == v1alpha1.PhaseWaiting:
+		p.Note(fmt.Sprintf("%s of %s is waiting: %s.", capital(work.Title()), name, work.Message))
+		p.waysOn(*work, command)
+		return
 	case work == nil || work.FinishedAt.IsZero():
-		p.Note(fmt.Sprintf("%s is not done yet, and moves on only while a command drives it: `%s`.", name, resume))
+		p.Note(fmt.Sprintf("%s is not done yet, and moves on only while a command drives it: `%s`.", name, command("resume")))
 		return
 	case work.Number == 0:
 		p.Success(fmt.Sprintf("%s is unchanged: release %d is ready.", name, app.Current))
 	case work.Phase == v1alpha1.PhaseRolledBack:
 		p.Success(fmt.Sprintf("Release %d of %s is undone: release %d is running again.", work.Number, name, work.Baseline))
+		return
+	case work.Phase == v1alpha1.PhaseFailed && work.IsRun():
+		p.Success(fmt.Sprintf("%s of %s is stopped.", capital(work.Title()), name))
+		return
+	case work.Phase == v1alpha1.PhaseFailed && work.Baseline != 0:
+		p.Success(fmt.Sprintf("Release %d of %s is stopped, and left in place as onFailure: Hold asks. `%s` goes back.", work.Number, name, command("rollback")))
 		return
 	case work.Phase == v1alpha1.PhaseFailed:
 		p.Success(fmt.Sprintf("Release %d of %s is stopped. There is no earlier one to go back to, so its objects stay in place.", work.Number, name))
@@ -37,7 +48,7 @@ func (p Printer) Outcome(app report.Application, work *report.Release, resume st
 	case work.RollbackTo != 0:
 		p.Success(fmt.Sprintf("%s is back at release %d, as release %d (%s).", name, work.RollbackTo, work.Number, took(work.StartedAt, work.FinishedAt)))
 	default:
-		p.Success(fmt.Sprintf("Release %d of %s is complete (%s).", work.Number, name, took(work.StartedAt, work.FinishedAt)))
+		p.Success(fmt.Sprintf("%s of %s is complete (%s).", capital(work.Title()), name, took(work.StartedAt, work.FinishedAt)))
 	}
 	if work != nil {
 		p.caveats(*work, app.Namespace)
@@ -52,6 +63,11 @@ func (p Printer) Awaited(work report.Release) {
 
 // caveats names what success does not cover.
 func (p Printer) caveats(work report.Release, namespace string) {
+	for _, step := range work.Steps {
+		if step.State == v1alpha1.StepIgnored && !ofObjects(step) {
+			p.print("  " + p.paint(plain, step.Name+": failed, and ignored: "+step.Message))
+		}
+	}
 	objects := slices.DeleteFunc(slices.Concat(work.Objects, work.Removed), func(o report.Object) bool {
 		return (o.State == v1alpha1.ObjectReady || o.State == v1alpha1.ObjectRemoved) && !o.Unverified
 	})
@@ -64,12 +80,18 @@ func (p Printer) caveats(work report.Release, namespace string) {
 	})
 }
 
-// Failure says what went wrong, which objects are to blame, and what to do next.
-func (p Printer) Failure(message string, causes []report.Object, next string) {
+// Failure says what went wrong, which steps and objects are to blame, and what to do next.
+func (p Printer) Failure(message string, steps []report.Step, causes []report.Object, next string) {
 	p.print(p.paint(red, "error: ") + p.paint(plain, message))
+	for _, step := range steps {
+		p.print("  " + p.paint(bold, step.Name) + ": " + p.paint(plain, step.Message))
+		p.print(p.logLines("    ", step.Log)...)
+	}
 	p.objects(causes, func(o report.Object) string { return p.paint(bold, nameOf(o, "")) + ": " + p.paint(plain, o.Message) })
-	p.print(p.paint(cyan, "next: ") + p.paint(plain, next))
+	p.next(next)
 }
+
+func (p Printer) next(text string) { p.print(p.paint(cyan, "next: ") + p.paint(plain, text)) }
 
 func (p Printer) objects(objects []report.Object, line func(report.Object) string) {
 	for _, o := range objects[:min(len(objects), maxListed)] {
@@ -103,7 +125,7 @@ func NextAfter(problems problem.List) string {
 }
 
 // Status shows an application in full.
-func (p Printer) Status(app report.Application, resume string) {
+func (p Printer) Status(app report.Application, command Command) {
 	summary, s := "no release has completed", red
 	switch {
 	case app.Ready:
@@ -115,19 +137,28 @@ func (p Printer) Status(app report.Application, resume string) {
 	if app.Message != "" {
 		p.Warning(app.Message)
 	}
-	r := app.Release
-	if r != nil {
-		p.print("")
-		p.print(tree{Printer: p, namespace: app.Namespace, spinner: "…"}.lines(*r)...)
-		if r.Message != "" {
-			p.print("", p.paint(plain, r.Message))
+	needsDriver := app.Deleting || app.Release == nil
+	for _, work := range []*report.Release{app.Release, app.Run} {
+		if work == nil {
+			continue
 		}
+		p.print("")
+		p.print(tree{Printer: p, namespace: app.Namespace, spinner: "…"}.lines(*work)...)
+		if work.Message != "" {
+			p.print("", p.paint(plain, work.Message))
+		}
+		if work.Phase == v1alpha1.PhaseWaiting {
+			p.waysOn(*work, command)
+		}
+		needsDriver = needsDriver || work.FinishedAt.IsZero()
 	}
 	switch {
-	case r != nil && !r.FinishedAt.IsZero() && !app.Deleting:
+	case !needsDriver:
 	case app.Driver != "":
 		p.print("", p.paint(plain, "It is being driven by "+app.Driver+"."))
 	default:
-		p.print("", p.paint(yellow, fmt.Sprintf("It has no driver, so it stands still: `%s` carries on.", resume)))
+		p.print("", p.paint(yellow, fmt.Sprintf("It has no driver, so it stands still: `%s` carries on.", command("resume"))))
 	}
 }
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -2,8 +2,10 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -43,12 +45,35 @@ func (p Printer) Intent(plan report.Plan) {
 	p.Note(fmt.Sprintf("%s in %s: %s; %s", plan.Application, plan.Namespace, what, strings.Join(counts, ", ")))
 }
 
-// Plan shows each change with its diff, in order.
+// Plan shows each change with its diff, in order, and the other steps between them.
 func (p Printer) Plan(plan report.Plan) {
-	for _, change := range plan.Changes {
+	for _, step := range plan.Steps {
+		if word, ok := stepWords[program.Op(step.Action)]; ok {
+			condition := ""
+			if len(step.When) > 0 {
+				condition = "when " + strings.Join(step.When, " and ")
+			}
+			p.print(joined("  ", p.paint(cyan, "> "+word+" ")+p.paint(bold, step.Name), p.paint(faint, condition)))
+		}
+		for _, change := range plan.Changes {
+			if change.Step == step.Name {
+				p.change(change, plan.Namespace)
+			}
+		}
+	}
+	if slices.ContainsFunc(plan.Steps, func(s report.PlannedStep) bool { return s.Action == string(program.Gate) }) {
+		ungated := slices.DeleteFunc(slices.Clone(plan.Changes), func(c report.PlannedChange) bool { return c.Gated })
+		p.Note(count(len(ungated), "change") + " before the first gate")
+	}
+	p.Intent(plan)
+}
+
+var stepWords = map[program.Op]string{program.Job: "run", program.HTTP: "http", program.Gate: "gate", program.Wait: "wait"}
+
+func (p Printer) change(change report.PlannedChange, namespace string) {
 		var after []string
 		for _, ref := range change.Follows {
-			after = append(after, nameOfRef(ref, plan.Namespace))
+			after = append(after, nameOfRef(ref, namespace))
 		}
 		notes := change.Note
 		if len(after) > 0 {
@@ -59,7 +84,7 @@ func (p Printer) Plan(plan report.Plan) {
 		}
 		for _, v := range verbs {
 			if v.verb == change.Verb {
-				p.print(joined("  ", p.paint(v.style, v.mark+" "+v.word+" ")+p.paint(bold, nameOfRef(change.Ref, plan.Namespace)), p.paint(faint, notes)))
+				p.print(joined("  ", p.paint(v.style, v.mark+" "+v.word+" ")+p.paint(bold, nameOfRef(change.Ref, namespace)), p.paint(faint, notes)))
 			}
 		}
 		for line := range strings.Lines(change.Diff) {
@@ -68,8 +93,6 @@ func (p Printer) Plan(plan report.Plan) {
 		if change.Diff != "" {
 			p.print("")
 		}
-	}
-	p.Intent(plan)
 }
 
 func diffStyle(line string) style {

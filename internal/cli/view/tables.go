@@ -22,7 +22,7 @@ func (p Printer) List(apps []report.Summary) {
 	p.table("NAMESPACE NAME CURRENT RELEASE PHASE AGE", rows)
 }
 
-// History shows releases.
+// History shows releases, and then who approved them.
 func (p Printer) History(releases []report.Release) {
 	rows := make([][]string, len(releases))
 	for i, r := range releases {
@@ -33,6 +33,17 @@ func (p Printer) History(releases []report.Release) {
 		rows[i] = []string{number(r.Number), string(r.Phase), reason, age(r.StartedAt), took(r.StartedAt, r.FinishedAt), r.RequestedBy, r.Message}
 	}
 	p.table("RELEASE PHASE REASON AGE TOOK BY MESSAGE", rows)
+	var signals []string
+	for _, r := range releases {
+		for _, step := range r.Steps {
+			for _, signal := range step.Signals {
+				signals = append(signals, p.paint(plain, fmt.Sprintf("%s, gate %s: %s", r.Title(), step.Name, signalText(signal))))
+			}
+		}
+	}
+	if len(signals) > 0 {
+		p.print(append([]string{""}, signals...)...)
+	}
 }
 
 // Health shows verdicts on saved objects.

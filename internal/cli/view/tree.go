@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -37,24 +38,37 @@ func (t tree) lines(r report.Release) []string {
 
 // draw shows at most so many objects of each step.
 func (t tree) draw(r report.Release, shown int) []string {
-	heading := ""
-	if r.Number != 0 {
-		heading = fmt.Sprintf("release %d", r.Number)
-	}
-	lines := []string{joined(" · ", t.paint(bold, t.title), heading, t.paint(phaseStyle(r.Phase), string(r.Phase)))}
+	lines := []string{joined(" · ", t.paint(bold, t.title), t.paint(plain, r.Title()), t.paint(phaseStyle(r.Phase), string(r.Phase)))}
 	// A step with nothing to do is not worth a line.
-	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(s report.Step) bool { return s.Total == 0 && s.State != v1alpha1.StepRunning })
+	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(s report.Step) bool {
+		idle := s.Total == 0 && s.Message == "" && len(objectsOf(r, s)) == 0
+		return ofObjects(s) && idle && (s.Is(program.Watch) || !s.FinishedAt.IsZero())
+	})
 	for i, step := range steps {
 		branch, trunk := branches(i == len(steps)-1)
 		mark, s := t.stepMark(step.State)
-		detail := joined(", ", fmt.Sprintf("%d of %d", step.Done, step.Total), took(step.StartedAt, step.FinishedAt))
-		if step.State != v1alpha1.StepSucceeded && step.State != v1alpha1.StepRunning {
-			detail = string(step.State) + ", " + detail
+		lines = append(lines, joined("  ", t.paint(faint, branch)+t.paint(s, mark)+" "+t.paint(bold, step.Name), t.paint(faint, detailOf(step))))
+		for _, signal := range step.Signals {
+			lines = append(lines, t.paint(faint, trunk)+"  "+t.paint(plain, signalText(signal)))
 		}
-		lines = append(lines, t.paint(faint, branch)+t.paint(s, mark)+" "+t.paint(bold, step.Name)+"  "+t.paint(faint, detail))
+		// On a terminal the output is above the tree already.
+		if step.State == v1alpha1.StepFailed && t.height == 0 {
+			lines = append(lines, t.logLines(t.paint(faint, trunk)+"  ", step.Log)...)
+		}
 		lines = append(lines, t.objectLines(t.paint(faint, trunk), step, objectsOf(r, step), shown)...)
 	}
 	return lines
+}
+
+func detailOf(step report.Step) string {
+	state, progress := string(step.State), step.Message
+	if step.State == v1alpha1.StepSucceeded || step.State == v1alpha1.StepRunning {
+		state = ""
+	}
+	if ofObjects(step) && step.Total > 0 {
+		progress = fmt.Sprintf("%d of %d", step.Done, step.Total)
+	}
+	return joined(", ", state, progress, took(step.StartedAt, step.FinishedAt))
 }
 
 func (t tree) objectLines(trunk string, step report.Step, objects []report.Object, shown int) []string {
@@ -85,13 +99,7 @@ func (t tree) objectLines(trunk string, step report.Step, objects []report.Objec
 
 // objectsOf returns the objects that belong under a step.
 func objectsOf(r report.Release, step report.Step) []report.Object {
-	var objects []report.Object
-	if first := slices.IndexFunc(r.Steps, func(s report.Step) bool { return s.Undo == step.Undo }); r.Steps[first].Name == step.Name {
-		if objects = r.Objects; step.Undo {
-			objects = r.Restored
-		}
-	}
-	return slices.Concat(objects, slices.DeleteFunc(slices.Clone(r.Removed), func(o report.Object) bool { return o.Step != step.Name }))
+	return slices.DeleteFunc(slices.Concat(r.Objects, r.Restored, r.Removed), func(o report.Object) bool { return o.Step != step.Name })
 }
 
 // mostUrgent returns at most limit objects, in their order, and how many it left out.

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/ops"
+)
+
+// maxLog bounds what is read of a running step's output.
+const maxLog = 64 << 20
+
+// whichOptions pick a Release or a Run.
+type whichOptions struct {
+	release, run releaseNumber
+}
+
+func (o *whichOptions) bindWhich(cmd *cobra.Command, release, run string) {
+	cmd.Flags().Var(&o.release, "release", release)
+	cmd.Flags().Var(&o.run, "run", run)
+	cmd.MarkFlagsMutuallyExclusive("release", "run")
+}
+
+func (o *whichOptions) which() ops.Which {
+	return ops.Which{Release: int32(o.release), Run: int32(o.run)}
+}
+
+// stepLog is the JSON of logs.
+type stepLog struct {
+	Log string `json:"log"`
+}
+
+func newLogs(env *environment) *cobra.Command {
+	var o whichOptions
+	cmd := &cobra.Command{
+		Use:   "logs APP STEP",
+		Short: "Print the output of a hook or run step",
+		Long: `Logs prints what a step has printed, in the last release or run that started it:
+all of it while its Job is there, and the last lines afterwards.`,
+		Example: `  sluice logs shop migrate
+  sluice logs shop migrate --release 6`,
+		Args: applicationAnd("STEP", true), ValidArgsFunction: env.completeApplication,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return runLogs(cmd.Context(), env, args[0], args[1], o.which())
+		},
+	}
+	o.bindWhich(cmd, "Look in this release", "Look in this run of a flow")
+	return cmd
+}
+
+func runLogs(ctx context.Context, env *environment, name, step string, which ops.Which) error {
+	e, err := env.engine(name, "")
+	if err != nil {
+		return err
+	}
+	log, err := ops.Logs(ctx, e, which, step)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = log.Close() }()
+	text, err := io.ReadAll(io.LimitReader(log, maxLog))
+	if err != nil {
+		return fmt.Errorf("reading the output of %s: %w", step, err)
+	}
+	return show(env, stepLog{Log: string(text)}, func(p view.Printer) { p.Log(string(text)) })
+}

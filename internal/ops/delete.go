@@ -1,0 +1,70 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/store"
+)
+
+// Delete asks for the application to be removed. Delete hooks that have failed are run again.
+func Delete(ctx context.Context, e *engine.Engine, skipHooks bool) (engine.Goal, error) {
+	return deleted, racing(func() error {
+		r, err := Existing(ctx, e)
+		if err != nil {
+			return err
+		}
+		app, anew := r.Application.DeepCopy(), !plan.Deleting(r.Application) || r.Runs.StoppedDeletion(r.Application)
+		if anew {
+			metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.DeleteAnnotation, token())
+		}
+		switch {
+		case skipHooks:
+			metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.SkipHooksAnnotation, app.Annotations[v1alpha1.DeleteAnnotation])
+		case !anew:
+			return nil
+		case plan.HasDeleteHooks(app, r.History):
+			sign(ctx, e, app)
+			if _, err := e.CompileRun(ctx, r, ""); errors.As(err, new(problem.List)) || errors.Is(err, store.ErrLost) {
+				return problem.New("the delete hooks cannot be run: "+err.Error(), fmt.Sprintf("Deploy again, or leave them out: `%s --no-hooks`.", Command(e.Key, "delete")))
+			} else if err != nil {
+				return err
+			}
+		}
+		return e.Store.SaveApplication(ctx, app)
+	})
+}
+
+func deleted(s engine.State) (*store.Work, bool, error) {
+	if s.Application == nil {
+		return nil, true, nil
+	}
+	switch hooks := store.OfRun(s.Runs.DeleteHooks(s.Application)); {
+	case !plan.Deleting(s.Application):
+		return nil, false, &Failure{Message: "the deletion was called off"}
+	case hooks != nil && hooks.Status.Phase != v1alpha1.PhaseComplete:
+		return completion(hooks)
+	case s.Refused != nil:
+		return nil, false, &Failure{Message: "the delete hooks cannot be run: " + s.Refused.Error()}
+	}
+	_, _, err := chore(s)
+	return nil, false, err
+}
+
+func refuseIfDeleting(e *engine.Engine, r store.Records) error {
+	if plan.Deleting(r.Application) {
+		fix := fmt.Sprintf("Finish that first, with `%s`.", Command(e.Key, "delete"))
+		if r.Runs.StoppedDeletion(r.Application) {
+			fix += " To keep it after all, deploy it again."
+		}
+		return problem.New(e.Key.Name+" is being deleted", fix)
+	}
+	return nil
+}

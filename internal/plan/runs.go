@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"slices"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+)
+
+// Runs are an application's Runs, oldest first.
+type Runs []*v1alpha1.Run
+
+// Newest returns the last Run, or nil.
+func (runs Runs) Newest() *v1alpha1.Run {
+	if len(runs) == 0 {
+		return nil
+	}
+	return runs[len(runs)-1]
+}
+
+// NextNumber returns the number of the next Run.
+func (runs Runs) NextNumber() int32 {
+	if newest := runs.Newest(); newest != nil {
+		return newest.Spec.Number + 1
+	}
+	return 1
+}
+
+// Open returns the Runs that have not ended.
+func (runs Runs) Open() Runs {
+	return slices.DeleteFunc(slices.Clone(runs), func(run *v1alpha1.Run) bool { return Ended(run.Status.Phase) })
+}
+
+// Expired returns the oldest Runs past the limit, but not the newest, or one that is open.
+func (runs Runs) Expired(limit int) Runs {
+	old := slices.Clone(runs[:max(0, len(runs)-max(1, limit))])
+	return slices.DeleteFunc(old, func(run *v1alpha1.Run) bool { return !Ended(run.Status.Phase) })
+}
+
+// DeletionOf names the request to delete an Application, for the Run of its delete hooks.
+func DeletionOf(app *v1alpha1.Application) v1alpha1.Digest {
+	return bundle.Sum(app.Annotations[v1alpha1.DeleteAnnotation])
+}
+
+// SkipsHooks reports whether the Application is to be deleted without its delete hooks.
+func SkipsHooks(app *v1alpha1.Application) bool {
+	return Deleting(app) && app.Annotations[v1alpha1.SkipHooksAnnotation] == app.Annotations[v1alpha1.DeleteAnnotation]
+}
+
+// DeleteHooks returns the Run that must complete before the Application's objects are removed, if it has been made.
+func (runs Runs) DeleteHooks(app *v1alpha1.Application) *v1alpha1.Run {
+	i := slices.IndexFunc(runs, func(run *v1alpha1.Run) bool { return run.Spec.Deletion == DeletionOf(app) })
+	if i < 0 || !Deleting(app) || SkipsHooks(app) {
+		return nil
+	}
+	return runs[i]
+}
+
+// StoppedDeletion reports whether the delete hooks have failed. Nothing has been removed then, and the application lives on.
+func (runs Runs) StoppedDeletion(app *v1alpha1.Application) bool {
+	hooks := runs.DeleteHooks(app)
+	return hooks != nil && Ended(hooks.Status.Phase) && hooks.Status.Phase != v1alpha1.PhaseComplete
+}
+
+// Successor says what takes the place of a Run, if anything does.
+func (runs Runs) Successor(run *v1alpha1.Run, app *v1alpha1.Application) string {
+	switch {
+	case run.Spec.Deletion != "" && run != runs.DeleteHooks(app):
+		return "a newer request"
+	case run.Spec.Deletion == "" && Deleting(app):
+		return Deletion
+	}
+	return ""
+}
+
+// Deletion is what supersedes the work of an application that is being deleted.
+const Deletion = "the deletion of the application"
+
+// HasDeleteHooks reports whether hooks must run before the Application's objects are removed. They need a release to run against.
+func HasDeleteHooks(app *v1alpha1.Application, h History) bool {
+	return len(app.Spec.Hooks.Delete) > 0 && h.Current() != nil && !SkipsHooks(app)
+}
