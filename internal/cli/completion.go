@@ -56,3 +56,13 @@ func oneApplication(cmd *cobra.Command, args []string) error {
 	}
 	return nil
 }
+
+// applicationAnd takes the name of an application and one more.
+func applicationAnd(what string, required bool) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 2 || (len(args) == 1 && !required) {
+			return nil
+		}
+		return errors.New(cmd.Name() + " takes the name of one application, and then a " + what)
+	}
+}

@@ -14,7 +14,7 @@ type deployOptions struct {
 	inputOptions
 	followOptions
 	retry, createNamespace bool
-	until string
+	until                  string
 }
 
 func newDeploy(env *environment) *cobra.Command {

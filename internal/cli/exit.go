@@ -28,7 +28,7 @@ type ending struct {
 	message string
 	// causes and steps are to blame.
 	causes []report.Object
-	steps []report.Step
+	steps  []report.Step
 	// next says what to do about it.
 	next string
 }

@@ -9,6 +9,7 @@ import (
 
 	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/problem"
 )
 
 // maxLog bounds what is read of a running step's output.
@@ -22,7 +23,12 @@ type whichOptions struct {
 func (o *whichOptions) bindWhich(cmd *cobra.Command, release, run string) {
 	cmd.Flags().Var(&o.release, "release", release)
 	cmd.Flags().Var(&o.run, "run", run)
-	cmd.MarkFlagsMutuallyExclusive("release", "run")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if o.release != 0 && o.run != 0 {
+			return problem.New("--release and --run contradict each other", "Pass one of them.")
+		}
+		return nil
+	}
 }
 
 func (o *whichOptions) which() ops.Which {

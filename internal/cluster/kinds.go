@@ -141,8 +141,8 @@ type definition struct {
 		Group string `json:"group"`
 		Scope string `json:"scope"`
 		Names struct {
-			Kind   string `json:"kind"`
-			Plural string `json:"plural"`
+			Kind       string   `json:"kind"`
+			Plural     string   `json:"plural"`
 			ShortNames []string `json:"shortNames"`
 		} `json:"names"`
 		Versions []struct {
@@ -172,7 +172,7 @@ func definedBy(crd *unstructured.Unstructured) []kind {
 			defined = append(defined, kind{
 				gvk: gv.WithKind(d.Spec.Names.Kind), resource: gv.WithResource(d.Spec.Names.Plural), namespaced: d.Spec.Scope != "Cluster",
 				hasStatus: version.Subresources.Status != nil || version.Schema.Root.Properties.Status != nil,
-				aliases: append([]string{strings.ToLower(d.Spec.Names.Kind), d.Spec.Names.Plural}, d.Spec.Names.ShortNames...),
+				aliases:   append([]string{strings.ToLower(d.Spec.Names.Kind), d.Spec.Names.Plural}, d.Spec.Names.ShortNames...),
 			})
 		}
 	}

@@ -30,7 +30,7 @@ type Engine struct {
 	Output Output
 
 	session, objects *kube.Session
-	lease   *lease
+	lease            *lease
 
 	// draft is the last release that was validated, whether it passed or not.
 	draft *Draft

@@ -20,14 +20,14 @@ type execution struct {
 	cluster *cluster.Cluster
 	clock   *kube.Clock
 	load    loader
-	calls *call.Caller
-	output Output
+	calls   *call.Caller
+	output  Output
 
 	program program.Program
 	owner   program.Owner
 	rules   cluster.Rules
 	desired map[program.Attempt]desired
-	proof proof
+	proof   proof
 
 	// status may be ahead of the stored one, whose resourceVersion is version.
 	status  v1alpha1.ReleaseStatus

@@ -30,7 +30,7 @@ type Proposal struct {
 
 // Draft is a release that has been compiled and tried, and of which nothing has been written.
 type Draft struct {
-	Program program.Program
+	Program  program.Program
 	Changes  []report.Change
 	Desired  []bundle.Object
 	Mask     bundle.Mask

@@ -6,8 +6,8 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/internal/bundle"
@@ -45,7 +45,7 @@ func Apply(ctx context.Context, c *kube.Connection, b bundle.Bundle) error {
 	for _, dryRun := range [][]string{{metav1.DryRunAll}, nil} {
 		for _, object := range b.Objects {
 			gvk := object.GroupVersionKind()
-			resource := gvk.GroupVersion().WithResource(strings.ToLower(gvk.Kind) + "s")
+			resource, _ := meta.UnsafeGuessKindToResource(gvk) // right for these kinds
 			options := metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true, DryRun: dryRun}
 			if _, err := c.Dynamic.Resource(resource).Apply(ctx, object.GetName(), object.Unstructured, options); err != nil {
 				return fmt.Errorf("installing %s: %w", object.Ref(), err)

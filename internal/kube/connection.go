@@ -41,7 +41,7 @@ type Connection struct {
 	streaming      dynamic.Interface
 	authentication authentication.AuthenticationV1Interface
 	authorization  authorization.AuthorizationV1Interface
-	config *rest.Config
+	config         *rest.Config
 }
 
 // Connect makes the clients. It sends no request.

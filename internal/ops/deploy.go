@@ -46,7 +46,7 @@ type Preview struct {
 	app     *v1alpha1.Application
 	bundle  bundle.Bundle
 	newHome bool
-	until string
+	until   string
 }
 
 // Diff validates an input, and changes nothing. It needs no CRDs.

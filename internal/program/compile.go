@@ -190,8 +190,8 @@ func Removal(inventory bundle.Bundle, spec Spec) Program {
 	return single("delete", Target{Absent: graph.Removal(inventory, spec.DependsOn)})
 }
 
-// Wait returns the program that waits for objects, and changes none.
-func Wait(b bundle.Bundle) Program {
+// Waiting returns the program that waits for objects, and changes none.
+func Waiting(b bundle.Bundle) Program {
 	target := Target{Bundle: b.Digest()}
 	for _, object := range b.Objects {
 		target.Present = append(target.Present, Node{Node: graph.Node{Ref: object.Ref()}, Mode: Await})

@@ -40,8 +40,8 @@ type Release struct {
 	// TargetStep is the step after which the release is held. Empty is the end.
 	TargetStep string `json:"targetStep,omitempty"`
 	// Flow is what a Run runs. It is empty for the delete hooks.
-	Flow string `json:"flow,omitempty"`
-	RequestedBy  string          `json:"requestedBy,omitempty"`
+	Flow        string `json:"flow,omitempty"`
+	RequestedBy string `json:"requestedBy,omitempty"`
 	// Baseline is the release that an undo restores.
 	Baseline int32 `json:"baseline,omitempty"`
 	// RollbackTo is the release whose bundle a rollback uses.
@@ -70,21 +70,21 @@ type Step struct {
 	StartedAt  time.Time          `json:"startedAt,omitzero"`
 	FinishedAt time.Time          `json:"finishedAt,omitzero"`
 	// Action is the kind of step: Converge, Job, HTTP, Gate, Wait or Watch.
-	Action string `json:"action"`
+	Action   string `json:"action"`
 	ExitCode *int32 `json:"exitCode,omitempty"`
 	// Log is the end of a Job's output.
-	Log string `json:"log,omitempty"`
-	Approvers []string `json:"approvers,omitempty"`
-	Signals []Signal `json:"signals,omitempty"`
-	Data map[string]string `json:"data,omitempty"`
+	Log       string            `json:"log,omitempty"`
+	Approvers []string          `json:"approvers,omitempty"`
+	Signals   []Signal          `json:"signals,omitempty"`
+	Data      map[string]string `json:"data,omitempty"`
 }
 
 // Signal is an approval or rejection that a gate has counted.
 type Signal struct {
-	By string `json:"by"`
+	By     string                `json:"by"`
 	Status v1alpha1.SignalStatus `json:"status"`
-	At time.Time `json:"at"`
-	Reason string `json:"reason,omitempty"`
+	At     time.Time             `json:"at"`
+	Reason string                `json:"reason,omitempty"`
 	// Pass counts the times that the gate had been reached.
 	Pass int32 `json:"pass"`
 }
@@ -106,4 +106,3 @@ type Object struct {
 	File string `json:"file,omitempty"`
 	Step string `json:"step,omitempty"`
 }
-

@@ -23,8 +23,8 @@ import (
 var (
 	applications = v1alpha1.GroupVersion.WithResource("applications")
 	releases     = v1alpha1.GroupVersion.WithResource("releases")
-	runs = v1alpha1.GroupVersion.WithResource("runs")
-	signals = v1alpha1.GroupVersion.WithResource("signals")
+	runs         = v1alpha1.GroupVersion.WithResource("runs")
+	signals      = v1alpha1.GroupVersion.WithResource("signals")
 )
 
 // ErrNotInstalled is returned where the cluster lacks Sluice's CRDs.
@@ -35,7 +35,7 @@ type Records struct {
 	// Application is nil if there is none.
 	Application *v1alpha1.Application
 	History     plan.History
-	Runs plan.Runs
+	Runs        plan.Runs
 }
 
 // Read returns the records, never older than this store's own last write.

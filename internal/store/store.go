@@ -23,8 +23,8 @@ type Store struct {
 
 	application *kube.Watch[*v1alpha1.Application]
 	releases    *kube.Watch[*v1alpha1.Release]
-	runs *kube.Watch[*v1alpha1.Run]
-	signals *kube.Watch[*v1alpha1.Signal]
+	runs        *kube.Watch[*v1alpha1.Run]
+	signals     *kube.Watch[*v1alpha1.Signal]
 
 	// Content never changes under its digest, so these are never stale.
 	bundles  map[v1alpha1.Digest]bundle.Bundle
@@ -45,7 +45,7 @@ func New(session *kube.Session, key types.NamespacedName) *Store {
 			kube.Query{Resource: runs, Namespace: key.Namespace, Labels: v1alpha1.ApplicationLabel + "=" + key.Name},
 			kube.Typed[v1alpha1.Run]),
 		// One that was made by hand need have no label.
-		signals: kube.NewWatch(session, kube.Query{Resource: signals, Namespace: key.Namespace}, kube.Typed[v1alpha1.Signal]),
+		signals:  kube.NewWatch(session, kube.Query{Resource: signals, Namespace: key.Namespace}, kube.Typed[v1alpha1.Signal]),
 		bundles:  map[v1alpha1.Digest]bundle.Bundle{},
 		programs: map[v1alpha1.Digest]program.Program{},
 	}

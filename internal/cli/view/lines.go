@@ -15,8 +15,8 @@ type lines struct {
 	namespace string
 	began     time.Time
 
-	mu sync.Mutex
-	said      map[topic]string
+	mu     sync.Mutex
+	said   map[topic]string
 	closed bool
 }
 

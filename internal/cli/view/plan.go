@@ -71,28 +71,28 @@ func (p Printer) Plan(plan report.Plan) {
 var stepWords = map[program.Op]string{program.Job: "run", program.HTTP: "http", program.Gate: "gate", program.Wait: "wait"}
 
 func (p Printer) change(change report.PlannedChange, namespace string) {
-		var after []string
-		for _, ref := range change.Follows {
-			after = append(after, nameOfRef(ref, namespace))
+	var after []string
+	for _, ref := range change.Follows {
+		after = append(after, nameOfRef(ref, namespace))
+	}
+	notes := change.Note
+	if len(after) > 0 {
+		notes = joined("; ", notes, "after "+strings.Join(after, ", "))
+	}
+	if change.Deferred {
+		notes = joined("; ", notes, "validated in its turn")
+	}
+	for _, v := range verbs {
+		if v.verb == change.Verb {
+			p.print(joined("  ", p.paint(v.style, v.mark+" "+v.word+" ")+p.paint(bold, nameOfRef(change.Ref, namespace)), p.paint(faint, notes)))
 		}
-		notes := change.Note
-		if len(after) > 0 {
-			notes = joined("; ", notes, "after "+strings.Join(after, ", "))
-		}
-		if change.Deferred {
-			notes = joined("; ", notes, "validated in its turn")
-		}
-		for _, v := range verbs {
-			if v.verb == change.Verb {
-				p.print(joined("  ", p.paint(v.style, v.mark+" "+v.word+" ")+p.paint(bold, nameOfRef(change.Ref, namespace)), p.paint(faint, notes)))
-			}
-		}
-		for line := range strings.Lines(change.Diff) {
-			p.print("    " + p.paint(diffStyle(line), strings.TrimSuffix(line, "\n")))
-		}
-		if change.Diff != "" {
-			p.print("")
-		}
+	}
+	for line := range strings.Lines(change.Diff) {
+		p.print("    " + p.paint(diffStyle(line), strings.TrimSuffix(line, "\n")))
+	}
+	if change.Diff != "" {
+		p.print("")
+	}
 }
 
 func diffStyle(line string) style {

@@ -250,7 +250,8 @@ spec:
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
             - message: targetStep must be one of spec.steps, or empty
-              rule: self.?targetStep.orValue(”) == ” || self.targetStep in self.?steps.orValue([])
+              rule: '!has(self.targetStep) || self.targetStep.size() == 0 || self.targetStep
+                in self.?steps.orValue([])'
           status:
             default:
               observedGeneration: -1
