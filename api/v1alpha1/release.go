@@ -27,7 +27,7 @@ type Release struct {
 //
 // +kubebuilder:validation:XValidation:rule="has(self.baseline) == has(oldSelf.baseline) && has(self.rollback) == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests) && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps) == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates)",message="only targetStep and abort may change"
 // +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
-// +kubebuilder:validation:XValidation:rule="!has(self.targetStep) || self.targetStep.size() == 0 || self.targetStep in self.?steps.orValue([])",message="targetStep must be one of spec.steps, or empty"
+// +kubebuilder:validation:XValidation:rule="!has(self.targetStep) || self.targetStep.size() == 0 || (has(self.steps) && self.steps.exists(step, step == self.targetStep))",message="targetStep must be one of spec.steps, or empty"
 type ReleaseSpec struct {
 	// +kubebuilder:validation:MaxLength=53
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"

@@ -24,7 +24,7 @@ type Run struct {
 // RunSpec is immutable, but for abort.
 //
 // +kubebuilder:validation:XValidation:rule="self.application == oldSelf.application && self.number == oldSelf.number && self.release == oldSelf.release && self.bundle == oldSelf.bundle && self.program == oldSelf.program",message="only abort may change"
-// +kubebuilder:validation:XValidation:rule="self.?flow == oldSelf.?flow && self.?deletion == oldSelf.?deletion && self.?gates == oldSelf.?gates && self.?requestedBy == oldSelf.?requestedBy",message="only abort may change"
+// +kubebuilder:validation:XValidation:rule="has(self.flow) == has(oldSelf.flow) && has(self.deletion) == has(oldSelf.deletion) && has(self.gates) == has(oldSelf.gates) && has(self.requestedBy) == has(oldSelf.requestedBy)",message="only abort may change"
 // +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
 type RunSpec struct {
 	// +kubebuilder:validation:MaxLength=53
@@ -35,14 +35,17 @@ type RunSpec struct {
 	// Flow is the flow that runs. It is empty for the delete hooks.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Flow string `json:"flow,omitempty"`
 	// Deletion is the request for deletion that the delete hooks run for.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Deletion Digest `json:"deletion,omitempty"`
 	// RequestedBy is who asked for it, by their own account.
 	// +kubebuilder:validation:MaxLength=512
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	RequestedBy string `json:"requestedBy,omitempty"`
 
 	// Release is the release that it runs against.
@@ -54,6 +57,7 @@ type RunSpec struct {
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=100
 	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Gates []Gate `json:"gates,omitempty"`
 
 	// Abort stops it, if it is still under way.

@@ -250,8 +250,8 @@ spec:
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
             - message: targetStep must be one of spec.steps, or empty
-              rule: '!has(self.targetStep) || self.targetStep.size() == 0 || self.targetStep
-                in self.?steps.orValue([])'
+              rule: '!has(self.targetStep) || self.targetStep.size() == 0 || (has(self.steps)
+                && self.steps.exists(step, step == self.targetStep))'
           status:
             default:
               observedGeneration: -1

@@ -76,11 +76,17 @@ spec:
                   hooks run for.
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               flow:
                 description: Flow is the flow that runs. It is empty for the delete
                   hooks.
                 maxLength: 63
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               gates:
                 items:
                   description: Gate is a gate of a Release or Run. It stands in their
@@ -106,6 +112,9 @@ spec:
                 maxItems: 100
                 type: array
                 x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               number:
                 description: Number counts the application's Runs.
                 format: int32
@@ -124,6 +133,9 @@ spec:
                 description: RequestedBy is who asked for it, by their own account.
                 maxLength: 512
                 type: string
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
             required:
             - application
             - bundle
@@ -137,8 +149,9 @@ spec:
                 && self.release == oldSelf.release && self.bundle == oldSelf.bundle
                 && self.program == oldSelf.program
             - message: only abort may change
-              rule: self.?flow == oldSelf.?flow && self.?deletion == oldSelf.?deletion
-                && self.?gates == oldSelf.?gates && self.?requestedBy == oldSelf.?requestedBy
+              rule: has(self.flow) == has(oldSelf.flow) && has(self.deletion) == has(oldSelf.deletion)
+                && has(self.gates) == has(oldSelf.gates) && has(self.requestedBy)
+                == has(oldSelf.requestedBy)
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
           status:

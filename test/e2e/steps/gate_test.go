@@ -1,0 +1,142 @@
+package steps
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/test/harness"
+)
+
+const twoFromQA = `steps: [{name: qa, gate: {approvers: ["group:qa"], count: 2}}, {name: all, apply: {}}]`
+
+func signalByHand(s *harness.Space, flags []string, release, by, groups string) harness.Result {
+	s.TB.Helper()
+	s.Write("signal.yaml", fmt.Sprintf("{apiVersion: sluice.dev/v1alpha1, kind: Signal, metadata: {generateName: by-hand-}, spec: {uid: %s, gate: qa, status: Success, by: %s, groups: [%s]}}",
+		s.Field("release/"+release, ".metadata.uid"), by, groups))
+	return s.TryKubectl(with(flags, "create", "-f", "signal.yaml")...)
+}
+
+func TestAGateOfTwoOpensOnlyForTwoApprovers(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	ana, ben, eve, deployer := as(s, "ana", "approver", "qa"), as(s, "ben", "approver", "qa"), as(s, "eve", "approver"), as(s, "ci", "deployer")
+	viewer := as(s, "val", "viewer", "qa")
+	staysShut := func(approvals int) {
+		t.Helper()
+		s.Sluice(with(deployer, "resume", "shop", "--wait=gate")...).Exits(0)
+		equal(s, "the message", wantPhase(s, v1alpha1.PhaseWaiting).Message, fmt.Sprintf("gate qa: %d of 2 approvals", approvals))
+		equal(s, "the configuration", message(s), "")
+	}
+
+	plain(s, twoFromQA, "one")
+	s.Sluice(with(deployer, "deploy", "--wait=gate")...).Exits(0).Says("Release 1 of shop is waiting", "sluice approve shop qa", "--release 1")
+	s.Sluice(with(ben, "approve", "shop")...).Exits(0)
+	plain(s, twoFromQA, "two")
+	s.Sluice(with(deployer, "deploy", "--wait=gate")...).Exits(0)
+	s.Sluice(with(ben, "approve", "shop", "--release", "1")...).Exits(2).Says("release 1 is not under way")
+	signalByHand(s, ana, "shop-1", "ana", "qa").Exits(0)
+	staysShut(0)
+
+	s.Sluice(with(ana, "approve", "shop", "qa", "--reason", "checkout works")...).Exits(0).Says("sluice resume")
+	s.Sluice(with(ana, "approve", "shop")...).Exits(0).Says("counts once")
+	signalByHand(s, ana, "shop-2", "ana", "qa").Exits(0)
+	s.Sluice(with(eve, "approve", "shop")...).Exits(2).Says("eve is not an approver", "group:qa")
+	s.Sluice(with(eve, "reject", "shop")...).Exits(2)
+	s.Sluice(with(viewer, "approve", "shop")...).Exits(1).Says("forbidden")
+	signalByHand(s, eve, "shop-2", "eve", "").Exits(0)
+	signalByHand(s, eve, "shop-2", "eve", "qa").Exits(1).Says("only groups that you are in")
+	signalByHand(s, ana, "shop-2", "ben", "qa").Exits(1).Says("your own user name")
+	s.Sluice(with(deployer, "promote", "shop", "--full")...).Exits(0)
+	staysShut(1)
+	s.Sluice(with(viewer, "status", "shop")...).Exits(0).Says("approved by ana")
+
+	following := s.Start(with(deployer, "resume", "shop")...).Await("waiting for")
+	s.Sluice(with(ben, "approve", "shop", "--release", "2")...).Exits(0)
+	following.Wait().Exits(0)
+	equal(s, "the configuration", message(s), "two")
+	s.Kubectl("delete", "signals", "--all")
+	s.Sluice("history", "shop").Exits(0).Says("release 2, gate qa: approved by ana at 20", "checkout works", "approved by ben")
+}
+
+func TestARejectionOrATimeoutRollsBack(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	plain(s, "", "one")
+	s.Sluice("deploy").Exits(0)
+
+	plain(s, "steps: [{name: all, apply: {}}, {name: qa, gate: {}}]", "two")
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	equal(s, "the configuration at the gate", message(s), "two")
+	s.Sluice("reject", "shop", "--reason", "checkout is broken").Exits(0).Says("Release 2 of shop is undone")
+	if got := wantPhase(s, v1alpha1.PhaseRolledBack).Message; !strings.Contains(got, "checkout is broken") {
+		t.Errorf("the message is %q, want the reason", got)
+	}
+	equal(s, "the configuration", message(s), "one")
+	s.Sluice("approve", "shop").Exits(2).Says("no release is under way")
+
+	plain(s, "steps: [{name: all, apply: {}}, {name: qa, gate: {}, timeout: 1s}]", "three")
+	s.Sluice("deploy").Exits(1).Says("timed out after 1s")
+	equal(s, "the configuration", message(s), "one")
+}
+
+func TestAnApprovalMayComeEarly(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	plain(s, "steps: [{name: first, gate: {}}, {name: second, gate: {}}]", "one")
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	s.Sluice("approve", "shop", "secnod").Exits(2).Says("did you mean second?")
+	s.Sluice("approve", "shop", "second").Exits(0).Says("waiting: gate first")
+	s.Sluice("approve", "shop").Exits(0).Says("Release 1 of shop is complete")
+}
+
+// fluxcd/flagger#1801
+func TestWhatBreaksWhileAGateWaitsFailsTheRelease(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	write(s, "steps: [{name: all, apply: {}}, {name: qa, gate: {}}]", harness.Workload{Name: "web"}.Deployment())
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	s.Kubectl("set", "image", "deployment/web", "app=example.test/APP::2")
+	s.Sluice("resume", "shop").Exits(1).Says("deployment/web", "InvalidImageName")
+}
+
+func TestDataReachesLaterStepsAsExactlyThatText(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	const line = `a "b" 'c' \d $(HOME) $$(X) ${{ release.number }} %41 &e=f/../?#, é`
+	const text = line + "\nsecond line"
+	listener := serve(s, ok)
+	plain(s, `steps:
+- {name: qa, gate: {}}
+- name: print
+  run: {image: `+harness.Image+`, args: [job, "<${{ steps.qa.data.text }}>"], env: [{name: MESSAGE, value: "[${{ steps.qa.data.text }}]"}]}
+- name: post
+  http:
+    url: "`+listener.URL+`/x/${{ steps.qa.data.text }}?q=${{ steps.qa.data.text }}"
+    headers: {X-Note: "${{ steps.qa.data.line }}"}
+    body: {note: "${{ steps.qa.data.text }}", within: "<${{ steps.qa.data.text }}>"}`, "one")
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	s.Sluice("approve", "shop", "--data", "text="+text, "--data", "line="+line).Exits(0)
+
+	equal(s, "argument and variable", s.Sluice("logs", "shop", "print").Exits(0).Stdout, "<"+text+"> ["+text+"]\n")
+	request := listener.got("/")[0]
+	equal(s, "path", request.URL.Path, "/x/"+text)
+	equal(s, "query", request.URL.Query().Get("q"), text)
+	equal(s, "header", request.Header.Get("X-Note"), line)
+	var body struct{ Note, Within string }
+	if err := json.Unmarshal([]byte(request.body), &body); err != nil {
+		t.Fatal(err)
+	}
+	equal(s, "body", body.Note+body.Within, text+"<"+text+">")
+}
+
+func TestMissingDataFailsTheStepBeforeItRuns(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	plain(s, "steps: [{name: qa, gate: {}}, "+job("print", "${{ steps.qa.data.ticket }}", 0, 0)+"}]", "one")
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	s.Sluice("approve", "shop").Exits(1).Says("print", "ticket")
+	wantRuns(s, "print", 0)
+}

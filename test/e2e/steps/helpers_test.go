@@ -1,0 +1,136 @@
+package steps
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/test/harness"
+)
+
+const (
+	image2 = "example.test/app:2"
+	// forever is a length in seconds that no test outlives.
+	forever = 3600
+)
+
+// write puts the application shop into the space's folder.
+func write(s *harness.Space, spec string, documents ...string) {
+	s.TB.Helper()
+	s.Write("sluice.yaml", harness.Application("shop", strings.Split(spec, "\n")...))
+	s.Write("k8s/app.yaml", documents...)
+}
+
+// plain is an application with no pods, and a message by which to tell its versions.
+func plain(s *harness.Space, spec, message string) {
+	s.TB.Helper()
+	write(s, spec, harness.ConfigMap("config", message))
+}
+
+func message(s *harness.Space) string {
+	s.TB.Helper()
+	return s.Field("configmap/config", ".data.MESSAGE")
+}
+
+// job returns a run step, less its closing brace, that prints the text, waits and exits with the code.
+func job(name, text string, code, seconds int) string {
+	return fmt.Sprintf(`{name: %s, run: {image: %s, args: [job, %q, "%d", "%d"]}`, name, harness.Image, text, code, seconds)
+}
+
+func stepOf(s *harness.Space, name string) report.Step {
+	s.TB.Helper()
+	steps := s.Status("shop").Release.Steps
+	i := slices.IndexFunc(steps, func(step report.Step) bool { return step.Name == name })
+	if i < 0 {
+		s.TB.Fatalf("there is no step %s in %+v", name, steps)
+	}
+	return steps[i]
+}
+
+func wantPhase(s *harness.Space, want v1alpha1.Phase) *report.Release {
+	s.TB.Helper()
+	release := s.Status("shop").Release
+	if release.Phase != want {
+		s.TB.Fatalf("the release is %s, want %s: %+v", release.Phase, want, release)
+	}
+	return release
+}
+
+func equal[T comparable](s *harness.Space, what string, got, want T) {
+	s.TB.Helper()
+	if got != want {
+		s.TB.Errorf("%s = %#v, want %#v", what, got, want)
+	}
+}
+
+// wantRuns checks how many pods the Jobs of a step have ever made. Events outlive both, and may come late.
+func wantRuns(s *harness.Space, step string, want int) {
+	s.TB.Helper()
+	var got int
+	s.Eventually(fmt.Sprintf("%s has run %d times", step, want), func() bool {
+		got = strings.Count(s.Kubectl("get", "events", "--field-selector", "reason=SuccessfulCreate,involvedObject.kind=Job",
+			"-o", "jsonpath={range .items[*]}{.involvedObject.name} {end}"), "shop-"+step+"-")
+		return got >= want
+	})
+	equal(s, "runs of "+step, got, want)
+}
+
+// as gives a user one of Sluice's roles, and returns the flags for being that user.
+func as(s *harness.Space, user, role string, groups ...string) []string {
+	s.TB.Helper()
+	s.Kubectl("create", "rolebinding", user, "--clusterrole=sluice:"+role, "--user="+user)
+	s.Eventually("the role is in force", func() bool {
+		return s.TryKubectl("auth", "can-i", "list", "releases.sluice.dev", "--as="+user).Code == 0
+	})
+	flags := []string{"--as=" + user}
+	for _, group := range groups {
+		flags = append(flags, "--as-group="+group)
+	}
+	return flags
+}
+
+func with(flags []string, args ...string) []string { return append(args, flags...) }
+
+// server records the requests that it gets.
+type server struct {
+	URL string
+
+	mu       sync.Mutex
+	requests []received
+}
+
+type received struct {
+	*http.Request
+	body string
+}
+
+func serve(s *harness.Space, answer http.HandlerFunc) *server {
+	recorder := &server{}
+	running := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		recorder.mu.Lock()
+		recorder.requests = append(recorder.requests, received{r, string(body)})
+		recorder.mu.Unlock()
+		answer(w, r)
+	}))
+	s.TB.Cleanup(func() {
+		running.CloseClientConnections()
+		running.Close()
+	})
+	recorder.URL = running.URL
+	return recorder
+}
+
+func ok(http.ResponseWriter, *http.Request) {}
+
+func (s *server) got(path string) []received {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.requests), func(r received) bool { return !strings.HasPrefix(r.URL.Path, path) })
+}

@@ -1,0 +1,89 @@
+package steps
+
+import (
+	"testing"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/test/harness"
+)
+
+const threePhases = `steps:
+- {name: a, apply: {objects: [configmap/a]}}
+- {name: b, apply: {selector: "tier=b"}}
+- {name: c, apply: {}}`
+
+func writePhases(s *harness.Space, spec, version string) {
+	write(s, spec, harness.ConfigMap("a", version), harness.ConfigMap("c", version),
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: b, labels: {tier: b}}, data: {MESSAGE: '"+version+"'}}")
+}
+
+func wantVersions(s *harness.Space, want string) {
+	s.TB.Helper()
+	equal(s, "the versions of a, b and c", s.Kubectl("get", "configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "jsonpath={.items[*].data.MESSAGE}"), want)
+}
+
+func TestAPipelineMovesAReleaseStepByStep(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	writePhases(s, threePhases, "1")
+	s.Sluice("deploy", "--until", "a").Exits(0).Says("held after a", "sluice promote shop")
+	wantVersions(s, "1")
+	equal(s, "objects in status", len(wantPhase(s, v1alpha1.PhaseWaiting).Objects), 3)
+	s.Sluice("deploy", "--until", "a").Exits(0)
+	s.Sluice("promote", "shop").Exits(0).Says("held after b")
+	wantVersions(s, "1 1")
+	s.Sluice("deploy").Exits(0).Says("Release 1 of shop is complete")
+
+	writePhases(s, threePhases+"\npromotion: Manual", "2")
+	following := s.Start("deploy").Await("held after a")
+	wantVersions(s, "2 1 1")
+	s.TryKubectl("patch", "release/shop-2", "--type=merge", "-p", `{"spec":{"targetStep":"d"}}`).Exits(1).Says("targetStep must be one of")
+	s.Kubectl("patch", "release/shop-2", "--type=merge", "-p", `{"spec":{"targetStep":"b"}}`)
+	s.Kubectl("wait", "release/shop-2", "--for=jsonpath={.status.achievedStep}=b", "--timeout="+harness.Patience.String())
+	wantVersions(s, "2 2 1")
+	s.Sluice("promote", "shop", "--to", "x").Exits(2).Says("there is no x")
+	s.Sluice("promote", "shop", "--full").Exits(0).Says("Release 2 of shop is complete")
+	following.Wait().Exits(0)
+
+	writePhases(s, threePhases, "3")
+	s.Sluice("deploy", "--until", "b").Exits(0)
+	s.Sluice("abort", "shop").Exits(0)
+	wantVersions(s, "2 2 2")
+}
+
+func TestGoingBackRepeatsGatesButNotCalls(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	listener := serve(s, ok)
+	plain(s, `steps: [{name: all, apply: {}}, {name: qa, gate: {}}, {name: tell, http: {url: "`+listener.URL+`"}}]`, "one")
+	s.Sluice("deploy", "--until", "tell").Exits(0)
+	s.Sluice("approve", "shop").Exits(0).Says("held after tell")
+	s.Sluice("promote", "shop", "--to", "all").Exits(0).Says("held after all")
+	s.Sluice("promote", "shop", "--full").Exits(0).Says("gate qa: 0 of 1 approvals")
+	s.Sluice("approve", "shop").Exits(0).Says("is complete")
+	equal(s, "calls", len(listener.got("/")), 1)
+}
+
+func TestDiffShowsWhatComesBeforeTheFirstGate(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	writePhases(s, "steps: [{name: first, apply: {objects: [configmap/c]}}, {name: qa, gate: {}}]", "1")
+	s.Sluice("diff").Exits(0).Says("> gate qa", "1 change before the first gate")
+	changes := harness.JSON[report.Plan](s.Sluice("diff", "-o", "json").Exits(0)).Changes
+	if len(changes) != 3 || changes[0].Name != "c" || changes[0].Gated || !changes[1].Gated {
+		t.Errorf("changes = %+v, want c, and the others behind the gate", changes)
+	}
+}
+
+func TestAStepWaitsForSomebodyElsesObject(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	plain(s, "steps: [{name: db, wait: {objects: [deploy/db]}}, {name: all, apply: {}}]", "one")
+	deploy := s.Start("deploy").Await("db Running")
+	equal(s, "the configuration", message(s), "")
+	s.Write("db.yaml", harness.Workload{Name: "db"}.Deployment())
+	s.Kubectl("apply", "-f", "db.yaml")
+	deploy.Wait().Exits(0)
+	equal(s, "ready pods", s.Field("deployment/db", ".status.readyReplicas"), "1")
+}
