@@ -50,7 +50,8 @@ func stopped(live *unstructured.Unstructured) bool {
 func podsLeft(live *unstructured.Unstructured, related readiness.Related) int {
 	left := 0
 	for _, pod := range related.Pods {
-		if pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
+		// One that was evicted long ago may stay for ever.
+		if ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed; !ended || pod.DeletionTimestamp != nil {
 			left++
 		}
 	}

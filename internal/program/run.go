@@ -31,7 +31,7 @@ func against(spec Spec, current Completed) *compiler {
 func alone(c *compiler, l list, what string, flows ...string) (Program, problem.List) {
 	c.settled = what
 	c.steps(l, step{flows: flows}, false)
-	return Program{Version: Version, Forward: c.tasks, Facts: c.Facts}, c.problems
+	return Program{Version: Version, Forward: c.tasks, Stages: c.stages, Facts: c.Facts}, c.problems
 }
 
 // rehearse compiles the steps that this release does not run, so that a mistake in them shows now, and not when they are needed.

@@ -2,7 +2,6 @@ package steps
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -44,7 +43,7 @@ func TestAPreHookHasTheNewVersionAndTakesNoRequestsFromTheOld(t *testing.T) {
 			if err := json.Unmarshal([]byte(s.Sluice("logs", "shop", "load").Exits(0).Stdout), &got); err != nil {
 				t.Fatal(err)
 			}
-			if got.Sent == 0 || got.Failed != 0 || len(got.Answers) != 1 || !strings.HasSuffix(fmt.Sprint(got.Answers), fmt.Sprintf(" old:%d]", got.Sent)) {
+			if got.Sent == 0 || got.Failed != 0 || got.Answers["old"] != got.Sent {
 				t.Errorf("requests during the hook: %+v; want all answered by the old version", got)
 			}
 			equal(s, "what the hooks left", s.Kubectl("get", "jobs,configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "name"), "configmap/config")
