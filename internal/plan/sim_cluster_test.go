@@ -28,9 +28,12 @@ const (
 // liveObject is an object in the model cluster.
 type liveObject struct {
 	manifest
-	applied              bundle.Object
-	uid                  types.UID
-	foreign              bool
+	applied bundle.Object
+	uid     types.UID
+	foreign bool
+	// transient marks the objects of a hook, which no bundle holds.
+	transient            bool
+	stopped              bool
 	changedAt, deletedAt time.Time
 
 	verdict  readiness.Verdict
@@ -42,6 +45,13 @@ type liveObject struct {
 
 func (o *liveObject) ready() bool { return o.verdict.State == readiness.Ready }
 
+func (o *liveObject) pods() int {
+	if o.stopped && o.dueAt.IsZero() {
+		return 0
+	}
+	return replicas
+}
+
 func (o *liveObject) finished() bool {
 	return o.is(bundle.Job) && (o.ready() || (o.verdict.State == readiness.Failed && !o.verdict.MayHeal))
 }
@@ -52,7 +62,7 @@ func (o *liveObject) expires() bool {
 }
 
 func (o *liveObject) shares(annotation string, want bundle.Object) bool {
-	return o.applied.Annotation(annotation) == want.Annotation(annotation)
+	return !o.stopped && o.applied.Annotation(annotation) == want.Annotation(annotation)
 }
 
 // cluster is an API server, its controllers and the clock.
@@ -87,6 +97,8 @@ func (c *cluster) take(action plan.Action, want bundle.Object) *plan.Refusal {
 	case (o == nil) != (action.UID == ""), o != nil && o.uid != action.UID:
 	case action.Verb == plan.Apply:
 		return c.apply(o, want)
+	case action.Verb == plan.Stop:
+		o.stopped, o.changedAt, o.dueAt, o.verdict = true, c.now, c.soon(3*time.Second), readiness.Verdict{State: readiness.Suspended}
 	case action.Verb == plan.DeletePods:
 		o.stuckPod, o.dueAt = false, c.soon(o.Takes)
 	case o != nil && o.deletedAt.IsZero():
@@ -97,6 +109,10 @@ func (c *cluster) take(action plan.Action, want bundle.Object) *plan.Refusal {
 
 func (c *cluster) apply(o *liveObject, want bundle.Object) *plan.Refusal {
 	m, digest := manifestOf(want), want.Annotation(v1alpha1.DigestAnnotation)
+	transient := m.ID != want.Ref().String()
+	if transient {
+		m.ID, m.Keep, m.Finalizer, m.Admission = want.Ref().String(), false, 0, admitted
+	}
 	switch {
 	case m.Admission == invalid:
 		return &plan.Refusal{Message: "a field is invalid", Final: true}
@@ -112,7 +128,7 @@ func (c *cluster) apply(o *liveObject, want bundle.Object) *plan.Refusal {
 		o = &liveObject{uid: types.UID(fmt.Sprint("uid-", c.created))}
 		c.objects[want.Ref()] = o
 	}
-	o.manifest, o.applied, o.changedAt = m, want, c.now
+	o.manifest, o.applied, o.changedAt, o.transient, o.stopped = m, want, c.now, transient, false
 	switch {
 	case !o.deletedAt.IsZero():
 	case m.is(bundle.ConfigMap):
@@ -166,7 +182,7 @@ func (c *cluster) control(o *liveObject) {
 		c.log("cluster", "%s is gone", o.ID)
 		return
 	}
-	if o.stuckPod {
+	if o.stuckPod || o.stopped {
 		return
 	}
 	o.turns++

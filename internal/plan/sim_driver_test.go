@@ -28,6 +28,9 @@ type driver struct {
 	*world
 	startedAt time.Time
 	work      *work
+	// waiting says that it is somebody else's turn, until wakeAt if that is not zero.
+	waiting bool
+	wakeAt  time.Time
 }
 
 // work is a program under way.
@@ -40,10 +43,13 @@ type work struct {
 	wanted map[string]map[bundle.Ref]bundle.Object
 	// refused is keyed by the digest of what was sent.
 	refused map[string]*plan.Refusal
+	owner   program.Owner
+	answers map[program.Attempt]answer
 }
 
 // turn takes one turn of the reconciler, and reports whether there was anything to do.
 func (d *driver) turn() (bool, error) {
+	d.waiting = false
 	if err := d.makeRelease(); err != nil {
 		return true, err
 	}
@@ -62,7 +68,7 @@ func (d *driver) makeRelease() error {
 	if plan.Deleting(d.app) {
 		return nil
 	}
-	spec, err := plan.Due(d.app, program.InputDigest(d.app.Spec.Source.Upload), d.history)
+	spec, err := plan.Due(d.app, program.InputDigest(d.app.Spec.Source.Upload, d.app.Spec), d.history)
 	if spec == nil {
 		return err
 	}
@@ -73,6 +79,7 @@ func (d *driver) makeRelease() error {
 		return nil
 	}
 	in := program.Input{Spec: d.spec(), Bundle: d.bundles[d.app.Spec.Source.Upload], Baseline: completed(spec.Baseline), Inventory: d.inventory()}
+	in.Facts = program.Facts{Application: d.app.Name, Namespace: d.app.Namespace, Number: spec.Number, Reason: spec.Reason, First: spec.Baseline == 0}
 	if spec.Rollback != nil {
 		in.Rollback = completed(spec.Rollback.To)
 		in.Bundle = in.Rollback.Bundle
@@ -83,6 +90,7 @@ func (d *driver) makeRelease() error {
 	}
 	spec.Bundle, spec.Program = in.Bundle.Digest(), bundle.Sum(p)
 	spec.Inventory = append(slices.Clone(d.history.Inventory()), spec.Bundle)
+	spec.Steps, spec.TargetStep = p.StageNames(), must(plan.FirstTarget(*spec, d.app.Spec.Promotion, p, d.history))
 	d.programs[spec.Program] = p
 
 	name := fmt.Sprint("release ", spec.Number)
@@ -105,10 +113,14 @@ func (d *driver) findWork() *work {
 	default:
 		w.program = program.Repair(d.programs[d.history.Current().Spec.Program])
 	}
+	w.owner, w.answers = owner, map[program.Attempt]answer{}
 	stored := must(json.Marshal(w.program))
 	w.program, w.programCopy = decode[program.Program](stored), decode[program.Program](stored)
 	for _, task := range slices.Concat(w.program.Forward, w.program.Undo) {
 		w.wanted[task.ID] = map[bundle.Ref]bundle.Object{}
+		if task.Op == program.Wait {
+			continue
+		}
 		for _, object := range program.Materialize(d.bundles[task.Target.Bundle], task.Target, owner) {
 			w.wanted[task.ID][object.Ref()] = object
 		}
@@ -142,7 +154,10 @@ func (d *driver) advance() error {
 	case len(l.Actions) > 0:
 		return d.act(l.Actions)
 	default:
-		d.pass(max(0, plan.Sooner(l.WakeAt, d.nextChange()).Sub(d.now)))
+		d.waiting, d.wakeAt = w.status.Phase == v1alpha1.PhaseWaiting, plan.Sooner(plan.Sooner(l.WakeAt, d.nextAnswer()), d.nextChange())
+		if !d.waiting {
+			d.pass(max(0, d.wakeAt.Sub(d.now)))
+		}
 	}
 	return nil
 }
@@ -159,7 +174,13 @@ func (d *driver) act(actions []plan.Action) error {
 		if err := d.acting(d.work, action); err != nil {
 			return err
 		}
-		refusal := d.take(action, want)
+		_, starts := startsHook(d.world, d.work, action)
+		var refusal *plan.Refusal
+		if action.Verb == plan.Call {
+			d.call(action.Task)
+		} else if refusal = d.take(action, want); starts && refusal == nil {
+			d.hookRuns = append(d.hookRuns, hookRun{release: d.work.release.Name, task: action.Task, job: d.objects[action.Ref]})
+		}
 		if refusal != nil {
 			refusal.RetryAt = d.now.Add(retryPause)
 			d.log("cluster", "refuses: %s", refusal.Message)

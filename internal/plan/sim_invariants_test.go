@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -36,6 +37,11 @@ var invariants = []invariant{
 	{name: "a Job runs once", acting: jobRunsOnce},
 	{name: "nothing foreign, kept or wanted is deleted", acting: deletesOnlyItsOwn},
 	{name: "the inventory holds all that is live", acting: listedBeforeApplied, stored: inventoryIsWhole},
+	{name: "a hook runs once", acting: hookRunsOnce},
+	{name: "a mid hook finds no pods", acting: midHookFindsNoPods},
+	{name: "one driver makes a call once", acting: callIsNotRepeated},
+	{name: "no hook outlives its release", decided: hooksAreClearedUp},
+	{name: "no gate is skipped", acting: actsOnlyPastOpenGates, decided: completesOnlyPastOpenGates},
 	{name: "the status is bounded", stored: bounded},
 }
 
@@ -59,7 +65,8 @@ func argumentsUnchanged(_ *world, l look) error {
 }
 
 func wakes(_ *world, l look) error {
-	if !plan.Ended(l.Status.Phase) && len(l.Actions) == 0 && l.WakeAt.IsZero() {
+	calling := slices.ContainsFunc(slices.Collect(maps.Values(l.observed.Calls)), func(c plan.CallState) bool { return !c.Done })
+	if !plan.Ended(l.Status.Phase) && l.Status.Phase != v1alpha1.PhaseWaiting && !calling && len(l.Actions) == 0 && l.WakeAt.IsZero() {
 		return fmt.Errorf("no action and no time to wake, in phase %s", l.Status.Phase)
 	}
 	return nil
@@ -99,6 +106,9 @@ func (w *world) reached(node program.Node, want bundle.Object) bool {
 
 func inOrder(w *world, l look) error {
 	for _, task := range plan.Running(l.work.program, l.work.status) {
+		if task.Op != program.Converge {
+			continue
+		}
 		nodes, wanted := task.Target.Present, l.work.wanted[task.ID]
 		applies := map[bundle.Ref]bool{}
 		for _, action := range l.Actions {
@@ -136,7 +146,7 @@ func inOrder(w *world, l look) error {
 
 func jobRunsOnce(w *world, k *work, action plan.Action) error {
 	want := k.wanted[action.Task][action.Ref]
-	if action.Ref.GroupKind() != bundle.Job || action.Verb != plan.Apply || action.UID != "" {
+	if action.Ref.GroupKind() != bundle.Job || action.Verb != plan.Apply || action.UID != "" || want.Annotation(v1alpha1.HookAnnotation) != "" {
 		return nil
 	}
 	if k.release == nil || k.release.Spec.Rollback != nil || k.status.Phase == v1alpha1.PhaseRollingBack {
@@ -156,7 +166,7 @@ func jobRunsOnce(w *world, k *work, action plan.Action) error {
 
 func deletesOnlyItsOwn(w *world, k *work, action plan.Action) error {
 	live := w.objects[action.Ref]
-	if live == nil || (action.Verb != plan.Delete && action.Verb != plan.DeleteWithPods) {
+	if live == nil || live.transient || (action.Verb != plan.Delete && action.Verb != plan.DeleteWithPods) {
 		return nil
 	}
 	want, wanted := k.wanted[action.Task][action.Ref]
@@ -169,7 +179,10 @@ func deletesOnlyItsOwn(w *world, k *work, action plan.Action) error {
 	return nil
 }
 
-func listedBeforeApplied(w *world, _ *work, action plan.Action) error {
+func listedBeforeApplied(w *world, k *work, action plan.Action) error {
+	if task, _ := k.program.Task(action.Task); task.Hook != nil {
+		return nil
+	}
 	lists := func(digest v1alpha1.Digest) bool { return w.bundles[digest].Has(action.Ref) }
 	if action.Verb == plan.Apply && !slices.ContainsFunc(w.history.Inventory(), lists) {
 		return fmt.Errorf("%s is applied and not listed", action.Ref)
@@ -179,8 +192,8 @@ func listedBeforeApplied(w *world, _ *work, action plan.Action) error {
 
 func inventoryIsWhole(w *world, _ *v1alpha1.Release) error {
 	for _, live := range w.sorted() {
-		if !live.foreign && !live.kept() {
-			if err := listedBeforeApplied(w, nil, plan.Action{Verb: plan.Apply, Ref: refOf(live.ID)}); err != nil {
+		if !live.foreign && !live.kept() && !live.transient {
+			if err := listedBeforeApplied(w, &work{}, plan.Action{Verb: plan.Apply, Ref: refOf(live.ID)}); err != nil {
 				return err
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/workload"
 )
 
 // fate is what an object's controller makes of it.
@@ -67,6 +68,9 @@ type manifest struct {
 	Expires bool
 	// Padding lengthens the controller's messages.
 	Padding int
+	// Recreate gives a Deployment that strategy. Offline, on a hook, names one that must have no pods.
+	Recreate bool   `json:",omitempty"`
+	Offline  string `json:",omitempty"`
 }
 
 var widget = schema.GroupKind{Group: "example.io", Kind: "Widget"}
@@ -116,15 +120,25 @@ func (m manifest) object() bundle.Object {
 	if m.is(bundle.ConfigMap) {
 		object.Object["data"] = map[string]any{"model": text}
 	}
+	pod := map[string]any{"containers": []any{map[string]any{"name": "app", "image": "app:" + strconv.Itoa(m.Version)}}}
 	if m.Reads != "" {
-		volume := map[string]any{"configMap": map[string]any{"name": refOf(m.Reads).Name}}
-		spec["template"] = map[string]any{"spec": map[string]any{"volumes": []any{volume}}}
+		pod["volumes"] = []any{map[string]any{"name": "config", "configMap": map[string]any{"name": refOf(m.Reads).Name}}}
+	}
+	if m.Reads != "" || m.is(bundle.Deployment) {
+		spec["template"] = map[string]any{"spec": pod}
+	}
+	if m.Recreate {
+		spec["strategy"] = map[string]any{"type": "Recreate"}
 	}
 	return bundle.Object{Unstructured: object}
 }
 
 func modelText(object bundle.Object) string {
 	text, _, _ := unstructured.NestedString(object.Object, "spec", "model")
+	if text == "" {
+		template, _ := workload.PodTemplate(object)
+		return template.Spec.Containers[0].Args[0]
+	}
 	return text
 }
 

@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,9 +15,10 @@ import (
 // observe sees the model as package cluster sees a real one. A new Op adds what it needs here.
 func (d *driver) observe() plan.Observed {
 	w := d.work
-	observed := plan.Observed{Patience: d.spec().PatienceOrDefault(), Targets: map[string]plan.Objects{}}
+	observed := plan.Observed{Patience: d.spec().PatienceOrDefault(), Targets: map[string]plan.Objects{}, Calls: map[string]plan.CallState{}}
 	if w.release != nil {
-		observed.Abort = w.release.Spec.Abort
+		observed.UID, observed.Abort, observed.TargetStep = w.release.UID, w.release.Spec.Abort, w.release.Spec.TargetStep
+		observed.Signals, observed.SignalsVerified = slices.Clone(d.signals), !d.forgeable
 		if newest := d.history.Newest(); newest != w.release {
 			observed.SupersededBy = newest.Name
 		} else if plan.Deleting(d.app) {
@@ -24,16 +26,38 @@ func (d *driver) observe() plan.Observed {
 		}
 	}
 	for _, task := range plan.Running(w.program, w.status) {
-		var objects plan.Objects
-		for _, node := range task.Target.Present {
-			objects.Present = append(objects.Present, d.observePresent(w.wanted[task.ID][node.Ref]))
+		observed.Targets[task.ID] = d.observeTask(task)
+		switch a, begun := w.answers[w.attemptAt(task.ID)]; {
+		case begun && a.at.After(d.now):
+			observed.Calls[task.ID] = plan.CallState{}
+		case begun:
+			observed.Calls[task.ID] = a.state
 		}
-		for _, node := range task.Target.Absent {
-			objects.Absent = append(objects.Absent, d.observeAbsent(node.Ref))
-		}
-		observed.Targets[task.ID] = objects
 	}
 	return observed
+}
+
+func (d *driver) observeTask(task program.Task) (objects plan.Objects) {
+	w := d.work
+	target := plan.TargetOf(task, plan.StepOf(w.status, task.ID), w.owner.Release)
+	if task.Hook != nil && len(target.Present) > 0 && w.wanted[task.ID][target.Present[0].Ref].Unstructured == nil {
+		for _, object := range must(task.Hook.Materialize(d.bundles[task.Target.Bundle], w.attemptAt(task.ID), w.owner, nil)) {
+			w.wanted[task.ID][object.Ref()] = object
+		}
+	}
+	for _, node := range target.Present {
+		if task.Op != program.Wait {
+			objects.Present = append(objects.Present, d.observePresent(w.wanted[task.ID][node.Ref]))
+		} else if live := d.objects[refOf(node.Ref.String())]; live != nil {
+			objects.Present = append(objects.Present, d.observePresent(live.applied))
+		} else {
+			objects.Present = append(objects.Present, plan.Object{Timeout: program.DefaultTimeout})
+		}
+	}
+	for _, node := range target.Absent {
+		objects.Absent = append(objects.Absent, d.observeAbsent(node.Ref))
+	}
+	return objects
 }
 
 func (d *driver) observePresent(want bundle.Object) plan.Object {
@@ -55,6 +79,15 @@ func (d *driver) observePresent(want bundle.Object) plan.Object {
 			OtherWork: !live.shares(v1alpha1.WorkAnnotation, want),
 			Inherited: !live.shares(v1alpha1.ReleaseAnnotation, want),
 		}
+	}
+	if live.transient && live.finished() && !o.Terminating {
+		o.Job.ExitCode = new(int32(1))
+		if live.ready() {
+			*o.Job.ExitCode = 0
+		}
+	}
+	if o.Stopped = live.stopped; o.Stopped {
+		o.Pods = live.pods()
 	}
 	if live.stuckPod {
 		o.StuckPods = []plan.Pod{{Name: want.GetName() + "-0"}}

@@ -36,17 +36,21 @@ func randomScenario(seed uint64) (scenario, cutter) {
 	var manifests []manifest
 	for version := range 2 + d.IntN(6) {
 		var next move
+		var then []move
 		switch {
 		case version == 0 || !d.oneIn(3):
 			manifests = d.edit(manifests, ids, version+1, waves)
-			next = deploy(manifests...)
+			if next = deploy(manifests...); seed%2 == 0 {
+				then = d.withSteps(next, manifests)
+				next, then = then[0], then[1:]
+			}
 		default:
 			next = pick(d, abort().afterTurns(d.IntN(12)), retry(), rollback())
 		}
 		if d.oneIn(4) {
 			next = next.afterTurns(d.IntN(15))
 		}
-		s.moves = append(s.moves, next)
+		s.moves = append(append(s.moves, next), then...)
 	}
 	if d.oneIn(2) {
 		s.moves = append(s.moves, deleteApplication().afterTurns(d.IntN(40)))
@@ -98,6 +102,7 @@ func (d dice) manifest(id string, version int, earlier []manifest) manifest {
 		m.Expires, fates = d.oneIn(2), []fate{broken, hanging, flaky, unpullable}
 	case bundle.Deployment, bundle.StatefulSet:
 		m.Reads, fates = pick(d, "", config), []fate{broken, hanging, flaky, unpullable, crashing}
+		m.Recreate = m.is(bundle.Deployment) && d.oneIn(3)
 	case widget:
 		fates = []fate{silent, silent, broken}
 	}

@@ -14,8 +14,8 @@ type scenario struct {
 
 	// ends lists the phases in which its releases, repairs and removals end.
 	ends string
-	// jobs is how many Jobs start.
-	jobs int
+	// jobs is how many of the application's Jobs start; hooks, how many of its steps'.
+	jobs, hooks int
 	// golden says that its trace is kept in testdata.
 	golden bool
 }

@@ -10,6 +10,7 @@ package plan_test
 //	sim_moves       what a user can do
 //	sim_scenarios   stories with a known outcome; sim_random makes others up
 //	sim_invariants  what must hold in all of them; sim_truth, when a release ends
+//	sim_step*       the same for hooks, calls, gates and promotion
 //
 // SLUICE_SIMULATIONS sets the number of random runs, and SLUICE_SEED the first seed.
 
@@ -18,6 +19,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -48,8 +50,8 @@ func (w *world) recent() string { return strings.Join(w.trace[max(0, len(w.trace
 
 func checkOutcome(t *testing.T, s scenario, w *world) {
 	t.Helper()
-	if ends := strings.Join(w.endings, " "); ends != s.ends || len(w.jobStarts) != s.jobs {
-		t.Fatalf("it ends %q and starts %q; want %q and %d Jobs\n%s", ends, w.jobStarts, s.ends, s.jobs, w.recent())
+	if ends := strings.Join(w.endings, " "); ends != s.ends || len(w.jobStarts) != s.jobs || len(w.hookRuns) != s.hooks {
+		t.Fatalf("it ends %q, and starts %q and %d hooks; want %q, %d Jobs and %d hooks\n%s", ends, w.jobStarts, len(w.hookRuns), s.ends, s.jobs, s.hooks, w.recent())
 	}
 }
 
@@ -63,7 +65,7 @@ func (w *world) contents() map[string]int {
 }
 
 func TestCutOffAtEveryPoint(t *testing.T) {
-	for _, s := range scenarios {
+	for _, s := range slices.Concat(scenarios, stepScenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			whole := play(t, s, 1, neverCut)
@@ -84,7 +86,7 @@ func TestCutOffAtEveryPoint(t *testing.T) {
 }
 
 func TestGoldenTraces(t *testing.T) {
-	for _, s := range scenarios {
+	for _, s := range slices.Concat(scenarios, stepScenarios) {
 		if !s.golden {
 			continue
 		}
@@ -117,7 +119,7 @@ func setting(t *testing.T, name string, otherwise uint64) uint64 {
 
 func TestRandomScenarios(t *testing.T) {
 	t.Parallel()
-	first, runs := setting(t, "SLUICE_SEED", 1), setting(t, "SLUICE_SIMULATIONS", 100)
+	first, runs := setting(t, "SLUICE_SEED", 1), setting(t, "SLUICE_SIMULATIONS", 200)
 	endings, cuts := map[string]int{}, 0
 	for seed := first; seed < first+runs; seed++ {
 		s, cut := randomScenario(seed)

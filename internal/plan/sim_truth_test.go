@@ -33,7 +33,7 @@ func truthfulEnd(w *world, l look) error {
 		return nil // a finalizer holds up the tidying, and the release says so
 	}
 	for _, live := range w.sorted() {
-		if !b.Has(refOf(live.ID)) && !live.foreign && !live.kept() {
+		if !b.Has(refOf(live.ID)) && !live.foreign && !live.kept() && !live.transient {
 			return fmt.Errorf("%s, but %s is left over", l.Status.Phase, live.ID)
 		}
 	}

@@ -31,7 +31,10 @@ type world struct {
 	bundles  map[v1alpha1.Digest]bundle.Bundle
 	programs map[v1alpha1.Digest]program.Program
 	// errand says that a repair or a removal has been asked for and is not over.
-	errand bool
+	errand  bool
+	signals []*v1alpha1.Signal
+	// forgeable says that the admission policy is not in force.
+	forgeable bool
 
 	cutter          cutter
 	cutPoints, cuts int
@@ -39,6 +42,7 @@ type world struct {
 	turns     int
 	endings   []string
 	jobStarts []string
+	hookRuns  []hookRun
 }
 
 func (w *world) spec() program.Spec { return program.Spec{ApplicationSpec: w.app.Spec} }
@@ -77,7 +81,9 @@ func simulate(s scenario, seed uint64, cut cutter) (*world, error) {
 			d = &driver{world: w, startedAt: w.now}
 		case err != nil:
 			return w, err
-		case busy:
+		case busy && !d.waiting:
+		case busy && len(moves) == 0 && !d.wakeAt.IsZero():
+			w.pass(max(0, d.wakeAt.Sub(w.now)))
 		case len(moves) == 0:
 			return w, nil
 		default:
@@ -112,7 +118,11 @@ func (w *world) decided(l look) error {
 }
 
 func (w *world) acting(k *work, action plan.Action) error {
-	w.log("driver", "%s %s", action.Verb, action.Ref)
+	if action.Verb == plan.Call {
+		w.log("driver", "calls %s", action.Task)
+	} else {
+		w.log("driver", "%s %s", action.Verb, action.Ref)
+	}
 	for _, rule := range invariants {
 		if rule.acting != nil {
 			if err := rule.acting(w, k, action); err != nil {

@@ -41,7 +41,7 @@ func TestPrograms(t *testing.T) {
 		},
 		{"repair", program.Repair(first.Program), []string{"repair: things data=Create migrate=Ran"}},
 		{"removal", program.Removal(bundleOf(t, config, web), program.Spec{}), []string{"delete: -web -config"}},
-		{"wait", program.Wait(bundleOf(t, job)), []string{"wait: migrate=Await"}},
+		{"wait", program.Waiting(bundleOf(t, job)), []string{"wait: migrate=Await"}},
 	} {
 		if diff := cmp.Diff(tc.want, outline(tc.program)); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", tc.name, diff)

@@ -19,7 +19,7 @@ func sent(t *testing.T, texts ...string) map[string]bundle.Object {
 	t.Helper()
 	release := completed(t, texts...)
 	objects := map[string]bundle.Object{}
-	for _, object := range program.Materialize(release.Bundle, release.Program.Objects(), owner) {
+	for _, object := range program.Materialize(release.Bundle, release.Program.Objects, owner) {
 		objects[object.GetName()] = object
 	}
 	if release.Bundle.Digest() != bundleOf(t, texts...).Digest() {
@@ -89,7 +89,7 @@ func TestMarks(t *testing.T) {
 	}
 
 	release := completed(t, annotated(job, "sluice.dev/digest: exported"))
-	second := program.Materialize(release.Bundle, release.Program.Objects(), program.Owner{Application: owner.Application, Release: "second"})[0]
+	second := program.Materialize(release.Bundle, release.Program.Objects, program.Owner{Application: owner.Application, Release: "second"})[0]
 	if second.Annotation(v1alpha1.DigestAnnotation) != first.Annotation(v1alpha1.DigestAnnotation) {
 		t.Error("the digest depends on the release, or on an earlier digest")
 	}
@@ -107,7 +107,7 @@ func TestAutoscaledWorkloadNamesItsAutoscaler(t *testing.T) {
 
 func TestAwaitedObjectsAreLeftAsWritten(t *testing.T) {
 	b := bundleOf(t, job)
-	got := program.Materialize(b, program.Wait(b).Forward[0].Target, owner)
+	got := program.Materialize(b, program.Waiting(b).Forward[0].Target, owner)
 	if diff := cmp.Diff(bundleOf(t, job).Objects, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -1,0 +1,135 @@
+package plan_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
+)
+
+var (
+	noHooks   v1alpha1.Hooks
+	installed = deploy(manifest{ID: config, Version: 1}, manifest{ID: api, Version: 1, Reads: config, Recreate: true}, manifest{ID: web, Version: 1})
+	changed   = deploy(manifest{ID: config, Version: 2}, manifest{ID: api, Version: 2, Reads: config, Recreate: true}, manifest{ID: web, Version: 2})
+	fine      = manifest{Takes: 5 * time.Second}
+)
+
+func pre(list ...step) v1alpha1.Hooks { return v1alpha1.Hooks{Pre: steps(list...)} }
+
+// onceAt makes the move as soon as a hook's Job is there.
+func (m move) onceAt(name string) move {
+	m.when = func(w *world) bool {
+		return slices.ContainsFunc(w.hookRuns, func(run hookRun) bool { return run.task == name })
+	}
+	return m
+}
+
+var stepScenarios = []scenario{
+	{name: "Every kind of step", ends: "Complete Complete", hooks: 4, golden: true, moves: []move{
+		installed,
+		changed.under(v1alpha1.Hooks{
+			Pre: steps(hook("migrate", fine).from(api)), Mid: steps(hook("offline", manifest{Offline: api})),
+			Post: steps(hook("smoke", fine)), Failure: steps(hook("unused", fine)),
+		}, hook("warm", fine).aside(), phase("backend", api), call("tell", healthy), pause("soak", api), gate("qa", 2)),
+		approve("ana", "qa"), approve("ana", "qa"), approve("eve", "qa"), promote(""), approve("ben", "qa"),
+	}},
+	{name: "A hook fails", ends: "Complete RolledBack", hooks: 4, golden: true, moves: []move{
+		installed,
+		changed.under(v1alpha1.Hooks{Pre: steps(hook("migrate", manifest{Fate: broken}).from(api).policy(v1alpha1.FailurePolicyRetry)), Failure: steps(hook("tell", fine))}),
+	}},
+	{name: "A mid hook fails, and the old pods come back", ends: "Complete RolledBack", hooks: 1, moves: []move{
+		installed, changed.under(v1alpha1.Hooks{Mid: steps(hook("offline", manifest{Offline: api, Fate: broken}))}),
+	}},
+	{name: "Failures are ignored", ends: "Complete", hooks: 2, moves: []move{
+		installed.under(pre(
+			hook("slow", manifest{Fate: hanging}).policy(v1alpha1.FailurePolicyIgnore), hook("bad", manifest{Fate: broken}).policy(v1alpha1.FailurePolicyIgnore),
+			call("deaf", hanging).policy(v1alpha1.FailurePolicyIgnore), gate("nobody", 1).within(time.Minute).policy(v1alpha1.FailurePolicyIgnore),
+		)),
+	}},
+	{name: "A call fails in the background", ends: "Complete RolledBack", moves: []move{
+		installed, changed.under(noHooks, call("tell", broken).policy(v1alpha1.FailurePolicyRetry).aside(), gate("qa", 1)),
+	}},
+	{name: "A rejection", ends: "Complete RolledBack", moves: []move{
+		installed, changed.under(noHooks, phase("backend", api), gate("qa", 2)), reject("eve", "qa"), approve("ana", "qa"), reject("ben", "qa"),
+	}},
+	{name: "No approval carries over", ends: "Superseded", moves: []move{
+		installed.under(noHooks, gate("qa", 2), phase("all")), approve("ana", "qa"), changed, approve("ben", "qa"),
+	}},
+	{name: "Without the policy a gate stays shut", ends: "", moves: []move{
+		dropPolicy(), installed.under(noHooks, gate("qa", 1), phase("all")), approve("ana", "qa"),
+	}},
+	{name: "A newer release lets a hook finish", ends: "Superseded Complete", hooks: 1, golden: true, moves: []move{
+		installed.under(pre(hook("migrate", fine), hook("never", fine))), changed.under(noHooks).onceAt("migrate"),
+	}},
+	{name: "An abort stops a hook", ends: "Complete RolledBack", hooks: 1, moves: []move{
+		installed, changed.under(pre(hook("migrate", manifest{Fate: hanging}).within(time.Hour))), abort().onceAt("migrate"),
+	}},
+	{name: "Going back repeats the gate, and not the hook", ends: "Complete", hooks: 1, spec: v1alpha1.ApplicationSpec{Promotion: v1alpha1.PromotionManual}, moves: []move{
+		installed.under(noHooks, phase("backend", api), gate("qa", 1), hook("once", fine)),
+		promote("once"), approve("ana", "qa"), promote("backend"), promote(""), approve("ben", "qa"),
+	}},
+}
+
+// withSteps gives a deploy random hooks and steps, and adds what people might do while it waits.
+func (d dice) withSteps(next move, manifests []manifest) []move {
+	var names []string
+	list := func(most int, phases bool) v1alpha1.Steps {
+		var written []step
+		for range d.IntN(most + 1) {
+			names = append(names, fmt.Sprint("s", len(names)))
+			written = append(written, d.step(names[len(names)-1], manifests, phases))
+		}
+		return steps(written...)
+	}
+	spec := v1alpha1.ApplicationSpec{Hooks: v1alpha1.Hooks{Pre: list(2, false), Post: list(1, false), Failure: list(1, false)}, Steps: list(4, true)}
+	if slices.ContainsFunc(manifests, func(m manifest) bool { return m.Recreate }) {
+		spec.Hooks.Mid = list(1, false)
+	}
+	if _, problems := program.Compile(program.Input{Spec: program.Spec{ApplicationSpec: spec}, Bundle: bundleOf(manifests...)}); len(problems) > 0 {
+		spec, names = v1alpha1.ApplicationSpec{}, nil
+	}
+	var written []step
+	for _, s := range spec.Steps {
+		written = append(written, step(s))
+	}
+	moves := []move{next.under(spec.Hooks, written...)}
+	for _, name := range names {
+		switch {
+		case d.oneIn(12):
+			moves = append(moves, reject(pick(d, "ana", "eve"), name))
+		case d.oneIn(8):
+			moves = append(moves, promote(pick(d, names...)).afterTurns(d.IntN(10)), promote(""))
+		}
+		moves = append(moves, approve(pick(d, "ana", "ana", "eve"), name).afterTurns(d.IntN(10)), approve(pick(d, "ana", "ben", "ben"), name).afterTurns(d.IntN(10)))
+	}
+	return moves
+}
+
+func (d dice) step(name string, manifests []manifest, phases bool) step {
+	var s step
+	switch kind := d.IntN(6); {
+	case kind == 0 && phases && len(manifests) > 0:
+		return phase(name, pick(d, manifests...).ID)
+	case kind == 1:
+		s = gate(name, pick[int32](d, 1, 2))
+	case kind == 2:
+		s = call(name, pick(d, healthy, healthy, healthy, broken, hanging))
+	case kind == 3:
+		s = pause(name)
+	default:
+		s = hook(name, manifest{Fate: pick(d, healthy, healthy, healthy, healthy, broken, hanging, unpullable), Takes: pick(d, 0, 20*time.Second)})
+		if i := slices.IndexFunc(manifests, func(m manifest) bool { return m.ID == api }); i >= 0 && d.oneIn(2) {
+			s = s.from(api)
+		}
+	}
+	if s.Gate == nil {
+		s = s.policy(pick(d, "", "", v1alpha1.FailurePolicyRetry, v1alpha1.FailurePolicyIgnore))
+		s.Background = d.oneIn(5)
+	}
+	if d.oneIn(3) {
+		s = s.within(time.Minute)
+	}
+	return s
+}
