@@ -32,7 +32,7 @@ It may come before the release has reached the gate. Without GATE it is for the 
 
 If you may not drive releases, the approval is recorded, and whoever may runs resume.`,
 		Example: `  sluice approve shop
-  sluice approve shop qa --release 7 --reason "checkout works" --data ticket=OPS-12`,
+  sluice approve shop qa --release 7 --reason=tested --data ticket=OPS-12`,
 	})
 }
 
@@ -41,7 +41,7 @@ func newReject(env *environment) *cobra.Command {
 		Use:     "reject APP [GATE]",
 		Short:   "Reject a gate, which rolls the release back",
 		Long:    `Reject fails a gate of the release under way, in your name. One rejection by an approver is enough.`,
-		Example: `  sluice reject shop qa --reason "checkout is broken"`,
+		Example: `  sluice reject shop qa --reason=OPS-13`,
 	})
 }
 

@@ -30,7 +30,7 @@ func back(content v1alpha1.Digest, from, to int32) *v1alpha1.Release {
 }
 
 func untidy(r *v1alpha1.Release) *v1alpha1.Release {
-	r.Status.Steps = []v1alpha1.StepStatus{{State: v1alpha1.StepIgnored}}
+	r.Status.Steps = []v1alpha1.StepStatus{{Action: "Converge", State: v1alpha1.StepIgnored}}
 	return r
 }
 

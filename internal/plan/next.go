@@ -117,6 +117,8 @@ func (m *move) run() {
 		trim(&m.Status, step)
 		if step.State != v1alpha1.StepRunning {
 			m.conclude(task, step, t.order < finish && !out.final)
+			// Those that went on until now need a last turn.
+			m.WakeAt = m.now
 		}
 	}
 }

@@ -154,7 +154,11 @@ func (d *driver) advance() error {
 	case len(l.Actions) > 0:
 		return d.act(l.Actions)
 	default:
-		d.waiting, d.wakeAt = w.status.Phase == v1alpha1.PhaseWaiting, plan.Sooner(plan.Sooner(l.WakeAt, d.nextAnswer()), d.nextChange())
+		d.waiting, d.wakeAt = w.status.Phase == v1alpha1.PhaseWaiting, plan.Sooner(l.WakeAt, d.nextAnswer())
+		// Something that the release does not wait for may crash for ever.
+		if !d.waiting || d.turns < maxTurns/10 {
+			d.wakeAt = plan.Sooner(d.wakeAt, d.nextChange())
+		}
 		if !d.waiting {
 			d.pass(max(0, d.wakeAt.Sub(d.now)))
 		}

@@ -15,7 +15,7 @@ const (
 	applyTask   = "apply"
 	stopTask    = "stop"
 	restTask    = "apply-rest"
-	pruneTask   = "prune"
+	PruneTask   = "prune"
 	RestoreTask = "restore"
 	cleanUpTask = "clean-up"
 )
@@ -88,7 +88,7 @@ func (c *compiler) forward() {
 	c.join()
 	c.steps(list{"spec.hooks.post", c.Spec.Hooks.Post}, step{}, true)
 	c.join()
-	prune := c.tidy(pruneTask, c.objects, c.Bundle)
+	prune := c.tidy(PruneTask, c.objects, c.Bundle)
 	prune.After = c.watch(prune.ID)
 	c.add(prune)
 	if !recreates {
@@ -121,7 +121,7 @@ func (c *compiler) undo() {
 	c.steps(list{"spec.hooks.failure", c.Spec.Hooks.Failure}, step{}, true)
 	var failureHooks []string
 	for i := first; i < len(c.tasks); i++ {
-		c.tasks[i].Follows, failureHooks = hooks, append(failureHooks, c.tasks[i].ID)
+		c.tasks[i].Follows, failureHooks = slices.Concat(c.tasks[i].Follows, hooks), append(failureHooks, c.tasks[i].ID)
 	}
 	if c.Baseline != nil {
 		cleanUp := c.tidy(cleanUpTask, restore.Target, c.Baseline.Bundle)

@@ -74,12 +74,17 @@ func (c *compiler) converge(s step, task Task, target Target) {
 	task.Target = target.only(func(ref bundle.Ref) bool { return !c.applied[ref] })
 	// A release that goes on from a failure here should lack as little as it can.
 	task.Target.Restore = task.Ignore
+	task.Follows = c.rivals(task.Target)
 	c.add(task)
 	if len(s.when) > 0 {
 		return
 	}
+	inFull := map[bundle.Ref]Mode{}
+	for _, node := range c.objects.Present {
+		inFull[node.Ref] = node.Mode
+	}
 	for _, node := range task.Target.Present {
-		if node.Mode == c.modeOf(node.Ref) && (s.Apply != nil || !task.Ignore) {
+		if node.Mode == inFull[node.Ref] && (s.Apply != nil || !task.Ignore) {
 			c.claimed[node.Ref], c.applied[node.Ref] = true, !s.aside && !task.Ignore
 		}
 	}
@@ -88,9 +93,19 @@ func (c *compiler) converge(s step, task Task, target Target) {
 	}
 }
 
-func (c *compiler) modeOf(ref bundle.Ref) Mode {
-	object, _ := c.Bundle.Get(ref)
-	return mode(object, c.baseline)
+// rivals returns the background tasks that write some of a target's objects. Two tasks at work on one object would undo each other.
+func (c *compiler) rivals(target Target) []string {
+	wanted := refs{}
+	for _, node := range target.Present {
+		wanted[node.Ref] = true
+	}
+	var ids []string
+	for _, task := range c.tasks {
+		if task.Op == Converge && task.Background && slices.ContainsFunc(task.Target.Present, func(node Node) bool { return wanted[node.Ref] }) {
+			ids = append(ids, task.ID)
+		}
+	}
+	return ids
 }
 
 // changes reports whether the release gives an object another form than the baseline's. That includes new configuration for its pods.

@@ -81,7 +81,8 @@ func OfStatus(status v1alpha1.ReleaseStatus) Release {
 				view.Removed = append(view.Removed, object)
 			case !listed:
 				places[s.Undo][object.Ref()], *list = len(*list), append(*list, object)
-			case (*list)[at].State != v1alpha1.ObjectFailed:
+			// Pruning only gives Jobs their time to live.
+			case (*list)[at].State != v1alpha1.ObjectFailed && path.Base(s.Name) != program.PruneTask:
 				(*list)[at] = object
 			}
 		}

@@ -33,10 +33,10 @@ func TestJSONIsAContract(t *testing.T) {
 	undone := v1alpha1.ReleaseStatus{
 		Phase: v1alpha1.PhaseRolledBack, Message: cause, FinishedAt: &metav1.Time{Time: at(40).Time},
 		Steps: []v1alpha1.StepStatus{
-			{Name: "apply", State: v1alpha1.StepFailed, Message: cause, Attempts: 1, Total: 2, StartedAt: at(1), FinishedAt: at(31)},
-			{Name: "prune", State: v1alpha1.StepSkipped, FinishedAt: at(31)},
-			{Name: "restore", State: v1alpha1.StepSucceeded, Undo: true, Attempts: 1, Done: 1, Total: 1, StartedAt: at(31), FinishedAt: at(35)},
-			{Name: "clean-up", State: v1alpha1.StepSucceeded, Undo: true, Attempts: 1, Done: 1, Total: 1, StartedAt: at(35), FinishedAt: at(40)},
+			{Action: "Converge", Name: "apply", State: v1alpha1.StepFailed, Message: cause, Attempts: 1, Total: 2, StartedAt: at(1), FinishedAt: at(31)},
+			{Action: "Converge", Name: "prune", State: v1alpha1.StepSkipped, FinishedAt: at(31)},
+			{Action: "Converge", Name: "restore", State: v1alpha1.StepSucceeded, Undo: true, Attempts: 1, Done: 1, Total: 1, StartedAt: at(31), FinishedAt: at(35)},
+			{Action: "Converge", Name: "clean-up", State: v1alpha1.StepSucceeded, Undo: true, Attempts: 1, Done: 1, Total: 1, StartedAt: at(35), FinishedAt: at(40)},
 		},
 		Objects: []v1alpha1.ObjectStatus{crashed, failing, deployment("restore", "web", v1alpha1.ObjectReady), removed},
 	}
@@ -67,7 +67,7 @@ func TestJSONIsAContract(t *testing.T) {
 
 func TestObjectOfTwoStepsIsListedOnce(t *testing.T) {
 	view := report.OfStatus(v1alpha1.ReleaseStatus{
-		Steps:   []v1alpha1.StepStatus{{Name: "apply"}, {Name: "prune"}},
+		Steps:   []v1alpha1.StepStatus{{Action: "Converge", Name: "apply"}, {Action: "Converge", Name: "prune"}},
 		Objects: []v1alpha1.ObjectStatus{deployment("apply", "web", v1alpha1.ObjectReady), deployment("prune", "web", v1alpha1.ObjectReady)},
 	})
 	if len(view.Objects) != 1 || view.Objects[0].Step != "apply" {

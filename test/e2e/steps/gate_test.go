@@ -140,3 +140,19 @@ func TestMissingDataFailsTheStepBeforeItRuns(t *testing.T) {
 	s.Sluice("approve", "shop").Exits(1).Says("print", "ticket")
 	wantRuns(s, "print", 0)
 }
+
+func TestAGateWithApproversStaysShutWhereSignalsCanBeForged(t *testing.T) {
+	t.Parallel()
+	s := harness.Real(t)
+	eve := as(s, "eve", "approver")
+	// Other tests share the cluster, so the policy is lifted for this namespace alone.
+	s.Kubectl("label", "namespace", s.Namespace, "example.test/unguarded=true")
+	s.Kubectl("patch", "validatingadmissionpolicybinding", "signals.sluice.dev", "--type=merge", "-p",
+		`{"spec":{"matchResources":{"namespaceSelector":{"matchExpressions":[{"key":"example.test/unguarded","operator":"DoesNotExist"}]}}}}`)
+	plain(s, `steps: [{name: qa, gate: {approvers: [ana]}}, {name: all, apply: {}}]`, "one")
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	s.Eventually("a forgery is let in", func() bool { return signalByHand(s, eve, "shop-1", "ana", "").Code == 0 })
+
+	s.Sluice("resume", "shop", "--wait=gate").Exits(0).Says("0 of 1 approvals", "admission policy")
+	equal(s, "the configuration", message(s), "")
+}

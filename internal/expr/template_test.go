@@ -1,0 +1,64 @@
+package expr_test
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/internal/expr"
+)
+
+// expanded is what the kubelet makes of an argument, if every variable is set.
+func expanded(text string) string {
+	return regexp.MustCompile(`\$\$|\$\([^)]*\)`).ReplaceAllStringFunc(text, func(match string) string {
+		if match == "$$" {
+			return "$"
+		}
+		return "a variable"
+	})
+}
+
+func TestAnyTextSurvivesItsPlace(t *testing.T) {
+	fromJSON := func(document string) (text string) {
+		_ = json.Unmarshal([]byte(document), &text)
+		return text
+	}
+	fromQuery := func(address string) string {
+		parsed, err := url.Parse(address)
+		if err != nil {
+			return err.Error()
+		}
+		return parsed.Query().Get("q")
+	}
+	places := []struct {
+		template string
+		escape   expr.Escape
+		read     func(string) string
+	}{
+		{"${{ v }}", expr.InContainer, expanded},
+		{"${{ v }}", expr.InJSON, fromJSON},
+		{`"${{ v }}"`, expr.InJSON, fromJSON},
+		{"http://example.test/?q=${{ v }}&r=1", expr.InURL, fromQuery},
+	}
+	pieces := []string{"$", "(", ")", "$(A)", "${{ v }}", "}}", `"`, `\`, "\n", " ", "+", "&q=", "#", "%", "/", "..", "é", "a"}
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, place := range places {
+		template, err := expr.NewEnv("v").Template(place.template)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 500 {
+			var text strings.Builder
+			for range random.IntN(6) {
+				text.WriteString(pieces[random.IntN(len(pieces))])
+			}
+			rendered, err := template.Render(map[string]any{"v": text.String()}, place.escape)
+			if got := place.read(rendered); err != nil || got != text.String() {
+				t.Fatalf("%q in %s is written %q and read %q (%v)", text.String(), place.template, rendered, got, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package program_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"sluice.dev/sluice/internal/program"
+)
+
+const (
+	database = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {template: {spec: {containers: [{name: db, image: "db:1"}]}}}}`
+	server   = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: api, annotations: {sluice.dev/depends-on: statefulset/db}},
+	  spec: {strategy: {type: Recreate}, template: {spec: {containers: [{name: api, image: "api:1", envFrom: [{configMapRef: {name: config}}]}]}}}}`
+	worker = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: worker}, spec: {template: {spec: {containers: [{name: worker, image: "worker:1"}]}}}}`
+)
+
+func TestStepsBecomeTasks(t *testing.T) {
+	first := completed(t, config, database, server, worker)
+	upgrade := bundleOf(t, edit(config, "red", "blue"), database, edit(server, "api:1", "api:2"), edit(worker, "worker:1", "worker:2"))
+	for spec, want := range map[string][]string{
+		"hooks: {pre: [{name: migrate, run: {from: deployment/api}}]}": {"migrate/needs: config=Create db", "migrate:", "apply: config worker api", "prune:"},
+		"hooks: {mid: [{name: offline, run: {image: tool}}]}":          {"stop: api=Stop", "offline:", "apply: config worker db api", "prune:"},
+		"steps: [{name: qa, gate: {}}]":                                {"apply: config worker db api", "qa:", "prune:"},
+		"steps: [{name: backend, apply: {objects: [deployment/api]}}, {name: qa, gate: {}}]": {
+			"backend: config db api", "qa:", "apply-rest: worker", "prune:",
+		},
+		"{hooks: {post: [{name: twice, flow: both}]}, flows: {both: [{name: a, flow: one}, {name: b, flow: one}], one: [{name: x, gate: {}}]}}": {
+			"apply: config worker db api", "twice/a/x:", "twice/b/x:", "prune:",
+		},
+	} {
+		p := compile(t, program.Input{Spec: specOf(t, spec), Bundle: upgrade, Baseline: first, Inventory: first.Bundle})
+		p.Undo, p.Forward = nil, slices.DeleteFunc(p.Forward, func(task program.Task) bool { return task.Op == program.Watch })
+		if diff := cmp.Diff(want, outline(p)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", spec, diff)
+		}
+	}
+}
+
+func TestBadSteps(t *testing.T) {
+	const afterGate = "steps: [{name: qa, gate: {}}, {name: a, "
+	for spec, want := range map[string]string{
+		"steps: [{name: a}]":                                                                 "has no action",
+		"steps: [{name: a, gate: {}, wait: {for: 1s}}]":                                      "several actions",
+		"steps: [{name: a, gate: {}}, {name: a, gate: {}}]":                                  "a second step",
+		"steps: [{name: a, run: {}}]":                                                        "neither from nor image",
+		"steps: [{name: a, run: {from: configmap/config}}]":                                  "configmap/config",
+		"steps: [{name: a, run: {from: deployment/api, container: apj}}]":                    "api",
+		"steps: [{name: a, wait: {}}]":                                                       "neither for nor objects",
+		"steps: [{name: a, apply: {selector: tier=none}}]":                                   "tier=none",
+		"steps: [{name: a, gate: {approvers: [ana], count: 2}}]":                             "could never open",
+		"steps: [{name: a, http: {url: 'ftp://example.test'}}]":                              "not an http or https URL",
+		"steps: [{name: a, http: {url: 'http://ana:secret@example.test'}}]":                  "holds a login",
+		"steps: [{name: a, http: {url: 'http://example.test', method: PSOT}}]":               "did you mean POST",
+		"steps: [{name: a, run: {image: tool, args: ['${{ steps.a.data.x }}']}}]":            "no step a has ended",
+		afterGate + "http: {url: 'http://${{ steps.qa.data.host }}/'}}]":                     "would choose the host",
+		afterGate + "run: {image: t, command: [sh, -c], args: ['${{ steps.qa.data.x }}']}}]": "a shell would run",
+		"hooks: {delete: [{name: a, apply: {}}]}":                                            "a delete hook",
+		"flows: {unused: [{name: a, run: {from: deployment/apj}}]}":                          "did you mean deployment/api",
+		"flows: {a: [{name: again, flow: a}]}":                                               "circle",
+	} {
+		_, problems := program.Compile(program.Input{Spec: specOf(t, spec), Bundle: bundleOf(t, config, database, server)})
+		if len(problems) != 1 || !strings.Contains(problems[0].Cause, want) || problems[0].File != "sluice.yaml" || problems[0].Fix == "" {
+			t.Errorf("%s: got %+v, want one problem with a file, a way out and %q", spec, problems, want)
+		}
+	}
+}
+
+func TestOnlyStepsThatAReleaseRunsAreItsInput(t *testing.T) {
+	digest := func(spec string) string { return string(program.InputDigest("v1-00", specOf(t, spec).ApplicationSpec)) }
+	const calling = "hooks: {pre: [{name: a, flow: f}]}\n"
+	for _, tc := range []struct {
+		a, b string
+		same bool
+	}{
+		{"{}", "hooks: {pre: []}", true},
+		{"{}", "flows: {f: [{name: a, gate: {}}]}", true},
+		{"{}", "promotion: Manual", true},
+		{"{}", "steps: [{name: a, gate: {}}]", false},
+		{calling + "flows: {f: [{name: a, gate: {}}]}", calling + "flows: {f: [{name: b, gate: {}}]}", false},
+	} {
+		if same := digest(tc.a) == digest(tc.b); same != tc.same {
+			t.Errorf("%q and %q: same input = %t, want %t", tc.a, tc.b, same, tc.same)
+		}
+	}
+}
