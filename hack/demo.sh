@@ -31,10 +31,23 @@ sluice install --crds-only
 chapter "Release a database, a migration Job and two services, each once what it needs is ready."
 sluice deploy
 
-chapter "Change a ConfigMap. Only the pods that read it are replaced."
+chapter "Change a ConfigMap, with a migration hook first, and an approval between the two services."
 edit k8s/config.yaml 's/welcome/welcome back/'
+tee -a sluice.yaml <<'YAML'
+  hooks:
+    pre:
+      - name: add-column
+        run: {from: deployment/api, args: [job, "added a column for the greeting"]}
+  steps:
+    - {name: backend, apply: {objects: [deployment/api]}}
+    - {name: qa, gate: {}}
+YAML
 sluice diff
-sluice deploy
+sluice deploy --wait=gate
+
+chapter "No process is running now, and the release could wait for days. Approve it."
+sluice approve shop qa --reason=tested
+cp "$root/examples/shop/sluice.yaml" .
 
 chapter "Release something broken. Sluice names the cause, and restores what ran, configuration included."
 edit k8s/config.yaml 's/welcome back/orders.total/'

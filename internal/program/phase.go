@@ -73,7 +73,7 @@ func (c *compiler) converge(s step, task Task, target Target) {
 	}
 	task.Target = target.only(func(ref bundle.Ref) bool { return !c.applied[ref] })
 	// A release that goes on from a failure here should lack as little as it can.
-	task.Target.Restore = task.Ignore
+	task.Target.Restore = task.Ignore && s.Apply != nil
 	task.Follows = c.rivals(task.Target)
 	c.add(task)
 	if len(s.when) > 0 {

@@ -36,11 +36,25 @@ func TestTheQuickStartWorks(t *testing.T) {
 	follow(harness.Simulated(t), "README.md", "Quick start").Says("Release 1 of shop is complete", "shop is deleted")
 }
 
+func TestTheRecipesWork(t *testing.T) {
+	t.Parallel()
+	for section, want := range map[string][]string{
+		"A database migration":    {"add-column │ added orders.total", "Release 1 of shop is complete"},
+		"A manual check":          {"is waiting: gate qa", "checked under OPS-12", "Release 1 of shop is complete", "gate qa: approved by"},
+		"A pipeline in two calls": {`"achievedStep": "prepare"`, "Release 1 of shop is complete"},
+	} {
+		t.Run(section, func(t *testing.T) {
+			t.Parallel()
+			follow(harness.Real(t), "docs/recipes.md", section).Says(want...)
+		})
+	}
+}
+
 func demo(s *harness.Space) harness.Result {
 	cmd := s.Command(filepath.Join(harness.Root(), "hack", "demo.sh"), filepath.Dir(s.Kubeconfig), s.Namespace)
 	cmd.Env = append(cmd.Env, "SLUICE_TEST_BINARY="+harness.Binary(s.TB))
 	s.TB.Cleanup(func() { _ = os.RemoveAll(filepath.Join(filepath.Dir(s.Kubeconfig), "shop-"+s.Namespace)) })
-	return s.Launch(cmd).Wait().Exits(0).Says("Release 2 of shop is complete", "failed and was rolled back", "To go on")
+	return s.Launch(cmd).Wait().Exits(0).Says("add-column Succeeded", "Release 2 of shop is waiting", "Release 2 of shop is complete", "failed and was rolled back", "To go on")
 }
 
 func TestTheDemoRunsOnASimulatedNode(t *testing.T) {
