@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"net/textproto"
 	"net/url"
 	"regexp"
 	"slices"
@@ -20,7 +19,7 @@ import (
 
 const (
 	defaultCallTimeout = 30 * time.Second
-	contentType        = "Content-Type"
+	contentType        = "content-type"
 )
 
 // Call is the request of an http step. Its URL, headers and body may hold expressions.
@@ -54,7 +53,7 @@ func (c *compiler) call(s step) {
 			c.refuse(s.field+field, "this is not a header", "A name has letters, digits and dashes, and a value has one line.")
 		}
 		c.template(s, field, value, task.Scope)
-		call.Headers[textproto.CanonicalMIMEHeaderKey(name)] = value
+		call.Headers[strings.ToLower(name)] = value
 	}
 	if written.SecretRef != nil {
 		if call.Secret = written.SecretRef.Name; call.Secret == "" {

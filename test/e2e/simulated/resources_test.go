@@ -40,7 +40,7 @@ func TestTheClusterRefusesAnInvalidApplication(t *testing.T) {
 	}
 }
 
-func TestOfAReleaseOnlyAbortMayChange(t *testing.T) {
+func TestOfAReleaseOnlyTheControlsMayChange(t *testing.T) {
 	t.Parallel()
 	s := harness.Simulated(t)
 	deploy(s, marker("config", "")).Exits(0)
@@ -50,7 +50,7 @@ func TestOfAReleaseOnlyAbortMayChange(t *testing.T) {
 	patch(`"application": "other", "number": 2, "reason": "Retry", "requestedBy": "ana", "input": "v1-ab", "bundle": "v1-ab", "program": "v1-ab", "inventory": []`).
 		Exits(1).Says("spec.application:", "spec.number:", "spec.reason:", "spec.requestedBy:", "spec.input:", "spec.bundle:", "spec.program:", "spec.inventory:")
 	for _, addedOrRemoved := range []string{`"baseline": 1`, `"requestedBy": null`, `"requests": {"retry": "x"}`, `"rollback": {"from": 1, "to": 1, "overrides": "v1-ab"}`} {
-		patch(addedOrRemoved).Exits(1).Says("only abort may change")
+		patch(addedOrRemoved).Exits(1).Says("only targetStep and abort may change")
 	}
 	patch(`"abort": true`).Exits(0)
 	patch(`"abort": null`).Exits(1).Says("an abort cannot be taken back")

@@ -80,7 +80,9 @@ func TestAFailingHookIsExplainedAndLeavesTheOldVersionAlone(t *testing.T) {
 	web := harness.Workload{Name: "web", Container: "envFrom: [{secretRef: {name: login}}],"}
 	write(s, "", harness.Secret("login", "the-old-one"), web.Deployment())
 	s.Sluice("deploy").Exits(0)
-	versions := func() string { return s.Kubectl("get", "deployment/web", "secret/login", "-o", "jsonpath={.items[*].metadata.generation}{.items[*].data}") }
+	versions := func() string {
+		return s.Kubectl("get", "deployment/web", "secret/login", "-o", "jsonpath={.items[*].metadata.generation}{.items[*].data}")
+	}
 	before := versions()
 
 	web.Image = image2
