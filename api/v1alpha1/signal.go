@@ -87,4 +87,10 @@ type Gate struct {
 	// +kubebuilder:validation:items:MaxLength=512
 	// +optional
 	Approvers []string `json:"approvers,omitempty"`
+	// Data names the keys without which a later step would fail.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=4096
+	// +optional
+	Data []string `json:"data,omitempty"`
 }

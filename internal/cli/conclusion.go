@@ -22,6 +22,9 @@ func conclusion(ctx context.Context, env *environment, e *engine.Engine, err err
 	if work != nil && view.Pin(*work) != "" {
 		carryOn = fmt.Sprintf("`%s --release %d` carries on; `%s --release %[2]d` undoes it.", resume, work.Number, ops.Command(e.Key, "abort"))
 	}
+	if work != nil && work.Phase == v1alpha1.PhaseWaiting {
+		carryOn = fmt.Sprintf("It waits for `%s`.", view.WayOn(*work, commandFor(e)))
+	}
 	var failure *ops.Failure
 	switch {
 	case errors.As(err, &failure):

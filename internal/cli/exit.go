@@ -77,7 +77,7 @@ func (env *environment) explain(err error) *ending {
 	case apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota"):
 		end.next = "Have the quota raised. Each release is kept in two Secrets or more, and spec.revisionHistoryLimit says how many releases are."
 	case apierrors.IsForbidden(err):
-		end.next = "Ask a cluster administrator for that right. The built-in roles view, edit and admin cover Sluice once it is installed."
+		end.next = "Ask a cluster administrator for that right. The built-in roles view, edit and admin cover Sluice once it is installed, and sluice:approver is enough to approve."
 	case apierrors.IsInvalid(err):
 		end.code, end.next = exitBadInput, "Correct that, and run the command again."
 	default:

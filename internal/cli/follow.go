@@ -154,7 +154,7 @@ func (d *display) show(p engine.Progress) {
 	case p.Trouble != nil:
 		notice = "trying again: " + rootCause(p.Trouble).Error()
 	case d.work != nil && d.work.Phase == v1alpha1.PhaseWaiting && d.command != nil:
-		notice = view.WhileWaiting(*d.work, d.command)
+		notice = "waiting for `" + view.WayOn(*d.work, d.command) + "`; it is safe to stop this command"
 	case p.Driver != "":
 		notice = "following " + p.Driver + ", which is driving; if it has died, this process takes over in a few seconds"
 	}

@@ -32,9 +32,9 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	if newest == nil {
 		return view, nil
 	}
-	view.Release = new(e.workView(ctx, r.Application, store.OfRelease(newest), driver != ""))
+	view.Release = new(e.fullView(ctx, r.Application, store.OfRelease(newest), driver != ""))
 	if run := r.Runs.Newest(); run != nil && (!plan.Ended(run.Status.Phase) || !run.CreationTimestamp.Before(&newest.CreationTimestamp)) {
-		view.Run = new(e.workView(ctx, r.Application, store.OfRun(run), driver != ""))
+		view.Run = new(e.fullView(ctx, r.Application, store.OfRun(run), driver != ""))
 	}
 	view.Release.Objects = append(view.Release.Objects, e.unrecorded(ctx, r.Application, newest, *view.Release)...)
 	if current == nil {
@@ -88,6 +88,24 @@ func (e *Engine) health(ctx context.Context, app *v1alpha1.Application, release 
 		objects[i] = report.OfObject(status)
 	}
 	return objects, well, nil
+}
+
+// fullView adds the Signals that are waiting for a driver: approvers often may not drive.
+func (e *Engine) fullView(ctx context.Context, app *v1alpha1.Application, w *store.Work, driven bool) report.Release {
+	if len(w.Gates) == 0 || plan.Ended(w.Status.Phase) {
+		return e.workView(ctx, app, w, driven)
+	}
+	// Where they cannot be read, the record is all that there is to show.
+	signals, _ := e.Store.Signals(ctx, w)
+	view := e.workView(ctx, app, w, driven)
+	heard := report.OfStatus(plan.Overheard(w.UID, w.Gates, w.Status, signals))
+	for i, step := range heard.Steps {
+		if i < len(view.Steps) && len(step.Signals) > len(view.Steps[i].Signals) {
+			view.Steps[i].Signals, view.Steps[i].Message, view.Message = step.Signals, step.Message, heard.Message
+		}
+	}
+	view.Uncounted = plan.Unheard(w.Gates, w.Status, signals)
+	return view
 }
 
 // workView returns a Release or Run with all its objects, as far as they can be read; the status records only some.

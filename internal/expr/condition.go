@@ -23,8 +23,8 @@ type Condition struct {
 	*expression
 }
 
-// Paths returns what the condition reads.
-func (c *Condition) Paths() []Path { return c.paths }
+// Reads returns what the condition reads.
+func (c *Condition) Reads() []Read { return c.reads }
 
 // String returns the expression as it was written.
 func (c *Condition) String() string { return c.source }

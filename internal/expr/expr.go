@@ -45,7 +45,7 @@ type typed struct {
 type expression struct {
 	source  string
 	program cel.Program
-	paths   []Path
+	reads   []Read
 }
 
 // NewEnv declares variables that hold JSON-like values. It costs nothing until
@@ -121,7 +121,7 @@ func (e *Env) compile(source string, want *cel.Type) (*expression, error) {
 		return nil, fmt.Errorf("the result is of type %s, not %s", got, want)
 	}
 	program, err := env.Program(ast, cel.CostLimit(MaxCost))
-	return &expression{source: source, program: program, paths: pathsOf(ast, e.variables)}, err
+	return &expression{source: source, program: program, reads: readsOf(ast, e.variables)}, err
 }
 
 var undeclared = regexp.MustCompile(`^(undeclared reference to '([^']*)').*`)

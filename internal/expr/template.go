@@ -95,15 +95,15 @@ func (e *Env) Template(text string) (*Template, error) {
 	return t, nil
 }
 
-// Paths returns what the expressions read.
-func (t *Template) Paths() []Path {
-	var paths []Path
+// Reads returns what the expressions read.
+func (t *Template) Reads() []Read {
+	var reads []Read
 	for _, compiled := range t.compiled {
 		if compiled != nil {
-			paths = append(paths, compiled.paths...)
+			reads = append(reads, compiled.reads...)
 		}
 	}
-	return paths
+	return reads
 }
 
 // Render puts each expression's value in its place. A value is never itself searched for expressions.

@@ -46,7 +46,7 @@ func Logs(ctx context.Context, e *engine.Engine, which Which, name string) (io.R
 		}
 	}
 	if name, err = program.Find(name, names); err != nil {
-		return nil, problem.New(err.Error(), fmt.Sprintf("Name a run step that has started; `%s` shows the steps.", Command(e.Key, "status")))
+		return nil, problem.New("among the run steps that have started, "+err.Error(), fmt.Sprintf("Only those have output; `%s` shows the steps.", Command(e.Key, "status")))
 	}
 	w := last[name]
 	step := plan.StepOf(w.Status, name)

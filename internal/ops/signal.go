@@ -91,8 +91,25 @@ func Signal(ctx context.Context, e *engine.Engine, v Vote) (Receipt, error) {
 		receipt.Note = fmt.Sprintf("%s has %s %s already, which counts once", spec.By, word, at)
 		return receipt, nil
 	}
+	if missing := v.lacks(at.Gate, plan.Counted(at.Gate, spec.Pass, given)); missing != "" {
+		return Receipt{}, problem.New(fmt.Sprintf("this would open %s without the data %s, and a later step would fail", at, missing), "Add --data "+missing+"=VALUE.")
+	}
 	receipt.Note = fmt.Sprintf("%s has %s %s", spec.By, word, at)
 	return receipt, e.Store.CreateSignal(ctx, at.work, spec)
+}
+
+// lacks returns a key that later steps read and that nobody has given, if this vote is the last that the gate needs.
+func (v Vote) lacks(gate v1alpha1.Gate, earlier []*v1alpha1.Signal) string {
+	if v.Status != v1alpha1.SignalSuccess || len(earlier)+1 < int(gate.Count) {
+		return ""
+	}
+	for _, key := range gate.Data {
+		_, given := v.Data[key]
+		if !given && !slices.ContainsFunc(earlier, func(s *v1alpha1.Signal) bool { _, has := s.Spec.Data[key]; return has }) {
+			return key
+		}
+	}
+	return ""
 }
 
 func (v Vote) check() error {

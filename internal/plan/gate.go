@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/program"
 )
@@ -36,7 +38,9 @@ func PassOf(step v1alpha1.StepStatus) int32 {
 func Counted(gate v1alpha1.Gate, pass int32, signals []*v1alpha1.Signal) []*v1alpha1.Signal {
 	var counted []*v1alpha1.Signal
 	for _, signal := range slices.SortedFunc(slices.Values(signals), func(a, b *v1alpha1.Signal) int {
-		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
+		// Times have whole seconds only.
+		return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(len(a.ResourceVersion), len(b.ResourceVersion)),
+			cmp.Compare(a.ResourceVersion, b.ResourceVersion), cmp.Compare(a.Name, b.Name))
 	}) {
 		s := signal.Spec
 		repeated := slices.ContainsFunc(counted, func(other *v1alpha1.Signal) bool { return other.Spec.By == s.By && other.Spec.Status == s.Status })
@@ -70,7 +74,7 @@ func gate(t turn) outcome {
 	if i := slices.IndexFunc(counted, func(signal *v1alpha1.Signal) bool { return signal.Spec.Status == v1alpha1.SignalFailure }); i >= 0 {
 		return t.ended(v1alpha1.StepFailed, strings.TrimSuffix("rejected by "+counted[i].Spec.By+": "+counted[i].Spec.Reason, ": "))
 	}
-	t.step.Message = fmt.Sprintf("%d of %d approvals", approvals, g.Count)
+	t.step.Message = tally(approvals, g)
 	if approvals >= g.Count {
 		t.step.Data = data
 		return t.ended(v1alpha1.StepSucceeded, t.step.Message)
@@ -79,6 +83,30 @@ func gate(t turn) outcome {
 		t.step.Message += "; " + Unverified
 	}
 	return t.bound(outcome{step: t.step, waits: true})
+}
+
+func tally(approvals int32, g v1alpha1.Gate) string {
+	return fmt.Sprintf("%d of %d approvals", approvals, g.Count)
+}
+
+// Overheard returns a status that also shows the Signals which no driver has counted yet. It is for readers, and is never stored.
+func Overheard(uid types.UID, gates []v1alpha1.Gate, status v1alpha1.ReleaseStatus, signals []*v1alpha1.Signal) v1alpha1.ReleaseStatus {
+	m := move{Decision: Decision{Status: *status.DeepCopy()}}
+	for _, g := range gates {
+		step := m.step(g.Name)
+		if step == nil || step.FinishedAt != nil || strings.HasSuffix(step.Message, Unverified) {
+			continue
+		}
+		before, seen := described(*step), *step
+		seen.Attempts = PassOf(*step)
+		seen = gate(turn{task: program.Task{Gate: &g}, step: seen, observed: Observed{UID: uid, Signals: signals, SignalsVerified: true}}).step
+		if step.Signals = seen.Signals; step.State == v1alpha1.StepRunning {
+			if step.Message = seen.Message; m.Status.Message == before {
+				m.Status.Message = described(*step)
+			}
+		}
+	}
+	return m.Status
 }
 
 // Unheard reports whether a waiting gate has Signals that no driver has counted yet.

@@ -57,6 +57,10 @@ func TestBadSteps(t *testing.T) {
 		"steps: [{name: a, run: {image: tool, args: ['${{ steps.a.data.x }}']}}]":            "no step a has ended",
 		afterGate + "http: {url: 'http://${{ steps.qa.data.host }}/'}}]":                     "would choose the host",
 		afterGate + "run: {image: t, command: [sh, -c], args: ['${{ steps.qa.data.x }}']}}]": "a shell would run",
+		afterGate + "gate: {}, when: 'steps.qa.data.ok == true'}]":                           "is text",
+		afterGate + "run: {image: t, args: ['${{ steps.qa.data.n.a }}']}}]":                  "is text",
+		afterGate + `gate: {}, when: 'steps.qa.state == "Suceeded"'}]`:                       "did you mean Succeeded",
+		afterGate + `gate: {}, when: 'release.reason != "install"'}]`:                        "is never",
 		"hooks: {delete: [{name: a, apply: {}}]}":                                            "a delete hook",
 		"flows: {unused: [{name: a, run: {from: deployment/apj}}]}":                          "did you mean deployment/api",
 		"flows: {a: [{name: again, flow: a}]}":                                               "circle",
@@ -65,6 +69,17 @@ func TestBadSteps(t *testing.T) {
 		if len(problems) != 1 || !strings.Contains(problems[0].Cause, want) || problems[0].File != "sluice.yaml" || problems[0].Fix == "" {
 			t.Errorf("%s: got %+v, want one problem with a file, a way out and %q", spec, problems, want)
 		}
+	}
+}
+
+func TestAGateAsksForTheDataThatStepsCannotDoWithout(t *testing.T) {
+	p := compile(t, program.Input{Bundle: bundleOf(t, config), Spec: specOf(t, `steps:
+- {name: qa, gate: {}}
+- {name: a, run: {image: t, args: ["${{ steps.qa.data.ticket }}"]}}
+- {name: b, run: {image: t, args: ["${{ has(steps.qa.data.note) ? steps.qa.data.note : '' }}"]}}
+- {name: c, when: "has(steps.qa.data.x) == true", run: {image: t, args: ["${{ steps.qa.data.x }}"]}}`)})
+	if diff := cmp.Diff([]string{"ticket"}, p.Gates()[0].Data); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
 

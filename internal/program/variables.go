@@ -3,6 +3,7 @@ package program
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -79,25 +80,27 @@ func render(text string, variables Variables, escape expr.Escape) (string, error
 func (c *compiler) template(s step, field, text string, scope Scope) bool {
 	template, err := stepEnv.Template(text)
 	if err != nil {
-		c.refuse(s.field+field, err.Error(), "Write CEL between ${{ and }}, such as ${{ release.number }}.")
+		c.refuse(s.field+field, err.Error(), "Write CEL between ${{ and }}, such as ${{ release.number }}."+dashHint(text))
 		return false
 	}
-	return c.resolve(s, field, template.Paths(), scope)
+	return c.resolve(s, field, template.Reads(), scope)
 }
 
 func (c *compiler) condition(s step, field, source string, env *expr.Env, scope Scope) {
 	condition, err := env.Condition(source)
 	if err != nil {
-		c.refuse(s.field+field, err.Error(), "Write CEL that is true or false, such as !release.first, with no ${{ }} around it.")
+		c.refuse(s.field+field, err.Error(), "Write CEL that is true or false, such as !release.first, with no ${{ }} around it."+dashHint(source))
 		return
 	}
-	c.resolve(s, field, condition.Paths(), scope)
+	c.resolve(s, field, condition.Reads(), scope)
 }
 
 // resolve checks the names that CEL cannot, and adds the steps among them to the scope.
-func (c *compiler) resolve(s step, field string, paths []expr.Path, scope Scope) (readsSteps bool) {
+func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope) (readsSteps bool) {
 	const fix = "Expressions read application, release (number, reason, first, cause) and steps.NAME (data, state)."
-	for _, path := range paths {
+	for _, read := range reads {
+		path := read.Path
+		c.checkComparison(s, field, read)
 		unknown := func(at int, known []string) bool {
 			if len(path) <= at || slices.Contains(known, path[at]) {
 				return false
@@ -117,11 +120,51 @@ func (c *compiler) resolve(s step, field string, paths []expr.Path, scope Scope)
 			readsSteps = true
 			if id, ok := c.earlier(s, field, path[1]); ok && !unknown(2, stepFields) {
 				scope[path[1]] = id
-				c.noteRead(s, field, id, path[2:])
+				c.noteRead(s, field, id, path[2:], slices.ContainsFunc(reads, guards))
 			}
 		}
 	}
 	return readsSteps
+}
+
+// guards reports whether a read may be there to find out if some data was given.
+func guards(read expr.Read) bool { return read.Optional || read.Path[len(read.Path)-1] == "data" }
+
+var dashedName = regexp.MustCompile(`\b(steps|versions)\.(\w+-[-\w]+)`)
+
+func dashHint(source string) string {
+	if found := dashedName.FindStringSubmatch(source); found != nil {
+		return fmt.Sprintf(" A name with a dash is written %s['%s'].", found[1], found[2])
+	}
+	return ""
+}
+
+var (
+	reasons     = []string{string(v1alpha1.ReasonInstall), string(v1alpha1.ReasonChanged), string(v1alpha1.ReasonRetry), string(v1alpha1.ReasonRollback)}
+	endedStates = []string{string(v1alpha1.StepSucceeded), string(v1alpha1.StepFailed), string(v1alpha1.StepIgnored), string(v1alpha1.StepSkipped)}
+)
+
+// checkComparison refuses a comparison that could never hold. In a `when`, it would skip a gate without a word.
+func (c *compiler) checkComparison(s step, field string, read expr.Read) {
+	path, name := read.Path, strings.Join(read.Path, ".")
+	isData := path[0] == "steps" && len(path) > 3 && path[2] == "data"
+	var values []string
+	switch {
+	case isData && (len(path) > 4 || (read.Compared && !read.IsText)):
+		c.refuse(s.field+field, strings.Join(path[:4], ".")+" is text", "Compare it with text, as in == 'true', or convert it with int() or double().")
+	case !read.Compared:
+	case name == "release.reason":
+		values = reasons
+	case path[0] == "steps" && len(path) == 3 && path[2] == "state":
+		values = endedStates
+	case name == "release.number" || name == "release.first":
+		if read.IsText {
+			c.refuse(s.field+field, name+" is not text", "Leave out the quotes.")
+		}
+	}
+	if values != nil && !slices.Contains(values, read.Text) {
+		c.refuse(s.field+field, fmt.Sprintf("%s is never %q%s", name, read.Text, didYouMean(read.Text, values)), "It is one of "+strings.Join(values, ", ")+".")
+	}
 }
 
 // earlier finds the step that a name means: one of the same flow, or else of the flows around it.
@@ -147,7 +190,7 @@ func (c *compiler) earlier(s step, field, name string) (string, bool) {
 }
 
 // noteRead has a call keep the fields of its answer that later steps read, and no others: an answer may hold secrets.
-func (c *compiler) noteRead(s step, field, id string, path expr.Path) {
+func (c *compiler) noteRead(s step, field, id string, path expr.Path, guarded bool) {
 	if len(path) > 0 && path[0] != "data" {
 		return
 	}
@@ -157,6 +200,8 @@ func (c *compiler) noteRead(s step, field, id string, path expr.Path) {
 		task.Call.Keep = slices.Compact(slices.Sorted(slices.Values(append(task.Call.Keep, path[1]))))
 	case task.Call != nil:
 		task.Call.KeepAll = true
+	case task.Gate != nil && len(path) > 1 && !guarded && len(s.when) == 0 && !c.undoing && s.FailurePolicy != v1alpha1.FailurePolicyIgnore:
+		task.Gate.Data = slices.Compact(slices.Sorted(slices.Values(append(task.Gate.Data, path[1]))))
 	case task.Gate == nil && len(path) > 0:
 		c.refuse(s.field+field, "step "+id+" gives no data", "Only a gate and an http step give data.")
 	}

@@ -47,7 +47,7 @@ func ofWork(meta metav1.ObjectMeta, gates []v1alpha1.Gate, status v1alpha1.Relea
 	view.StartedAt = cmp.Or(view.StartedAt, meta.CreationTimestamp.UTC())
 	for _, gate := range gates {
 		if i := slices.IndexFunc(view.Steps, func(s Step) bool { return s.Name == gate.Name }); i >= 0 {
-			view.Steps[i].Approvers = gate.Approvers
+			view.Steps[i].Approvers, view.Steps[i].Asks = gate.Approvers, gate.Data
 		}
 	}
 	return view

@@ -39,6 +39,8 @@ type Release struct {
 	AchievedStep string          `json:"achievedStep"`
 	// TargetStep is the step after which the release is held. Empty is the end.
 	TargetStep string `json:"targetStep,omitempty"`
+	// Uncounted says that a gate has Signals which take effect only once a driver has seen them.
+	Uncounted bool `json:"uncounted,omitempty"`
 	// Flow is what a Run runs. It is empty for the delete hooks.
 	Flow        string `json:"flow,omitempty"`
 	RequestedBy string `json:"requestedBy,omitempty"`
@@ -73,10 +75,12 @@ type Step struct {
 	Action   string `json:"action"`
 	ExitCode *int32 `json:"exitCode,omitempty"`
 	// Log is the end of a Job's output.
-	Log       string            `json:"log,omitempty"`
-	Approvers []string          `json:"approvers,omitempty"`
-	Signals   []Signal          `json:"signals,omitempty"`
-	Data      map[string]string `json:"data,omitempty"`
+	Log       string   `json:"log,omitempty"`
+	Approvers []string `json:"approvers,omitempty"`
+	// Asks names the keys of data that a gate must be given.
+	Asks    []string          `json:"asks,omitempty"`
+	Signals []Signal          `json:"signals,omitempty"`
+	Data    map[string]string `json:"data,omitempty"`
 }
 
 // Signal is an approval or rejection that a gate has counted.

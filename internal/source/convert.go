@@ -5,13 +5,17 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"sluice.dev/sluice/api/v1alpha1"
 )
 
 // converter turns a tree that is within the limits into the types of JSON.
 // Aliases are copied, so that changing one value never changes another.
 type converter struct {
 	tolerateDuplicates bool
-	faults             []fault
+	// literalKeys keeps keys such as n and on, which kubectl reads as false and true.
+	literalKeys bool
+	faults      []fault
 	// lostValues is set once something could not be converted.
 	lostValues bool
 }
@@ -59,6 +63,9 @@ func (c *converter) mapping(node *yaml.Node) map[string]any {
 			c.lose(flaw)
 			continue
 		}
+		if c.literalKeys {
+			key = unalias(pair[0]).Value
+		}
 		if _, repeated := fields[key]; repeated && !c.tolerateDuplicates {
 			c.note(duplicateKey(key, pair[0].Line))
 		}
@@ -76,6 +83,19 @@ func (c *converter) mapping(node *yaml.Node) map[string]any {
 		}
 	}
 	return fields
+}
+
+// isApplication reports whether a document is Sluice's own, whose bodies of requests must go out as they were written.
+func isApplication(root *yaml.Node) bool {
+	for root.Kind == yaml.DocumentNode && len(root.Content) > 0 {
+		root = root.Content[0]
+	}
+	for i := 1; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
+		if root.Content[i-1].Value == "apiVersion" {
+			return root.Content[i].Value == v1alpha1.GroupVersion.String()
+		}
+	}
+	return false
 }
 
 func duplicateKey(key string, line int) fault {

@@ -100,7 +100,7 @@ func (r *reader) readDocument(doc *document) {
 	doc.tree.Store(root)
 	defer doc.tree.Store(nil)
 
-	c := converter{tolerateDuplicates: r.saved}
+	c := converter{tolerateDuplicates: r.saved, literalKeys: isApplication(root)}
 	value := c.value(root)
 	for _, flaw := range c.faults {
 		r.report(doc.origin(flaw.line), "", flaw.cause, flaw.fix)

@@ -58,7 +58,7 @@ func (s *Store) ProvePolicy(ctx context.Context, w *Work) (Proof, error) {
 		return Proof{}, nil
 	}
 	if !apierrors.IsForbidden(err) || !strings.Contains(err.Error(), "ValidatingAdmissionPolicy '"+policyName+"'") {
-		return Proof{}, fmt.Errorf("checking that Signals cannot be forged: %w", err)
+		return Proof{}, fmt.Errorf("trying a Signal, in a dry run: %w", err)
 	}
 	binding, err := s.session.Metadata.Resource(admissionv1.SchemeGroupVersion.WithResource("validatingadmissionpolicybindings")).Get(ctx, policyName, metav1.GetOptions{})
 	switch {

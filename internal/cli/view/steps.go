@@ -48,13 +48,21 @@ func Pin(work report.Release) string {
 	return fmt.Sprintf(" --release %d", work.Number)
 }
 
-// WhileWaiting says how to move on work that a command is following.
-func WhileWaiting(work report.Release, command Command) string {
+// WayOn returns the command that work waits for.
+func WayOn(work report.Release, command Command) string {
 	way := command("promote")
 	if i := slices.IndexFunc(work.Steps, waitingGate); i >= 0 {
-		way = command("approve", work.Steps[i].Name)
+		way = command("approve", approval(work.Steps[i])...)
 	}
-	return "waiting for `" + way + Pin(work) + "`; it is safe to stop this command"
+	return way + Pin(work)
+}
+
+func approval(gate report.Step) []string {
+	args := []string{gate.Name}
+	for _, key := range gate.Asks {
+		args = append(args, "--data", key+"=…")
+	}
+	return args
 }
 
 func waitingGate(step report.Step) bool {
@@ -64,6 +72,10 @@ func waitingGate(step report.Step) bool {
 // waysOn says what work that waits for somebody waits for, and how to give it.
 func (p Printer) waysOn(work report.Release, command Command) {
 	line := func(verb string, args ...string) string { return "`" + command(verb, args...) + Pin(work) + "`" }
+	if work.Uncounted {
+		p.next(line("resume") + " acts on the signals that have come.")
+		return
+	}
 	for _, gate := range work.Steps {
 		if !waitingGate(gate) {
 			continue
@@ -71,7 +83,7 @@ func (p Printer) waysOn(work report.Release, command Command) {
 		if len(gate.Approvers) > 0 {
 			p.Note("Gate " + gate.Name + " takes approvals from " + strings.Join(gate.Approvers, ", ") + ".")
 		}
-		p.next(line("approve", gate.Name) + ", or " + line("reject", gate.Name) + ".")
+		p.next(line("approve", approval(gate)...) + ", or " + line("reject", gate.Name) + ".")
 	}
 	if work.TargetStep != "" && work.AchievedStep == work.TargetStep {
 		p.next(line("promote") + " goes on by one step, or with --full to the end; " + line("abort") + " undoes it.")

@@ -102,6 +102,15 @@ spec:
                     count:
                       format: int32
                       type: integer
+                    data:
+                      description: Data names the keys without which a later step
+                        would fail.
+                      items:
+                        maxLength: 4096
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
                     name:
                       maxLength: 1024
                       type: string

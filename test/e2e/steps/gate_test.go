@@ -41,6 +41,7 @@ func TestAGateOfTwoOpensOnlyForTwoApprovers(t *testing.T) {
 	staysShut(0)
 
 	s.Sluice(with(ana, "approve", "shop", "qa", "--reason", "checkout works")...).Exits(0).Says("sluice resume")
+	s.Sluice(with(ana, "status", "shop")...).Exits(0).Says("gate qa: 1 of 2 approvals", "approved by ana", "acts on the signals")
 	s.Sluice(with(ana, "approve", "shop")...).Exits(0).Says("counts once")
 	signalByHand(s, ana, "shop-2", "ana", "qa").Exits(0)
 	s.Sluice(with(eve, "approve", "shop")...).Exits(2).Says("eve is not an approver", "group:qa")
@@ -116,7 +117,7 @@ func TestDataReachesLaterStepsAsExactlyThatText(t *testing.T) {
   http:
     url: "`+listener.URL+`/x/${{ steps.qa.data.text }}?q=${{ steps.qa.data.text }}"
     headers: {X-Note: "${{ steps.qa.data.line }}"}
-    body: {note: "${{ steps.qa.data.text }}", within: "<${{ steps.qa.data.text }}>"}`, "one")
+    body: {n: "${{ steps.qa.data.text }}", within: "<${{ steps.qa.data.text }}>"}`, "one")
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 	s.Sluice("approve", "shop", "--data", "text="+text, "--data", "line="+line).Exits(0)
 
@@ -125,11 +126,11 @@ func TestDataReachesLaterStepsAsExactlyThatText(t *testing.T) {
 	equal(s, "path", request.URL.Path, "/x/"+text)
 	equal(s, "query", request.URL.Query().Get("q"), text)
 	equal(s, "header", request.Header.Get("X-Note"), line)
-	var body struct{ Note, Within string }
+	var body struct{ N, Within string }
 	if err := json.Unmarshal([]byte(request.body), &body); err != nil {
 		t.Fatal(err)
 	}
-	equal(s, "body", body.Note+body.Within, text+"<"+text+">")
+	equal(s, "body", body.N+body.Within, text+"<"+text+">")
 }
 
 func TestMissingDataFailsTheStepBeforeItRuns(t *testing.T) {
@@ -137,7 +138,9 @@ func TestMissingDataFailsTheStepBeforeItRuns(t *testing.T) {
 	s := harness.Real(t)
 	plain(s, "steps: [{name: qa, gate: {}}, "+job("print", "${{ steps.qa.data.ticket }}", 0, 0)+"}]", "one")
 	s.Sluice("deploy", "--wait=gate").Exits(0)
-	s.Sluice("approve", "shop").Exits(1).Says("print", "ticket")
+	s.Sluice("approve", "shop").Exits(2).Says("--data ticket=")
+	signalByHand(s, as(s, "ana", "approver"), "shop-1", "ana", "").Exits(0)
+	s.Sluice("resume", "shop").Exits(1).Says("print", "ticket")
 	wantRuns(s, "print", 0)
 }
 
