@@ -59,7 +59,7 @@ func TestBadSteps(t *testing.T) {
 		afterGate + "run: {image: t, command: [sh, -c], args: ['${{ steps.qa.data.x }}']}}]": "a shell would run",
 		afterGate + "gate: {}, when: 'steps.qa.data.ok == true'}]":                           "is text",
 		afterGate + "run: {image: t, args: ['${{ steps.qa.data.n.a }}']}}]":                  "is text",
-		afterGate + `gate: {}, when: 'steps.qa.state == "Suceeded"'}]`:                       "did you mean Succeeded",
+		afterGate + `gate: {}, when: 'steps.qa.state == "Succeede"'}]`:                       "did you mean Succeeded",
 		afterGate + `gate: {}, when: 'release.reason != "install"'}]`:                        "is never",
 		"hooks: {delete: [{name: a, apply: {}}]}":                                            "a delete hook",
 		"flows: {unused: [{name: a, run: {from: deployment/apj}}]}":                          "did you mean deployment/api",
