@@ -31,7 +31,7 @@ lint:
 	$(GOLANGCI_LINT) run
 
 generate:
-	$(CONTROLLER_GEN) object crd paths=./api/... output:crd:dir=internal/install/manifests
+	$(CONTROLLER_GEN) object crd:allowDangerousTypes=true paths=./api/... output:crd:dir=internal/install/manifests
 
 check-generated: generate
 	go mod tidy -diff

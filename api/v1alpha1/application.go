@@ -48,6 +48,9 @@ type ApplicationSpec struct {
 	// +optional
 	DependsOn map[string][]string `json:"dependsOn,omitempty"`
 
+	// +optional
+	Traffic Traffic `json:"traffic,omitzero"`
+
 	// OnFailure says what becomes of a release that fails. The default is Rollback.
 	// +optional
 	OnFailure OnFailure `json:"onFailure,omitempty"`

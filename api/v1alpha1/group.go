@@ -47,6 +47,11 @@ const (
 const (
 	// ApplicationLabel holds the name of the Application.
 	ApplicationLabel = "sluice.dev/application"
+	// WorkloadLabel, on a version's Deployment and pods, is the name that it was written with. VersionLabel is its hash.
+	WorkloadLabel = "sluice.dev/workload"
+	VersionLabel  = "sluice.dev/version"
+	// VersionedKey is a label on the pods of all versions. As an annotation, "false" keeps a Deployment in place.
+	VersionedKey = "sluice.dev/versioned"
 	// OwnerAnnotation holds the namespace/name of the Application.
 	OwnerAnnotation = "sluice.dev/owner"
 	// DigestAnnotation tells which form of an object was last applied.

@@ -25,7 +25,7 @@ type Release struct {
 
 // ReleaseSpec is immutable, but for targetStep and abort.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.baseline) == has(oldSelf.baseline) && has(self.rollback) == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests) && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps) == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates)",message="only targetStep and abort may change"
+// +kubebuilder:validation:XValidation:rule="has(self.baseline) == has(oldSelf.baseline) && has(self.rollback) == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests) && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps) == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) && has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)",message="only targetStep and abort may change"
 // +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
 // +kubebuilder:validation:XValidation:rule="!has(self.targetStep) || self.targetStep.size() == 0 || (has(self.steps) && self.steps.exists(step, step == self.targetStep))",message="targetStep must be one of spec.steps, or empty"
 type ReleaseSpec struct {
@@ -52,6 +52,18 @@ type ReleaseSpec struct {
 	// Bundle names the objects to release.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
 	Bundle Digest `json:"bundle"`
+
+	// Applied names them as they stand in the end, with their versions, if that differs.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	Applied Digest `json:"applied,omitempty"`
+
+	// Pins are those that it sets.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=14
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	Pins []Pin `json:"pins,omitempty"`
 
 	// Program names the tasks that release them, and those that undo it.
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"

@@ -2,7 +2,7 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// Run is one execution of a flow, or of the delete hooks.
+// Run is one execution of a flow, of the delete hooks, or of a change of pins.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
@@ -24,7 +24,7 @@ type Run struct {
 // RunSpec is immutable, but for abort.
 //
 // +kubebuilder:validation:XValidation:rule="self.application == oldSelf.application && self.number == oldSelf.number && self.release == oldSelf.release && self.bundle == oldSelf.bundle && self.program == oldSelf.program",message="only abort may change"
-// +kubebuilder:validation:XValidation:rule="has(self.flow) == has(oldSelf.flow) && has(self.deletion) == has(oldSelf.deletion) && has(self.gates) == has(oldSelf.gates) && has(self.requestedBy) == has(oldSelf.requestedBy)",message="only abort may change"
+// +kubebuilder:validation:XValidation:rule="has(self.flow) == has(oldSelf.flow) && has(self.deletion) == has(oldSelf.deletion) && has(self.gates) == has(oldSelf.gates) && has(self.repin) == has(oldSelf.repin) && has(self.requestedBy) == has(oldSelf.requestedBy)",message="only abort may change"
 // +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
 type RunSpec struct {
 	// +kubebuilder:validation:MaxLength=53
@@ -42,6 +42,10 @@ type RunSpec struct {
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
 	Deletion Digest `json:"deletion,omitempty"`
+	// Repin is set if it changes the pins.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"
+	Repin *Repin `json:"repin,omitempty"`
 	// RequestedBy is who asked for it, by their own account.
 	// +kubebuilder:validation:MaxLength=512
 	// +optional
@@ -50,7 +54,7 @@ type RunSpec struct {
 
 	// Release is the release that it runs against.
 	Release int32 `json:"release"`
-	// Bundle names that release's objects.
+	// Bundle names that release's objects, as the Run leaves them.
 	Bundle Digest `json:"bundle"`
 	// Program names its tasks.
 	Program Digest `json:"program"`
@@ -63,4 +67,16 @@ type RunSpec struct {
 	// Abort stops it, if it is still under way.
 	// +optional
 	Abort bool `json:"abort,omitempty"`
+}
+
+// Repin is a change of the current release's pins.
+type Repin struct {
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=14
+	// +optional
+	Pins []Pin `json:"pins,omitempty"`
+	// Inventory names the bundles whose objects may be live, oldest first.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=1000
+	Inventory []Digest `json:"inventory"`
 }

@@ -42,6 +42,11 @@ type ReleaseStatus struct {
 	// +optional
 	Steps []StepStatus `json:"steps,omitempty"`
 
+	// Traffic is how it has last divided the requests.
+	// +listType=atomic
+	// +optional
+	Traffic []Split `json:"traffic,omitempty"`
+
 	// Objects holds the objects that matter most: failures first. Each step counts all of its own.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=200
@@ -72,7 +77,7 @@ const (
 type StepStatus struct {
 	Name  string    `json:"name"`
 	State StepState `json:"state"`
-	// Action is the kind of task: Converge, Job, HTTP, Gate, Wait or Watch.
+	// Action is the kind of task: Converge, Job, HTTP, Gate, Wait, Check or Watch.
 	// +optional
 	Action string `json:"action,omitempty"`
 	// Undo marks the steps that follow a failure or an abort.
@@ -109,6 +114,13 @@ type StepStatus struct {
 	// Data is what later steps read as steps.NAME.data.
 	// +optional
 	Data map[string]string `json:"data,omitempty"`
+
+	// Samples are a check's last ones. Bad counts all that have failed, and Done all that were good.
+	// +listType=atomic
+	// +optional
+	Samples []Sample `json:"samples,omitempty"`
+	// +optional
+	Bad int32 `json:"bad,omitempty"`
 
 	// Total counts the step's objects.
 	// +optional

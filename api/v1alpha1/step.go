@@ -47,6 +47,10 @@ type Step struct {
 	Gate *GateAction `json:"gate,omitempty"`
 	// +optional
 	Wait *WaitAction `json:"wait,omitempty"`
+	// +optional
+	Check *CheckAction `json:"check,omitempty"`
+	// +optional
+	Traffic *TrafficAction `json:"traffic,omitempty"`
 	// Flow runs the named flow in this place.
 	// +optional
 	Flow string `json:"flow,omitempty"`

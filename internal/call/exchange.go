@@ -50,7 +50,7 @@ func remark(answer program.Answer, call *program.Call) string {
 	switch {
 	case answer.Status/100 == 3 && answer.Headers["location"] != "":
 		return ": a redirect is followed only on the same host, with the same method"
-	case call.Secret != "" || len(excerpt) == 0:
+	case call.Secret != "" || call.Query != nil || len(excerpt) == 0:
 		return ""
 	case len(excerpt) > excerptWidth:
 		return ": " + string(excerpt[:excerptWidth]) + "…"

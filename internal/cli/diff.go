@@ -2,12 +2,15 @@ package cli
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -42,11 +45,29 @@ func (o *diffOptions) run(ctx context.Context, env *environment, args []string) 
 		}
 		env.warn(preview.Mask.Hide, preview.Warnings)
 		plan := planOf(e, preview)
+		if risk := undrained(in.Spec, preview); risk != "" {
+			view.For(env.Err).Warning(risk)
+		}
 		for i, change := range plan.Changes {
 			plan.Changes[i].Diff = change.Change.Diff(preview.Mask)
 		}
 		return show(env, plan, func(p view.Printer) { p.Plan(plan) })
 	})
+}
+
+// undrained names the workloads whose pods would be replaced with nothing to keep them serving until their Service knows.
+func undrained(spec program.Spec, preview *ops.Preview) string {
+	var names []string
+	atRisk := program.AtRisk(spec, preview.Applied)
+	for _, change := range preview.Changes {
+		if change.Verb == report.Update && slices.Contains(atRisk, change.Ref) {
+			names = append(names, change.Ref.String())
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return strings.Join(names, ", ") + ": with no preStop hook, pods that stop at once lose requests as they are replaced; spec.traffic.drain: 5s adds one"
 }
 
 func planOf(e *engine.Engine, preview *ops.Preview) report.Plan {

@@ -164,8 +164,11 @@ func (in *input) compile() (bundle.Bundle, program.Program, error) {
 		return bundle.Bundle{}, program.Program{}, in.Problems.Err()
 	}
 	b, duplicates := bundle.New(in.Objects)
-	p, problems := program.Compile(program.Input{Spec: in.Spec, Bundle: b})
-	return b, p, in.withoutEchoes(slices.Concat(in.Problems, duplicates, problems))
+	spec := in.Spec
+	// Only the cluster has the pinned releases.
+	spec.Traffic.Pins = nil
+	compiled, problems := program.Compile(program.Input{Spec: spec, Bundle: b})
+	return compiled.Applied, compiled.Program, in.withoutEchoes(slices.Concat(in.Problems, duplicates, problems))
 }
 
 // withoutEchoes drops the complaints about missing objects, if those may be in a file that could not be read.

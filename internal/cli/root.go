@@ -86,7 +86,7 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 		commands []*cobra.Command
 	}{
 		{"Release:", []*cobra.Command{newDeploy(env), newResume(env), newAbort(env), newRollback(env), newRun(env), newDelete(env)}},
-		{"Decide:", []*cobra.Command{newApprove(env), newReject(env), newPromote(env)}},
+		{"Decide:", []*cobra.Command{newApprove(env), newReject(env), newPromote(env), newTraffic(env)}},
 		{"Look:", []*cobra.Command{newDiff(env), newRender(env), newStatus(env), newList(env), newHistory(env), newLogs(env)}},
 		{"Any objects, Sluice's or not:", []*cobra.Command{newWait(env), newHealth(env)}},
 	} {

@@ -58,7 +58,7 @@ func (c *Cluster) Act(ctx context.Context, writes []Write) error {
 func (c *Cluster) take(ctx context.Context, p place, w Write) error {
 	switch w.Verb {
 	case plan.Apply:
-		return c.apply(ctx, p, w.Desired, w.UID)
+		return c.apply(ctx, p, w)
 	case plan.Stop:
 		return c.stop(ctx, p, w.UID)
 	case plan.DeletePods:
@@ -91,8 +91,9 @@ func (c *Cluster) noteDeletion(uid types.UID, err error) error {
 	return nil
 }
 
-// apply writes the object that has the given UID or, with none, one that does not exist.
-func (c *Cluster) apply(ctx context.Context, p place, want bundle.Object, uid types.UID) error {
+// apply writes the object that has the action's UID or, with none, one that does not exist.
+func (c *Cluster) apply(ctx context.Context, p place, w Write) error {
+	want, uid := w.Desired, w.UID
 	if p.watch == nil {
 		return apierrors.NewBadRequest(fmt.Sprintf("the cluster no longer has the kind %s", p.ref.GroupKind()))
 	}
@@ -115,6 +116,12 @@ func (c *Cluster) apply(ctx context.Context, p place, want bundle.Object, uid ty
 		return err
 	}
 	object := c.fit(ctx, want, live)
+	if w.Replicas != nil {
+		_ = unstructured.SetNestedField(object.Object, int64(*w.Replicas), "spec", "replicas")
+	}
+	if err := c.fillPodHashes(ctx, object); err != nil {
+		return err
+	}
 	if live != nil {
 		// Should it vanish now, this must fail and not create it: a Job would run again.
 		object.SetUID(live.GetUID())

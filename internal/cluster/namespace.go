@@ -41,7 +41,7 @@ func (c *Cluster) createHome(ctx context.Context, desired []bundle.Object) error
 			if err != nil {
 				return err
 			}
-			return c.apply(ctx, places[0], want, "")
+			return c.apply(ctx, places[0], Write{Desired: want})
 		}
 	}
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.Home().Name}}

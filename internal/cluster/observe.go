@@ -15,6 +15,7 @@ import (
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
@@ -69,6 +70,7 @@ func (c *Cluster) examine(ctx context.Context, o *plan.Object, p place, want bun
 	if verdict.Silent {
 		o.Statusless = c.statusless(ctx, p)
 	}
+	o.Replicas = workload.Replicas(bundle.Object{Unstructured: live})
 	if o.Stopped = stopped(live); o.Stopped {
 		o.Pods = podsLeft(live, related)
 	}

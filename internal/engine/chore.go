@@ -13,9 +13,9 @@ import (
 )
 
 // Repair has the coming reconciles put back what has drifted from a completed release, as the draft found it.
-func (e *Engine) Repair(ctx context.Context, release *v1alpha1.Release, draft *Draft) error {
+func (e *Engine) Repair(ctx context.Context, standing *store.Work, draft *Draft) error {
 	var err error
-	e.chore, err = e.newExecution(ctx, draft.Program, store.OfRelease(release))
+	e.chore, err = e.newExecution(ctx, draft.Program, standing)
 	return err
 }
 
@@ -27,7 +27,7 @@ func (e *Engine) doChore(ctx context.Context, r store.Records) (Result, error) {
 		if ready, result, err := e.readyForRemoval(ctx, r); !ready {
 			return result, err
 		}
-		inventory, _, err := e.bundles(ctx, r.History.Inventory())
+		inventory, _, err := e.bundles(ctx, r.Inventory())
 		if err != nil {
 			return Result{}, err
 		}

@@ -55,7 +55,7 @@ func (e *Engine) Reconcile(ctx context.Context) (Result, error) {
 	return result, e.conclude(ctx, result.Refused)
 }
 
-// release makes the Release that is due, if one is.
+// release makes the Release that is due, or the Run that changes the pins.
 func (e *Engine) release(ctx context.Context, r store.Records) error {
 	if plan.Deleting(r.Application) {
 		return nil
@@ -68,21 +68,24 @@ func (e *Engine) release(ctx context.Context, r store.Records) error {
 	if err != nil {
 		return problem.New(err.Error(), "Name a release that `sluice history` shows as Complete, or deploy again.")
 	}
+	if due == nil && r.Runs.RepinDue(r.Application, r.History) {
+		return e.StartRepin(ctx, r)
+	}
 	if due == nil {
 		return nil
 	}
-	draft, err := e.Prepare(ctx, Proposal{Spec: program.Spec{ApplicationSpec: r.Application.Spec}, Source: source, Due: due, History: r.History})
+	draft, err := e.Prepare(ctx, Proposal{Spec: program.Spec{ApplicationSpec: r.Application.Spec}, Source: source, Due: due, Records: r})
 	if err != nil {
 		return err
 	}
 	if due.TargetStep, err = plan.FirstTarget(*due, r.Application.Spec.Promotion, draft.Program, r.History); err != nil {
 		return problem.New(v1alpha1.UntilAnnotation+": "+err.Error(), "Name one of the steps, or remove the annotation.")
 	}
-	if err := e.Store.PutBundle(ctx, draft.bundle, r.Application); err != nil {
+	if due.Program, err = e.keep(ctx, draft, r.Application); err != nil {
 		return err
 	}
-	if due.Program, err = e.Store.PutProgram(ctx, draft.Program, r.Application); err != nil {
-		return err
+	if due.Pins = r.Application.Spec.Traffic.Pins; draft.Program.Objects.Bundle != draft.digest {
+		due.Applied = draft.Program.Objects.Bundle
 	}
 	due.Bundle, due.Inventory, due.Steps, due.Gates = draft.digest, draft.inventory, draft.Steps, draft.Program.Gates()
 	return e.Store.CreateRelease(ctx, r.Application, *due)

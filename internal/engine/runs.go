@@ -11,7 +11,7 @@ import (
 
 // CompileRun returns the program of a flow or, with no name, of the delete hooks. There must be a current release.
 func (e *Engine) CompileRun(ctx context.Context, r store.Records, flow string) (program.Program, error) {
-	current, err := e.completed(ctx, r.History.Current())
+	current, err := e.standing(ctx, r)
 	if err != nil {
 		return program.Program{}, err
 	}
@@ -23,7 +23,7 @@ func (e *Engine) CompileRun(ctx context.Context, r store.Records, flow string) (
 	p, problems := program.CompileFlow(spec, *current, flow)
 	if len(problems) == 0 {
 		e.Cluster.Expect(current.Bundle.Objects)
-		if problems, err = e.trySteps(ctx, p, current.Bundle, maskOf(current.Bundle)); err != nil {
+		if problems, err = e.trySteps(ctx, p, current.Applied, maskOf(current.Bundle)); err != nil {
 			return p, err
 		}
 	}
@@ -39,7 +39,7 @@ func (e *Engine) StartRun(ctx context.Context, r store.Records, flow, requestedB
 	current := r.History.Current()
 	spec := v1alpha1.RunSpec{
 		Application: e.Key.Name, Number: r.Runs.NextNumber(), Flow: flow, RequestedBy: requestedBy,
-		Release: current.Spec.Number, Bundle: current.Spec.Bundle, Gates: p.Gates(),
+		Release: current.Spec.Number, Bundle: r.Standing().Applied, Gates: p.Gates(),
 	}
 	if flow == "" {
 		spec.Deletion = plan.DeletionOf(r.Application)
@@ -58,7 +58,7 @@ func (e *Engine) runFlows(ctx context.Context) (Result, error) {
 	}
 	var all Result
 	for _, run := range r.Runs.Open() {
-		_, result, err := e.advance(ctx, r.Application, store.OfRun(run), r.Runs.Successor(run, r.Application))
+		_, result, err := e.advance(ctx, r.Application, store.OfRun(run), r.Runs.Successor(run, r.Application, r.History))
 		if err != nil {
 			return all, err
 		}

@@ -10,6 +10,7 @@ import (
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/pkg/readiness"
 )
 
 // maxActions bounds one pass, so that an abort or a failure is noticed in the midst of a large release.
@@ -49,6 +50,15 @@ func (x *execution) observe(ctx context.Context, task program.Task) (objects pla
 		}
 		if want.unfit != nil {
 			objects.Present[len(objects.Present)-1].Refusal = &plan.Refusal{Message: want.unfit.Error(), Final: true}
+		}
+	}
+	for i, node := range target.Present {
+		if object := &objects.Present[i]; node.Serves && object.Current {
+			if serving, err := x.cluster.Serving(ctx, node.Ref); err != nil {
+				return objects, err
+			} else if !serving {
+				object.Verdict = readiness.Verdict{State: readiness.Progressing, Reason: "NoEndpoints", Message: "it has no ready endpoint yet"}
+			}
 		}
 	}
 	objects.Absent, err = x.cluster.Absent(ctx, target.Unwanted(), x.rules)
@@ -112,7 +122,7 @@ func (x *execution) call(ctx context.Context, id string) error {
 	}
 	x.calls.Begin(ctx, call.Order{
 		Attempt: x.attemptAt(id), Call: task.Call, Variables: x.program.Facts.Variables(task.Scope, x.status),
-		Timeout: task.Timeout, Namespace: x.owner.Application.Namespace, Bundle: b,
+		Timeout: task.CallTimeout(), Namespace: x.owner.Application.Namespace, Bundle: b,
 	})
 	return nil
 }

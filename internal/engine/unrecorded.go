@@ -8,6 +8,7 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/store"
 )
 
 // unrecorded returns the objects of an open or failed release that its status has not come to, or had no room for.
@@ -19,7 +20,7 @@ func (e *Engine) unrecorded(ctx context.Context, app *v1alpha1.Application, rele
 	if p, err := e.Store.Program(ctx, release.Spec.Program); err != nil || len(view.Objects) >= len(p.Objects.Present) {
 		return nil
 	}
-	objects, _, _ := e.health(ctx, app, release)
+	objects, _, _ := e.health(ctx, app, store.OfRelease(release))
 	recorded := map[bundle.Ref]bool{}
 	for _, o := range view.Objects {
 		recorded[o.Ref()] = true

@@ -15,7 +15,7 @@ import (
 // validate adds to a draft what only the cluster can tell.
 func (e *Engine) validate(ctx context.Context, d *Draft, newHome bool) error {
 	target := d.Program.Objects
-	d.Desired = program.Materialize(d.bundle, target, program.Owner{Application: e.Key})
+	d.Desired = program.Materialize(d.Applied, target, program.Owner{Application: e.Key})
 	proposal := cluster.Proposal{Nodes: target.Present, Desired: d.Desired, Mask: d.Mask, NewHome: newHome}
 	for _, task := range d.Program.Forward {
 		proposal.Unwanted = append(proposal.Unwanted, task.Target.Unwanted()...)
@@ -26,7 +26,7 @@ func (e *Engine) validate(ctx context.Context, d *Draft, newHome bool) error {
 	if err != nil || len(d.problems) > 0 {
 		return err
 	}
-	d.problems, err = e.trySteps(ctx, d.Program, d.bundle, d.Mask)
+	d.problems, err = e.trySteps(ctx, d.Program, d.Applied, d.Mask)
 	return err
 }
 

@@ -27,7 +27,7 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	if err != nil && !apierrors.IsForbidden(err) {
 		return view, err
 	}
-	view.Driver = driver
+	view.Driver, view.Traffic = driver, e.Traffic(ctx, r)
 	newest, current := r.History.Newest(), r.History.Current()
 	if newest == nil {
 		return view, nil
@@ -42,7 +42,7 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	}
 	view.Current = current.Spec.Number
 
-	objects, well, err := e.health(ctx, r.Application, current)
+	objects, well, err := e.health(ctx, r.Application, r.Standing())
 	if apierrors.IsForbidden(err) || errors.Is(err, store.ErrLost) {
 		view.Message, well = "its objects are shown as recorded, not as they are now: "+err.Error(), true
 	} else if err != nil {
@@ -52,6 +52,12 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	switch {
 	case objects == nil:
 	case newest == current:
+		for i, o := range objects {
+			// A change of pins has other steps than the release.
+			if plan.StepOf(newest.Status, o.Step).Attempts == 0 && len(newest.Status.Steps) > 0 {
+				objects[i].Step = newest.Status.Steps[0].Name
+			}
+		}
 		view.Release.Objects = objects
 	case newest.Status.Phase == v1alpha1.PhaseRolledBack:
 		for i := range objects {
@@ -62,12 +68,12 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	return view, nil
 }
 
-func (e *Engine) health(ctx context.Context, app *v1alpha1.Application, release *v1alpha1.Release) ([]report.Object, bool, error) {
-	p, err := e.Store.Program(ctx, release.Spec.Program)
+func (e *Engine) health(ctx context.Context, app *v1alpha1.Application, w *store.Work) ([]report.Object, bool, error) {
+	p, err := e.Store.Program(ctx, w.Program)
 	if err != nil {
 		return nil, false, err
 	}
-	x, err := e.newExecution(ctx, program.Repair(p), store.OfRelease(release))
+	x, err := e.newExecution(ctx, program.Repair(p), w)
 	if err == nil {
 		err = x.judgeBy(app.Spec)
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -85,4 +87,34 @@ func InXML(_ string, value Value) string {
 		}
 	}
 	return escaped.String()
+}
+
+var promQLWord = regexp.MustCompile(`^[\w.:]+$`)
+
+// InPromQL keeps a value inside the string that it stands in. Outside of one, anything but a name, number or duration becomes a string.
+func InPromQL(before string, value Value) string {
+	var open byte
+	for i := 0; i < len(before); i++ {
+		switch c := before[i]; {
+		case open == 0 && (c == '"' || c == '\'' || c == '`'):
+			open = c
+		case c == '\\' && open != 0 && open != '`':
+			i++
+		case c == open:
+			open = 0
+		}
+	}
+	quoted := strconv.Quote(value.Text)
+	switch inner := quoted[1 : len(quoted)-1]; {
+	case open == '"':
+		return inner
+	case open == '\'':
+		return strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `'`, `\'`).Replace(inner)
+	case open == '`':
+		// A raw string has no escapes; with this character left out, the value at least stays inside.
+		return strings.ReplaceAll(value.Text, "`", "")
+	case promQLWord.MatchString(value.Text):
+		return value.Text
+	}
+	return quoted
 }

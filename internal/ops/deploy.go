@@ -41,6 +41,8 @@ type Preview struct {
 	*engine.Draft
 	// Due is nil if no Release would be made.
 	Due *v1alpha1.ReleaseSpec
+	// Repin says that only the pins would change.
+	Repin bool
 
 	records store.Records
 	app     *v1alpha1.Application
@@ -88,10 +90,13 @@ func Deploy(ctx context.Context, e *engine.Engine, in Input) (*Preview, engine.G
 	switch newest := p.records.History.Newest(); {
 	case p.Due != nil:
 		return p, released(*p.Due, p.app.Spec.Source), nil
+	case p.Repin:
+		goal, err := repinned(ctx, e)
+		return p, goal, err
 	case !plan.Ended(newest.Status.Phase):
 		return p, released(newest.Spec, p.app.Spec.Source), nil
 	default:
-		return p, repaired(newest.Spec.Number), e.Repair(ctx, newest, p.Draft)
+		return p, repaired(newest.Spec.Number), e.Repair(ctx, p.records.Standing(), p.Draft)
 	}
 }
 
@@ -110,6 +115,10 @@ func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, p
 		}
 	}
 	in.Spec.Source = v1alpha1.Source{Upload: e.Store.Remember(b)}
+	// Pins are often set by a command, and a file that says nothing of them must not undo that.
+	if in.Spec.Traffic.Pins == nil && r.Application != nil {
+		in.Spec.Traffic.Pins = r.Application.Spec.Traffic.Pins
+	}
 	p.app = wanted(e, r.Application, in)
 
 	input, newest := program.InputDigest(in.Spec.Source.Upload, in.Spec.ApplicationSpec), r.History.Newest()
@@ -135,7 +144,11 @@ func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, p
 			sign(ctx, e, p.app)
 			p.Due.RequestedBy = p.app.Annotations[v1alpha1.RequestedByAnnotation]
 		}
-		p.Draft, err = e.Prepare(ctx, engine.Proposal{Spec: in.Spec, Source: in.Spec.Source.Upload, Due: p.Due, History: r.History, NewHome: p.newHome})
+		source := in.Spec.Source.Upload
+		if p.Repin = p.Due == nil && wantsRepin(r, p.app.Spec); p.Repin {
+			source = r.History.Current().Spec.Bundle
+		}
+		p.Draft, err = e.Prepare(ctx, engine.Proposal{Spec: in.Spec, Source: source, Due: p.Due, Records: r, NewHome: p.newHome, Repin: p.Repin})
 		// If the newest release has lost its program, only a new one can take over.
 		if retry = errors.Is(err, store.ErrLost) && p.Due == nil; !retry {
 			break

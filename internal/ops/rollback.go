@@ -46,7 +46,7 @@ func Rollback(ctx context.Context, e *engine.Engine, number int32) (engine.Goal,
 		if err != nil {
 			return err
 		}
-		if _, err := e.Prepare(ctx, engine.Proposal{Spec: program.Spec{ApplicationSpec: app.Spec}, Source: source, Due: due, History: r.History}); err != nil {
+		if _, err := e.Prepare(ctx, engine.Proposal{Spec: program.Spec{ApplicationSpec: app.Spec}, Source: source, Due: due, Records: r}); err != nil {
 			return err
 		}
 		goal = released(*due, app.Spec.Source)

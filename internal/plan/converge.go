@@ -60,6 +60,16 @@ func converge(t turn) outcome {
 	return t.bound(t.survey().converge(t.step, objects))
 }
 
+// reach converges, and says so if that has moved requests.
+func reach(t turn) outcome {
+	out := converge(t)
+	if out.step.State != v1alpha1.StepSucceeded {
+		return out
+	}
+	out.traffic = t.task.Traffic
+	return t.drained(out)
+}
+
 func (t turn) survey() survey {
 	s := survey{
 		task: t.task, patience: t.observed.Patience, now: t.now,

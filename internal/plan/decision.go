@@ -46,6 +46,8 @@ type Action struct {
 	// UID is the object that the decision was made on; no other may be touched. Empty means none.
 	UID  types.UID
 	Pods []Pod
+	// Replicas, if set, replaces the size of the workload that is applied.
+	Replicas *int32
 }
 
 // Sooner returns the earlier of two times, where zero is never.

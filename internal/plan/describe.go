@@ -24,7 +24,7 @@ func (m *move) describe() {
 			doing, busy = cmp.Or(doing, described(step)), true
 		default:
 			aside = cmp.Or(aside, described(step))
-			busy = busy || out.busy || len(out.actions) > 0 || step.RetryAt != nil
+			busy = busy || out.busy || (len(out.actions) > 0 && task.Until == "") || step.RetryAt != nil
 		}
 	}
 	if target := m.observed.TargetStep; target != "" && m.Status.AchievedStep == target && m.target() < len(m.program.Stages) {

@@ -18,11 +18,12 @@ type executor struct {
 }
 
 var executors = map[program.Op]executor{
-	program.Converge: {advance: converge},
+	program.Converge: {advance: reach},
 	program.Job:      {advance: job, noun: "step", windsDown: true},
 	program.HTTP:     {advance: call, noun: "step", windsDown: true},
 	program.Gate:     {advance: gate, noun: "gate"},
 	program.Wait:     {advance: wait, noun: "step"},
+	program.Check:    {advance: check, noun: "check"},
 	program.Watch:    {advance: watch},
 }
 
@@ -55,6 +56,8 @@ type outcome struct {
 	objects []v1alpha1.ObjectStatus
 	actions []Action
 	wakeAt  time.Time
+	// traffic, if set, is how requests are divided now.
+	traffic []v1alpha1.Split
 
 	// waits says that only somebody else can move the task on; busy, that it would stand still without a driver.
 	waits, busy bool

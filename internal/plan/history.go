@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -60,7 +61,7 @@ func (h History) Inventory() []v1alpha1.Digest {
 		return s.State == v1alpha1.StepIgnored && s.Action == string(program.Converge)
 	})
 	if current != nil && h.Running() == current && !untidy {
-		return []v1alpha1.Digest{current.Spec.Bundle}
+		return []v1alpha1.Digest{cmp.Or(current.Spec.Applied, current.Spec.Bundle)}
 	}
 	return newest.Spec.Inventory
 }
@@ -111,14 +112,14 @@ func (h History) RolledBackFrom(input v1alpha1.Digest) bool {
 }
 
 // Expired returns the oldest releases past the limit, but none that is still needed.
-func (h History) Expired(limit int) []*v1alpha1.Release {
+func (h History) Expired(limit int, pins ...v1alpha1.Pin) []*v1alpha1.Release {
 	if h.Open() != nil {
 		return nil
 	}
 	var expired []*v1alpha1.Release
 	newest, current := h.Newest(), h.Current()
 	for _, r := range h {
-		if len(h)-len(expired) > limit && r != newest && r != current {
+		if len(h)-len(expired) > limit && r != newest && r != current && !slices.ContainsFunc(pins, func(pin v1alpha1.Pin) bool { return pin.Release == r.Spec.Number }) {
 			expired = append(expired, r)
 		}
 	}

@@ -13,7 +13,11 @@ import (
 
 // AttemptOf returns the attempt that a step is at.
 func AttemptOf(release types.UID, step v1alpha1.StepStatus) program.Attempt {
-	return program.Attempt{Release: release, Task: step.Name, Number: step.Attempts}
+	attempt := program.Attempt{Release: release, Task: step.Name, Number: step.Attempts}
+	if len(step.Samples) > 0 {
+		attempt.Sample = step.Done + step.Bad
+	}
+	return attempt
 }
 
 // TargetOf returns the objects of a running task that Next needs to see.

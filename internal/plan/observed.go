@@ -67,6 +67,8 @@ type Object struct {
 	// KeepReason, if set, says why the object must not be deleted.
 	KeepReason string
 	Job        Job
+	// Replicas is the number of pods that a workload asks for.
+	Replicas int32
 	// Stopped says that a workload's controller knows that it is to have no pods. Pods counts those that it has.
 	Stopped bool
 	Pods    int

@@ -25,6 +25,11 @@ func (s survey) present(node program.Node, object Object) finding {
 		return s.stop(node.Ref, object)
 	case program.Create:
 		object.Current = object.UID != ""
+	case program.Write:
+		object.Verdict = readiness.Verdict{State: readiness.Ready}
+	}
+	if node.Size != nil {
+		return s.sized(node, object)
 	}
 	return s.apply(node.Ref, object)
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -123,11 +124,12 @@ func MustSave(saved, next v1alpha1.ReleaseStatus) bool {
 		return started
 	}
 	sameState := func(a, b v1alpha1.StepStatus) bool {
-		return a.State == b.State && a.Attempts == b.Attempts && a.Result == b.Result && a.Log == b.Log && len(a.Signals) == len(b.Signals)
+		return a.State == b.State && a.Attempts == b.Attempts && a.Result == b.Result && a.Log == b.Log && len(a.Signals) == len(b.Signals) && a.Bad == b.Bad &&
+			(len(b.Samples) == 0 || a.Done == b.Done)
 	}
 	// A command that has moved a release waits to see that it was heard, and may be the last driver for days.
 	heard := saved.ObservedGeneration == next.ObservedGeneration && (next.Phase != v1alpha1.PhaseWaiting || saved.Message == next.Message)
-	return saved.Phase != next.Phase || saved.Cause != next.Cause || !heard ||
+	return saved.Phase != next.Phase || saved.Cause != next.Cause || !heard || !reflect.DeepEqual(saved.Traffic, next.Traffic) ||
 		!slices.EqualFunc(saved.Steps, next.Steps, sameState) || !slices.Equal(jobs(saved), jobs(next))
 }
 

@@ -31,10 +31,12 @@ func (runs Runs) Open() Runs {
 	return slices.DeleteFunc(slices.Clone(runs), func(run *v1alpha1.Run) bool { return Ended(run.Status.Phase) })
 }
 
-// Expired returns the oldest Runs past the limit, but not the newest, or one that is open.
-func (runs Runs) Expired(limit int) Runs {
+// Expired returns the oldest Runs past the limit, but none that is open or that says how the application stands.
+func (runs Runs) Expired(limit int, h History) Runs {
 	old := slices.Clone(runs[:max(0, len(runs)-max(1, limit))])
-	return slices.DeleteFunc(old, func(run *v1alpha1.Run) bool { return !Ended(run.Status.Phase) })
+	return slices.DeleteFunc(old, func(run *v1alpha1.Run) bool {
+		return !Ended(run.Status.Phase) || run == runs.Standing(h) || run == runs.Repins(h).Newest()
+	})
 }
 
 // DeletionOf names the request to delete an Application, for the Run of its delete hooks.
@@ -63,8 +65,10 @@ func (runs Runs) StoppedDeletion(app *v1alpha1.Application) bool {
 }
 
 // Successor says what takes the place of a Run, if anything does.
-func (runs Runs) Successor(run *v1alpha1.Run, app *v1alpha1.Application) string {
+func (runs Runs) Successor(run *v1alpha1.Run, app *v1alpha1.Application, h History) string {
 	switch {
+	case run.Spec.Repin != nil && (h.Open() != nil || run != runs.Repins(h).Newest()):
+		return "a newer request"
 	case run.Spec.Deletion != "" && run != runs.DeleteHooks(app):
 		return "a newer request"
 	case run.Spec.Deletion == "" && Deleting(app):

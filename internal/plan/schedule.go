@@ -42,10 +42,17 @@ func (m *move) target() int {
 // rewind takes back the results that count only for as long as the release stays past them.
 func (m *move) rewind() {
 	target := m.target()
+	reset := func(id string) {
+		step := m.step(id)
+		*step = v1alpha1.StepStatus{Name: step.Name, Action: step.Action, State: v1alpha1.StepPending, Attempts: step.Attempts, Signals: step.Signals, Data: step.Data}
+		m.Status.Objects = record(m.Status, id, nil)
+	}
 	for _, task := range m.program.Forward {
 		if step := m.step(task.ID); task.Repeats && task.Stage > target && (step.State != v1alpha1.StepPending || step.RetryAt != nil) {
-			*step = v1alpha1.StepStatus{Name: step.Name, Action: step.Action, State: v1alpha1.StepPending, Attempts: step.Attempts, Signals: step.Signals, Data: step.Data}
-			m.Status.Objects = record(m.Status, task.ID, nil)
+			reset(task.ID)
+			for _, id := range task.Displaces {
+				reset(id)
+			}
 		}
 	}
 }

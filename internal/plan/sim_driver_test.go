@@ -74,7 +74,7 @@ func (d *driver) makeRelease() error {
 	}
 	completed := func(number int32) *program.Completed {
 		if r := d.history.Get(number); r != nil {
-			return &program.Completed{Bundle: d.bundles[r.Spec.Bundle], Program: d.programs[r.Spec.Program]}
+			return &program.Completed{Bundle: d.bundles[r.Spec.Bundle], Applied: d.bundles[r.Spec.Bundle], Program: d.programs[r.Spec.Program]}
 		}
 		return nil
 	}
@@ -84,7 +84,8 @@ func (d *driver) makeRelease() error {
 		in.Rollback = completed(spec.Rollback.To)
 		in.Bundle = in.Rollback.Bundle
 	}
-	p, problems := program.Compile(in)
+	compiled, problems := program.Compile(in)
+	p := compiled.Program
 	if len(problems) > 0 {
 		return problems
 	}

@@ -19,6 +19,8 @@ type Attempt struct {
 	Release types.UID `json:"release"`
 	Task    string    `json:"task"`
 	Number  int32     `json:"number"`
+	// Sample counts the requests that a check has made before.
+	Sample int32 `json:"sample,omitempty"`
 }
 
 func (a Attempt) suffixed(ref bundle.Ref) bundle.Ref {

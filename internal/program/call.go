@@ -31,6 +31,8 @@ type Call struct {
 	Secret string `json:"secret,omitempty"`
 	Body   string `json:"body,omitempty"`
 	Expect string `json:"expect,omitempty"`
+	// Query, if set, is what is asked, and judges the answer.
+	Query *Query `json:"query,omitempty"`
 	// Keep names the fields of a JSON answer that later steps read.
 	Keep    []string `json:"keep,omitempty"`
 	KeepAll bool     `json:"keepAll,omitempty"`

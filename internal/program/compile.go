@@ -31,35 +31,62 @@ type Input struct {
 	Inventory bundle.Bundle
 	// Rollback is the earlier release whose bundle Bundle is, or nil.
 	Rollback *Completed
+	// Repin says that only the pins change. Rollback is then the Baseline.
+	Repin bool
+	// Pinned holds the bundles of the pinned releases that can be had.
+	Pinned map[int32]bundle.Bundle
+	// Live holds the present size of each standing workload whose size is not fixed, by its written name.
+	Live map[bundle.Ref]int32
 }
 
-// Completed is a release that completed.
+// Completed is a release that completed, as it stands.
 type Completed struct {
-	Bundle  bundle.Bundle
-	Program Program
+	// Bundle is as it was written, and Applied as it is in the cluster.
+	Bundle, Applied bundle.Bundle
+	Program         Program
+}
+
+// Compiled is a program, and what must be stored with it.
+type Compiled struct {
+	Program
+	// Applied holds the objects as the release leaves them; All, also those that it makes on the way.
+	Applied, All bundle.Bundle
+	Warnings     []string
 }
 
 // Compile turns a bundle into the tasks that release it and those that undo
 // them. Even with problems the program is whole, so that later checks can add theirs.
-func Compile(in Input) (Program, problem.List) {
-	objects, problems := order(in)
+func Compile(in Input) (Compiled, problem.List) {
+	written, problems := order(in)
+	plan := planFor(in)
+	in.Facts.Versions = plan.Versions()
 	if in.Rollback != nil {
 		in.Spec.Hooks, in.Spec.Steps, in.Spec.Flows, in.Spec.Promotion = v1alpha1.Hooks{}, nil, nil, ""
 	}
-	c := newCompiler(in, objects)
+	c := newCompiler(in, unheld(written, plan, in.Bundle), plan)
+	c.finalDigest = written.Bundle
+	if plan.Rewrites() {
+		c.finalDigest, c.objects.Bundle = plan.Final.Digest(), plan.All.Digest()
+	}
+	c.checkTraffic()
 	c.forward()
 	forward := len(c.tasks)
 	c.undo()
+	c.place()
 	c.rehearse()
-	return Program{
-		Version: Version, Objects: objects, Forward: c.tasks[:forward:forward], Undo: c.tasks[forward:],
-		Hold: in.Spec.OnFailure == v1alpha1.OnFailureHold, Stages: c.stages, Facts: in.Facts,
-	}, append(problems, c.problems...)
+	p := Program{
+		Version: Version, Objects: c.final(written), Layout: plan.Layout, Forward: c.tasks[:forward:forward], Undo: c.tasks[forward:],
+		Hold: in.Spec.OnFailure == v1alpha1.OnFailureHold && !in.Repin, Stages: c.stages, Facts: in.Facts,
+	}
+	if c.finalDigest != written.Bundle {
+		p.Written = written
+	}
+	return Compiled{Program: p, Applied: plan.Final, All: plan.All, Warnings: slices.Concat(plan.Warnings, c.warnings)}, slices.Concat(problems, plan.Problems, c.problems)
 }
 
 func order(in Input) (Target, problem.List) {
 	if in.Rollback != nil {
-		return again(in.Rollback.Program.Objects), nil
+		return again(in.Rollback.Program.written()), nil
 	}
 	var baseline bundle.Bundle
 	if in.Baseline != nil {
@@ -79,21 +106,27 @@ func order(in Input) (Target, problem.List) {
 func (c *compiler) forward() {
 	c.findRecreated()
 	recreates := len(c.recreated) > 0
+	c.isolate()
 	c.steps(list{"spec.hooks.pre", c.Spec.Hooks.Pre}, step{}, true)
 	if !c.Spec.applies(c.Spec.Steps) {
 		c.everything()
 	}
+	c.shifts.allowed = true
 	c.steps(list{"spec.steps", c.Spec.Steps}, step{}, false)
+	c.shifts.allowed = false
 	c.rest()
+	c.cutover()
+	c.announceSubsets()
 	c.join()
 	c.steps(list{"spec.hooks.post", c.Spec.Hooks.Post}, step{}, true)
 	c.join()
-	prune := c.tidy(PruneTask, c.objects, c.Bundle)
+	prune := c.tidy(PruneTask, c.objects, c.plan.Final)
 	prune.After = c.watch(prune.ID)
-	c.add(prune)
+	c.addPlaced(prune)
+	c.settle()
 	if !recreates {
 		// The mid hooks do not run in this release, and must be right for the next.
-		idle := newCompiler(c.Input, c.objects)
+		idle := newCompiler(c.Input, c.objects, c.plan)
 		idle.ended, idle.tasks = maps.Clone(c.ended), slices.Clone(c.tasks)
 		idle.steps(c.Spec.midHooks(), step{}, true)
 		c.adopt(idle.problems)
@@ -112,9 +145,10 @@ func (c *compiler) undo() {
 	c.undoing, c.settled, c.last, c.applied = true, "a failure hook", nil, refs{}
 	var restore Task
 	if c.Baseline != nil {
+		hooks = append(hooks, c.routeBack()...)
 		restore = Task{ID: c.builtIn(RestoreTask), Op: Converge, Restores: true, Follows: hooks, Target: again(c.Baseline.Program.Objects)}
 		restore.Target.Restore = true
-		c.add(restore)
+		c.addPlaced(restore)
 		c.last, hooks = nil, append(slices.Clone(hooks), restore.ID)
 	}
 	first := len(c.tasks)
@@ -124,9 +158,9 @@ func (c *compiler) undo() {
 		c.tasks[i].Follows, failureHooks = slices.Concat(c.tasks[i].Follows, hooks), append(failureHooks, c.tasks[i].ID)
 	}
 	if c.Baseline != nil {
-		cleanUp := c.tidy(cleanUpTask, restore.Target, c.Baseline.Bundle)
+		cleanUp := c.tidy(cleanUpTask, restore.Target, c.Baseline.Applied)
 		cleanUp.Restores, cleanUp.Follows, c.last = true, failureHooks, []string{restore.ID}
-		c.add(cleanUp)
+		c.addPlaced(cleanUp)
 	}
 }
 
@@ -165,7 +199,7 @@ func again(target Target) Target {
 // tidy removes what the bundle does not hold, and gives its Jobs the time to
 // live that was held back until their result was recorded.
 func (c *compiler) tidy(name string, reached Target, b bundle.Bundle) Task {
-	target := Target{Bundle: reached.Bundle, Absent: graph.Removal(bundle.Union(c.Inventory, c.Bundle).Without(b), c.Spec.DependsOn)}
+	target := Target{Bundle: reached.Bundle, Absent: graph.Removal(bundle.Union(c.Inventory, c.plan.All).Without(b), c.Spec.DependsOn)}
 	for _, node := range reached.Present {
 		if object, _ := b.Get(node.Ref); node.Mode == Run && expires(object) {
 			target.Present = append(target.Present, Node{Node: graph.Node{Ref: node.Ref}, Mode: Ran})

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/traffic"
 )
 
 // compiler lays tasks end to end.
@@ -35,11 +37,21 @@ type compiler struct {
 	recreated refs
 	// phases are the tasks whose objects are worth watching while later steps run.
 	phases []Task
+	// watching holds the background checks that go on until the next join; joined, those that go on until the next task.
+	watching, joined []string
+
+	plan        *traffic.Plan
+	finalDigest v1alpha1.Digest
+	shifts      shifts
+	// placed holds the tasks whose targets name applied objects from the start; capacity, the states that others provide for.
+	placed   map[string]bool
+	capacity map[string]traffic.State
+	warnings []string
 }
 
-func newCompiler(in Input, objects Target) *compiler {
+func newCompiler(in Input, objects Target, plan *traffic.Plan) *compiler {
 	c := &compiler{
-		Input: in, objects: objects, taken: map[string]bool{},
+		Input: in, objects: objects, plan: plan, taken: map[string]bool{}, placed: map[string]bool{}, capacity: map[string]traffic.State{},
 		ended: map[string]string{}, endedLoose: map[string]string{}, applied: refs{}, claimed: refs{},
 	}
 	if in.Baseline != nil {
@@ -64,7 +76,12 @@ func (c *compiler) adopt(problems problem.List) {
 // add puts a task after the last.
 func (c *compiler) add(task Task) {
 	task.After, task.Stage = slices.Concat(c.last, task.After), len(c.stages)
-	c.tasks, c.last = append(c.tasks, task), []string{task.ID}
+	for i := range c.tasks {
+		if slices.Contains(c.joined, c.tasks[i].ID) {
+			c.tasks[i].Until = task.ID
+		}
+	}
+	c.tasks, c.last, c.joined = append(c.tasks, task), []string{task.ID}, nil
 }
 
 func (c *compiler) task(id string) Task {

@@ -61,13 +61,13 @@ func compile(t *testing.T, in program.Input) program.Program {
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	return p
+	return p.Program
 }
 
 func completed(t *testing.T, texts ...string) *program.Completed {
 	t.Helper()
 	b := bundleOf(t, texts...)
-	return &program.Completed{Bundle: b, Program: compile(t, program.Input{Bundle: b})}
+	return &program.Completed{Bundle: b, Applied: b, Program: compile(t, program.Input{Bundle: b})}
 }
 
 // outline gives a line to each task: its objects by name, with their mode, or with a minus if they must go.

@@ -43,6 +43,9 @@ func Materialize(b bundle.Bundle, target Target, owner Owner) []bundle.Object {
 	objects := make([]bundle.Object, len(target.Present))
 	for i, node := range target.Present {
 		written, _ := b.Get(node.Ref)
+		if node.Form != nil {
+			written.Unstructured = node.Form
+		}
 		object := written
 		if node.Mode != Await {
 			object.Unstructured = written.DeepCopy()
@@ -104,20 +107,10 @@ func configurationDigests(b bundle.Bundle) map[bundle.Ref]v1alpha1.Digest {
 	digests := map[bundle.Ref]v1alpha1.Digest{}
 	for _, object := range b.Objects {
 		if ref := object.Ref(); ref.GroupKind() == bundle.Secret || ref.GroupKind() == bundle.ConfigMap {
-			digests[ref] = content(object)
+			digests[ref] = bundle.Content(object)
 		}
 	}
 	return digests
-}
-
-// content covers only what pods can see of a ConfigMap or Secret, so that a new label restarts nothing.
-func content(object bundle.Object) v1alpha1.Digest {
-	if object.Ref().GroupKind() == bundle.Secret {
-		return bundle.Sum(bundle.SecretData(object.Unstructured))
-	}
-	text, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "data")
-	binary, _, _ := unstructured.NestedNullCoercingStringMap(object.Object, "binaryData")
-	return bundle.Sum([]map[string]string{text, binary})
 }
 
 // work returns the digest of what a Job does: its spec, less the fields that can change in place.

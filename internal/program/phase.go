@@ -75,6 +75,11 @@ func (c *compiler) converge(s step, task Task, target Target) {
 	// A release that goes on from a failure here should lack as little as it can.
 	task.Target.Restore = task.Ignore && s.Apply != nil
 	task.Follows = c.rivals(task.Target)
+	for _, node := range task.Target.Present {
+		if c.plan.Exposed(node.Ref) && !c.shifts.shared && s.Traffic == nil && s.Name != "" {
+			c.refuse(s.field, "it would start "+node.Ref.String()+", whose Service selects every version for the pins, so that it got requests at once", "Put a traffic step with a weight first.")
+		}
+	}
 	c.add(task)
 	if len(s.when) > 0 {
 		return
@@ -119,7 +124,7 @@ func (c *compiler) changes(ref bundle.Ref) bool {
 func (c *compiler) reconfigures(ref bundle.Ref) bool {
 	object, bundled := c.Bundle.Get(ref)
 	before, existed := c.baseline.Get(ref)
-	return bundled && existed && content(before) != content(object)
+	return bundled && existed && bundle.Content(before) != bundle.Content(object)
 }
 
 func (s Spec) midHooks() list { return list{"spec.hooks.mid", s.Hooks.Mid} }
@@ -157,7 +162,10 @@ func (c *compiler) mid(s step) {
 		node.Mode, node.Needs, node.Wave = Stop, nil, 0
 	}
 	c.add(Task{ID: c.builtIn(stopTask), Op: Converge, Target: target})
+	allowed := c.shifts.allowed
+	c.shifts.allowed = false
 	c.steps(c.Spec.midHooks(), step{}, true)
+	c.shifts.allowed = allowed
 }
 
 // watch makes a failure of what a phase has changed fail the release, for as long as other steps follow it.

@@ -11,6 +11,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/traffic"
 )
 
 // Version is the format of stored programs.
@@ -21,7 +22,10 @@ type Program struct {
 	Version int `json:"version"`
 	// Objects holds every object of the bundle, in order, for whoever must reach it again.
 	Objects Target `json:"objects,omitzero"`
-	Forward []Task `json:"forward"`
+	// Written holds them as they were written, if versions make that differ.
+	Written Target         `json:"written,omitzero"`
+	Layout  traffic.Layout `json:"layout,omitzero"`
+	Forward []Task         `json:"forward"`
 	// Undo follows a failure or an abort.
 	Undo []Task `json:"undo,omitempty"`
 	// Hold keeps a failure from starting the tasks that restore. An abort still does.
@@ -36,6 +40,14 @@ type Stage struct {
 	Name string `json:"name"`
 	// Minor marks hooks and the steps inside a flow, which a promotion by one step passes over.
 	Minor bool `json:"minor,omitempty"`
+}
+
+// written returns the objects in the order of the user's files.
+func (p Program) written() Target {
+	if p.Written.Bundle != "" {
+		return p.Written
+	}
+	return p.Objects
 }
 
 // Task returns the task with the given ID.
@@ -96,7 +108,7 @@ func (p Program) Steps() map[bundle.Ref]string {
 			steps[ref] = task.ID
 		}
 		for _, node := range task.Target.Present {
-			if _, known := steps[node.Ref]; task.Op == Converge && node.Mode != Stop && (!known || !task.Optional) {
+			if _, known := steps[node.Ref]; task.Op == Converge && node.Mode != Stop && node.Mode != Resize && (!known || !task.Optional) {
 				steps[node.Ref] = task.ID
 			}
 		}
@@ -118,11 +130,13 @@ const (
 	Gate Op = "Gate"
 	// Wait waits for a time, and for the objects of its Target, which are somebody else's.
 	Wait Op = "Wait"
+	// Check judges samples of a Prometheus query.
+	Check Op = "Check"
 	// Watch fails if an object of its Target does.
 	Watch Op = "Watch"
 )
 
-var ops = []Op{Converge, Job, HTTP, Gate, Wait, Watch}
+var ops = []Op{Converge, Job, HTTP, Gate, Wait, Check, Watch}
 
 // Task is one operation.
 type Task struct {
@@ -141,6 +155,8 @@ type Task struct {
 	Until string `json:"until,omitempty"`
 	// Repeats says that going back past the task takes back its result.
 	Repeats bool `json:"repeats,omitempty"`
+	// Displaces lists the earlier tasks whose work it overwrites. Going back past it runs those again.
+	Displaces []string `json:"displaces,omitempty"`
 	// When must all be true, or the task is skipped.
 	When []Condition `json:"when,omitempty"`
 
@@ -156,11 +172,15 @@ type Task struct {
 
 	Target Target `json:"target,omitzero"`
 	// Scope names the steps that the expressions of Hook and Call read.
-	Scope Scope          `json:"scope,omitempty"`
-	Hook  *Hook          `json:"hook,omitempty"`
-	Call  *Call          `json:"call,omitempty"`
-	Gate  *v1alpha1.Gate `json:"gate,omitempty"`
-	For   time.Duration  `json:"for,omitempty"`
+	Scope    Scope          `json:"scope,omitempty"`
+	Hook     *Hook          `json:"hook,omitempty"`
+	Call     *Call          `json:"call,omitempty"`
+	Gate     *v1alpha1.Gate `json:"gate,omitempty"`
+	Sampling *Sampling      `json:"sampling,omitempty"`
+	// For is the time that a Wait lets pass, or that a Converge gives its changes to arrive.
+	For time.Duration `json:"for,omitempty"`
+	// Traffic is how requests are divided once the Target is reached.
+	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
 
 	// Origin is where its step was written. It is not stored.
 	Origin problem.Origin `json:"-"`

@@ -33,6 +33,11 @@ func (c *Call) Request(variables Variables) (Request, error) {
 	if request.URL, err = render(c.URL, variables, expr.InURL); err != nil {
 		return request, err
 	}
+	if c.Query != nil {
+		parameters, err := c.Query.parameters(variables)
+		request.URL += parameters
+		return request, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
 		if request.Headers[name], err = render(c.Headers[name], variables, expr.InHeader); err != nil {
 			return request, err
@@ -56,6 +61,9 @@ func escapeFor(contentType string) expr.Escape {
 
 // Judge says why an answer is not the expected one, if it is not, and otherwise returns the data that later steps read.
 func (c *Call) Judge(answer Answer, variables Variables) (map[string]string, error) {
+	if c.Query != nil {
+		return c.Query.judge(answer)
+	}
 	if c.Expect == "" {
 		if answer.Status/100 != 2 {
 			return nil, fmt.Errorf("status %d", answer.Status)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/traffic"
 )
 
 // CompileFlow returns the program that runs a flow by itself, against a release that has completed.
@@ -25,7 +26,7 @@ func CompileDeleteHooks(spec Spec, current Completed) (Program, problem.List) {
 func (s Spec) deleteHooks() list { return list{"spec.hooks.delete", s.Hooks.Delete} }
 
 func against(spec Spec, current Completed) *compiler {
-	return newCompiler(Input{Spec: spec, Facts: current.Program.Facts, Bundle: current.Bundle}, current.Program.Objects)
+	return newCompiler(Input{Spec: spec, Facts: current.Program.Facts, Bundle: current.Bundle}, current.Program.Objects, traffic.NewPlan(traffic.Input{Bundle: current.Applied}))
 }
 
 func alone(c *compiler, l list, what string, flows ...string) (Program, problem.List) {
@@ -37,7 +38,7 @@ func alone(c *compiler, l list, what string, flows ...string) (Program, problem.
 // rehearse compiles the steps that this release does not run, so that a mistake in them shows now, and not when they are needed.
 func (c *compiler) rehearse() {
 	adopt := func(_ Program, problems problem.List) { c.adopt(problems) }
-	adopt(alone(newCompiler(c.Input, c.objects), c.Spec.deleteHooks(), "a delete hook"))
+	adopt(alone(newCompiler(c.Input, c.objects, c.plan), c.Spec.deleteHooks(), "a delete hook"))
 	if len(c.Spec.Flows) > maxFlows {
 		c.refuse("spec.flows", fmt.Sprintf("there are more than %d", maxFlows), "Remove some.")
 		return
@@ -49,7 +50,9 @@ func (c *compiler) rehearse() {
 		}
 		// One that is called may read the steps around the call.
 		if _, ok := called[name]; !ok {
-			adopt(alone(newCompiler(c.Input, c.objects), c.Spec.flow(name), "", name))
+			idle := newCompiler(c.Input, c.objects, c.plan)
+			idle.shifts.allowed = true
+			adopt(alone(idle, c.Spec.flow(name), "", name))
 		}
 	}
 }

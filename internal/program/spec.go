@@ -9,6 +9,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/traffic"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
@@ -40,11 +41,12 @@ func (s Spec) origin(field string) problem.Origin {
 func InputDigest(source v1alpha1.Digest, spec v1alpha1.ApplicationSpec) v1alpha1.Digest {
 	s := Spec{ApplicationSpec: spec}
 	return bundle.Sum(struct {
-		Source v1alpha1.Digest           `json:"source"`
-		Hooks  v1alpha1.Hooks            `json:"hooks,omitzero"`
-		Steps  v1alpha1.Steps            `json:"steps,omitempty"`
-		Flows  map[string]v1alpha1.Steps `json:"flows,omitempty"`
-	}{source, withoutEmptyLists(s.Hooks), s.Steps, s.reach(s.lists()...)})
+		Source  v1alpha1.Digest           `json:"source"`
+		Hooks   v1alpha1.Hooks            `json:"hooks,omitzero"`
+		Steps   v1alpha1.Steps            `json:"steps,omitempty"`
+		Flows   map[string]v1alpha1.Steps `json:"flows,omitempty"`
+		Traffic traffic.Options           `json:"traffic,omitzero"`
+	}{source, withoutEmptyLists(s.Hooks), s.Steps, s.reach(s.lists()...), s.options()})
 }
 
 // withoutEmptyLists makes `pre: []` the same as no hooks, as a trip through the API server does.

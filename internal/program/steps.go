@@ -98,6 +98,10 @@ func (c *compiler) step(s step) {
 		c.gate(s)
 	case s.Wait != nil:
 		c.wait(s)
+	case s.Check != nil:
+		c.check(s)
+	case s.Traffic != nil:
+		c.traffic(s)
 	default:
 		c.flow(s)
 		return
@@ -120,6 +124,7 @@ func (c *compiler) join() {
 	c.last = slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.last, c.loose))))
 	maps.Copy(c.endedLoose, c.ended)
 	c.ended, c.loose, c.endedLoose = c.endedLoose, nil, map[string]string{}
+	c.joined, c.watching = append(c.joined, c.watching...), nil
 }
 
 func (c *compiler) flow(s step) {
@@ -150,7 +155,10 @@ func (s step) task(op Op) Task {
 }
 
 func actionsOf(s v1alpha1.Step) []string {
-	set := map[string]bool{"apply": s.Apply != nil, "run": s.Run != nil, "http": s.HTTP != nil, "gate": s.Gate != nil, "wait": s.Wait != nil, "flow": s.Flow != ""}
+	set := map[string]bool{
+		"apply": s.Apply != nil, "run": s.Run != nil, "http": s.HTTP != nil, "gate": s.Gate != nil,
+		"wait": s.Wait != nil, "check": s.Check != nil, "traffic": s.Traffic != nil, "flow": s.Flow != "",
+	}
 	maps.DeleteFunc(set, func(_ string, has bool) bool { return !has })
 	return slices.Sorted(maps.Keys(set))
 }
@@ -177,7 +185,7 @@ func (c *compiler) wellFormed(s step) bool {
 	actions := actionsOf(s.Step)
 	switch {
 	case len(actions) == 0:
-		c.refuse(s.field, "step "+s.Name+" has no action", "Give it one of apply, run, http, gate, wait and flow. One with no settings is written as gate: {}.")
+		c.refuse(s.field, "step "+s.Name+" has no action", "Give it one of apply, run, http, gate, wait, check, traffic and flow. One with no settings is written as gate: {}.")
 	case len(actions) > 1:
 		c.refuse(s.field, "step "+s.Name+" has several actions: "+strings.Join(actions, ", "), "Make a step of each.")
 	}
@@ -198,8 +206,11 @@ func (s Spec) reach(lists ...v1alpha1.Steps) map[string]v1alpha1.Steps {
 
 // applies reports whether a list, or a flow that it calls, has a step that applies objects.
 func (s Spec) applies(steps v1alpha1.Steps) bool {
-	all := slices.Concat(append(slices.Collect(maps.Values(s.reach(steps))), steps)...)
-	return slices.ContainsFunc(all, func(step v1alpha1.Step) bool { return step.Apply != nil })
+	return s.anyStep(steps, func(step v1alpha1.Step) bool { return step.Apply != nil || step.Traffic != nil })
+}
+
+func (s Spec) anyStep(steps v1alpha1.Steps, wanted func(v1alpha1.Step) bool) bool {
+	return slices.ContainsFunc(slices.Concat(append(slices.Collect(maps.Values(s.reach(steps))), steps)...), wanted)
 }
 
 func (s Spec) lists() []v1alpha1.Steps {

@@ -3,9 +3,12 @@ package program
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/graph"
+	"sluice.dev/sluice/internal/traffic"
 )
 
 // Target is a state of the cluster. Needs index the list that their node is in.
@@ -40,6 +43,12 @@ func (t Target) Unwanted() []bundle.Ref {
 type Node struct {
 	graph.Node
 	Mode Mode `json:"mode,omitempty"`
+	// Form, if set, is applied in place of the bundle's.
+	Form *unstructured.Unstructured `json:"form,omitempty"`
+	// Size, if set, replaces a workload's own.
+	Size *traffic.Size `json:"size,omitempty"`
+	// Serves says that a Service is ready only once it has an endpoint that is.
+	Serves bool `json:"serves,omitempty"`
 }
 
 // Mode says how far Sluice may go to make an object present.
@@ -56,6 +65,10 @@ const (
 	Run Mode = "Run"
 	// Ran is a Job whose time has passed: it is updated if it is there, and never started.
 	Ran Mode = "Ran"
+	// Write applies the object, and does not wait for it.
+	Write Mode = "Write"
+	// Resize gives a workload that exists its Size, and asks no more of it.
+	Resize Mode = "Resize"
 	// Await writes nothing: the object is somebody else's.
 	Await Mode = "Await"
 	// Stop takes a workload that exists down to no pods. Applying it starts it again.

@@ -10,11 +10,12 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/expr"
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/traffic"
 )
 
 var (
-	stepEnv   = expr.NewEnv("application", "release", "steps")
-	answerEnv = expr.NewEnv("application", "release", "steps", "status", "headers", "body", "json")
+	stepEnv   = expr.NewEnv("application", "release", "versions", "steps")
+	answerEnv = expr.NewEnv("application", "release", "versions", "steps", "status", "headers", "body", "json")
 
 	releaseFields = []string{"number", "reason", "first", "cause"}
 	stepFields    = []string{"data", "state"}
@@ -27,7 +28,8 @@ type Facts struct {
 	Number      int32           `json:"number"`
 	Reason      v1alpha1.Reason `json:"reason"`
 	// First says that no release had completed before.
-	First bool `json:"first,omitempty"`
+	First    bool                      `json:"first,omitempty"`
+	Versions map[string]traffic.Labels `json:"versions,omitempty"`
 }
 
 // Scope maps the names by which expressions call steps to the IDs of their tasks.
@@ -46,7 +48,12 @@ func (f Facts) Variables(scope Scope, status v1alpha1.ReleaseStatus) Variables {
 		}
 		steps[name] = map[string]any{"data": step.Data, "state": string(step.State)}
 	}
+	versions := map[string]map[string]string{}
+	for name, labels := range f.Versions {
+		versions[name] = map[string]string{"candidate": labels.Candidate, "current": labels.Current}
+	}
 	return Variables{
+		"versions":    versions,
 		"application": f.Application,
 		"release":     map[string]any{"number": f.Number, "reason": string(f.Reason), "first": f.First, "cause": status.Cause},
 		"steps":       steps,
@@ -97,7 +104,7 @@ func (c *compiler) condition(s step, field, source string, env *expr.Env, scope 
 
 // resolve checks the names that CEL cannot, and adds the steps among them to the scope.
 func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope) (readsSteps bool) {
-	const fix = "Expressions read application, release (number, reason, first, cause) and steps.NAME (data, state)."
+	const fix = "Expressions read application, release (number, reason, first, cause), versions.WORKLOAD (candidate, current) and steps.NAME (data, state)."
 	for _, read := range reads {
 		path := read.Path
 		c.checkComparison(s, field, read)
@@ -113,6 +120,8 @@ func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope)
 			unknown(1, nil)
 		case path[0] == "release":
 			unknown(1, releaseFields)
+		case path[0] == "versions":
+			_ = unknown(1, slices.Sorted(maps.Keys(c.Facts.Versions))) || unknown(2, []string{"candidate", "current"})
 		case path[0] != "steps":
 		case len(path) == 1:
 			c.refuse(s.field+field, "steps must be followed by the name of one", "Write steps.NAME, or steps['NAME'] if it has a dash.")
@@ -196,6 +205,8 @@ func (c *compiler) noteRead(s step, field, id string, path expr.Path, guarded bo
 	}
 	task := c.task(id)
 	switch {
+	case task.Sampling != nil && len(path) > 0:
+		c.refuse(s.field+field, "step "+id+" gives no data", "Only a gate and an http step give data.")
 	case task.Call != nil && len(path) > 1:
 		task.Call.Keep = slices.Compact(slices.Sorted(slices.Values(append(task.Call.Keep, path[1]))))
 	case task.Call != nil:

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/program"
 )
@@ -24,6 +25,8 @@ type Plan struct {
 type PlannedStep struct {
 	Name   string `json:"name"`
 	Action string `json:"action"`
+	// Traffic is how it would divide the requests.
+	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
 	// When must all be true for it to run.
 	When []string `json:"when,omitempty"`
 }
@@ -56,7 +59,7 @@ func PlanOf(p program.Program, changes []Change) Plan {
 		if task.Op == program.Watch {
 			continue
 		}
-		step := PlannedStep{Name: task.ID, Action: string(task.Op)}
+		step := PlannedStep{Name: task.ID, Action: string(task.Op), Traffic: task.Traffic}
 		for _, condition := range task.When {
 			step.When = append(step.When, condition.Source)
 		}
@@ -80,7 +83,7 @@ func writtenBy(task program.Task, verbs map[bundle.Ref]Verb) []bundle.Ref {
 	}
 	written := task.Target.Unwanted()
 	for _, node := range task.Target.Present {
-		if node.Mode == program.Apply || node.Mode == program.Run || (node.Mode == program.Create && verbs[node.Ref] == Create) {
+		if node.Mode == program.Apply || node.Mode == program.Run || node.Mode == program.Write || (node.Mode == program.Create && verbs[node.Ref] == Create) {
 			written = append(written, node.Ref)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 const (
 	ReasonFlow     v1alpha1.Reason = "Flow"
 	ReasonDeletion v1alpha1.Reason = "Deletion"
+	ReasonPins     v1alpha1.Reason = "Pins"
 )
 
 // OfRelease returns the view of a Release with the given status.
@@ -36,8 +37,11 @@ func OfRelease(r *v1alpha1.Release, status v1alpha1.ReleaseStatus) Release {
 func OfRun(r *v1alpha1.Run, status v1alpha1.ReleaseStatus) Release {
 	view := ofWork(r.ObjectMeta, r.Spec.Gates, status)
 	view.Number, view.Reason, view.RequestedBy, view.Flow = r.Spec.Number, ReasonFlow, r.Spec.RequestedBy, r.Spec.Flow
-	if r.Spec.Deletion != "" {
+	switch {
+	case r.Spec.Deletion != "":
 		view.Reason = ReasonDeletion
+	case r.Spec.Repin != nil:
+		view.Reason, view.Baseline = ReasonPins, r.Spec.Release
 	}
 	return view
 }
@@ -55,7 +59,7 @@ func ofWork(meta metav1.ObjectMeta, gates []v1alpha1.Gate, status v1alpha1.Relea
 
 // OfStatus returns the view of work that is no Release, such as a repair.
 func OfStatus(status v1alpha1.ReleaseStatus) Release {
-	view := Release{Phase: plan.PhaseOf(status), Message: status.Message, AchievedStep: status.AchievedStep, Steps: []Step{}, Objects: []Object{}}
+	view := Release{Phase: plan.PhaseOf(status), Message: status.Message, AchievedStep: status.AchievedStep, Traffic: status.Traffic, Steps: []Step{}, Objects: []Object{}}
 	if status.FinishedAt != nil {
 		view.FinishedAt = status.FinishedAt.UTC()
 	}
@@ -93,7 +97,7 @@ func OfStatus(status v1alpha1.ReleaseStatus) Release {
 func ofStep(s v1alpha1.StepStatus) Step {
 	step := Step{
 		Name: s.Name, Action: s.Action, State: s.State, Attempts: s.Attempts, Message: s.Message, Undo: s.Undo, Done: s.Done, Total: s.Total,
-		StartedAt: utc(s.StartedAt), FinishedAt: utc(s.FinishedAt), ExitCode: s.ExitCode, Log: s.Log, Data: s.Data,
+		StartedAt: utc(s.StartedAt), FinishedAt: utc(s.FinishedAt), ExitCode: s.ExitCode, Log: s.Log, Data: s.Data, Samples: s.Samples,
 	}
 	for _, signal := range s.Signals {
 		step.Signals = append(step.Signals, Signal{By: signal.By, Status: signal.Status, At: signal.At.UTC(), Reason: signal.Reason, Pass: signal.Pass})
@@ -119,13 +123,17 @@ func (o Object) Ref() bundle.Ref {
 func (s Step) Is(op program.Op) bool { return s.Action == string(op) }
 
 // IsRun tells a Run from a Release.
-func (r Release) IsRun() bool { return r.Reason == ReasonFlow || r.Reason == ReasonDeletion }
+func (r Release) IsRun() bool {
+	return r.Reason == ReasonFlow || r.Reason == ReasonDeletion || r.Reason == ReasonPins
+}
 
 // Title names it for people. Other work than a Release or Run has none.
 func (r Release) Title() string {
 	switch {
 	case r.Number == 0:
 		return ""
+	case r.Reason == ReasonPins:
+		return fmt.Sprintf("run %d (pins)", r.Number)
 	case r.IsRun():
 		return fmt.Sprintf("run %d (%s)", r.Number, cmp.Or(r.Flow, "delete hooks"))
 	}

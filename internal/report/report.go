@@ -26,6 +26,8 @@ type Application struct {
 	Driver string `json:"driver,omitempty"`
 	// Release is the newest release.
 	Release *Release `json:"release,omitempty"`
+	// Traffic is how the requests to each Service with versions are divided.
+	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
 	// Run is the newest Run, if it is under way or newer than Release.
 	Run *Release `json:"run,omitempty"`
 }
@@ -52,6 +54,8 @@ type Release struct {
 	FinishedAt time.Time `json:"finishedAt,omitzero"`
 
 	Steps []Step `json:"steps"`
+	// Traffic is how it has last divided the requests.
+	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
 	// Objects are those of the release's bundle.
 	Objects []Object `json:"objects"`
 	// Restored are those of the baseline, if the release was undone.
@@ -71,12 +75,13 @@ type Step struct {
 	Total      int32              `json:"total"`
 	StartedAt  time.Time          `json:"startedAt,omitzero"`
 	FinishedAt time.Time          `json:"finishedAt,omitzero"`
-	// Action is the kind of step: Converge, Job, HTTP, Gate, Wait or Watch.
+	// Action is the kind of step: Converge, Job, HTTP, Gate, Wait, Check or Watch.
 	Action   string `json:"action"`
 	ExitCode *int32 `json:"exitCode,omitempty"`
 	// Log is the end of a Job's output.
-	Log       string   `json:"log,omitempty"`
-	Approvers []string `json:"approvers,omitempty"`
+	Log       string            `json:"log,omitempty"`
+	Approvers []string          `json:"approvers,omitempty"`
+	Samples   []v1alpha1.Sample `json:"samples,omitempty"`
 	// Asks names the keys of data that a gate must be given.
 	Asks    []string          `json:"asks,omitempty"`
 	Signals []Signal          `json:"signals,omitempty"`

@@ -103,13 +103,20 @@ func (s *Store) SaveApplicationStatus(ctx context.Context, app *v1alpha1.Applica
 
 // Forget deletes the Releases and Runs past the limit, and the content that nothing needs any more.
 func (s *Store) Forget(ctx context.Context, r Records, limit int) error {
-	expired, expiredRuns := r.History.Expired(limit), r.Runs.Expired(limit)
+	pins := slices.Concat(r.Application.Spec.Traffic.Pins, r.Runs.PinsInForce(r.History))
+	expired, expiredRuns := r.History.Expired(limit, pins...), r.Runs.Expired(limit, r.History)
 	needed := map[v1alpha1.Digest]bool{r.Application.Spec.Source.Upload: true}
-	for _, digest := range r.History.Inventory() {
+	for _, digest := range r.Inventory() {
 		needed[digest] = true
+	}
+	if standing := r.Standing(); standing != nil {
+		needed[standing.Applied] = true
 	}
 	released := map[v1alpha1.Digest]bool{}
 	for _, release := range r.History {
+		for _, digest := range release.Spec.Inventory {
+			released[digest] = true
+		}
 		for _, digest := range []v1alpha1.Digest{release.Spec.Bundle, release.Spec.Program} {
 			released[digest] = true
 			needed[digest] = needed[digest] || !slices.Contains(expired, release)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -20,7 +21,9 @@ type Work struct {
 
 	Program v1alpha1.Digest
 	// Bundles hold the objects that it may touch.
-	Bundles    []v1alpha1.Digest
+	Bundles []v1alpha1.Digest
+	// Applied holds the objects as it leaves them.
+	Applied    v1alpha1.Digest
 	Gates      []v1alpha1.Gate
 	TargetStep string
 	Abort      bool
@@ -33,7 +36,7 @@ func OfRelease(r *v1alpha1.Release) *Work {
 		return nil
 	}
 	return &Work{
-		ObjectMeta: r.ObjectMeta, Release: r, Program: r.Spec.Program, Bundles: r.Spec.Inventory,
+		ObjectMeta: r.ObjectMeta, Release: r, Program: r.Spec.Program, Bundles: r.Spec.Inventory, Applied: cmp.Or(r.Spec.Applied, r.Spec.Bundle),
 		Gates: r.Spec.Gates, TargetStep: r.Spec.TargetStep, Abort: r.Spec.Abort, Status: r.Status,
 	}
 }
@@ -43,8 +46,12 @@ func OfRun(r *v1alpha1.Run) *Work {
 	if r == nil {
 		return nil
 	}
+	bundles := []v1alpha1.Digest{r.Spec.Bundle}
+	if r.Spec.Repin != nil {
+		bundles = r.Spec.Repin.Inventory
+	}
 	return &Work{
-		ObjectMeta: r.ObjectMeta, Run: r, Program: r.Spec.Program, Bundles: []v1alpha1.Digest{r.Spec.Bundle},
+		ObjectMeta: r.ObjectMeta, Run: r, Program: r.Spec.Program, Bundles: bundles, Applied: r.Spec.Bundle,
 		Gates: r.Spec.Gates, Abort: r.Spec.Abort, Status: r.Status,
 	}
 }
@@ -64,6 +71,14 @@ func (w *Work) owner() metav1.OwnerReference {
 	}
 	return owner
 }
+
+// Standing returns the last completed work that has set the application's objects: the current release, or a change of its pins.
+func (r Records) Standing() *Work {
+	return cmp.Or(OfRun(r.Runs.Standing(r.History)), OfRelease(r.History.Current()))
+}
+
+// Inventory returns the bundles whose objects may be live, oldest first.
+func (r Records) Inventory() []v1alpha1.Digest { return r.Runs.Inventory(r.History) }
 
 // Work returns the Release or Run that has a UID, or nil.
 func (r Records) Work(uid types.UID) *Work {

@@ -91,3 +91,11 @@ func kindOf(o bundle.Object) schema.GroupKind {
 	}
 	return o.GroupVersionKind().GroupKind()
 }
+
+// Replicas returns the number of pods that a workload asks for.
+func Replicas(o bundle.Object) int32 {
+	if counts := field.All[int64](o.Object, "spec.replicas"); len(counts) > 0 {
+		return int32(counts[0])
+	}
+	return 1
+}

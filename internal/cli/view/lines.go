@@ -48,6 +48,11 @@ func (l *lines) work(work *report.Release) {
 			l.object(step.Name, o)
 		}
 	}
+	for _, split := range work.Traffic {
+		if text := splitText(split); l.news(topic{subject: split.Namespace + "/" + split.Service, aspect: "traffic"}, text) {
+			l.say(text)
+		}
+	}
 	phase, title := string(work.Phase), work.Title()
 	switch {
 	case title == "" || !l.news(topic{subject: title, aspect: "phase"}, phase):

@@ -26,6 +26,7 @@ func (p Printer) Outcome(app report.Application, work *report.Release, command C
 		}
 	case work != nil && work.Phase == v1alpha1.PhaseWaiting:
 		p.Note(fmt.Sprintf("%s of %s is waiting: %s.", capital(work.Title()), name, work.Message))
+		p.splits(work.Traffic, app.Namespace)
 		p.waysOn(*work, command)
 		return
 	case work == nil || work.FinishedAt.IsZero():
@@ -33,11 +34,11 @@ func (p Printer) Outcome(app report.Application, work *report.Release, command C
 		return
 	case work.Number == 0:
 		p.Success(fmt.Sprintf("%s is unchanged: release %d is ready.", name, app.Current))
+	case work.IsRun() && work.Phase != v1alpha1.PhaseComplete:
+		p.Success(fmt.Sprintf("%s of %s is stopped.", capital(work.Title()), name))
+		return
 	case work.Phase == v1alpha1.PhaseRolledBack:
 		p.Success(fmt.Sprintf("Release %d of %s is undone: release %d is running again.", work.Number, name, work.Baseline))
-		return
-	case work.Phase == v1alpha1.PhaseFailed && work.IsRun():
-		p.Success(fmt.Sprintf("%s of %s is stopped.", capital(work.Title()), name))
 		return
 	case work.Phase == v1alpha1.PhaseFailed && work.Baseline != 0:
 		p.Success(fmt.Sprintf("Release %d of %s is stopped, and left in place as onFailure: Hold asks. `%s` goes back.", work.Number, name, command("rollback")))
@@ -151,6 +152,10 @@ func (p Printer) Status(app report.Application, command Command) {
 			p.waysOn(*work, command)
 		}
 		needsDriver = needsDriver || work.FinishedAt.IsZero()
+	}
+	if len(app.Traffic) > 0 {
+		p.print("")
+		p.splits(app.Traffic, app.Namespace)
 	}
 	switch {
 	case !needsDriver:

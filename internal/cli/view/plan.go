@@ -55,6 +55,9 @@ func (p Printer) Plan(plan report.Plan) {
 			}
 			p.print(joined("  ", p.paint(cyan, "> "+word+" ")+p.paint(bold, step.Name), p.paint(faint, condition)))
 		}
+		for _, split := range step.Traffic {
+			p.print(p.paint(cyan, "> traffic ") + p.paint(bold, step.Name) + "  " + p.paint(faint, splitText(split)))
+		}
 		for _, change := range plan.Changes {
 			if change.Step == step.Name {
 				p.change(change, plan.Namespace)
@@ -68,7 +71,7 @@ func (p Printer) Plan(plan report.Plan) {
 	p.Intent(plan)
 }
 
-var stepWords = map[program.Op]string{program.Job: "run", program.HTTP: "http", program.Gate: "gate", program.Wait: "wait"}
+var stepWords = map[program.Op]string{program.Job: "run", program.HTTP: "http", program.Gate: "gate", program.Wait: "wait", program.Check: "check"}
 
 func (p Printer) change(change report.PlannedChange, namespace string) {
 	var after []string

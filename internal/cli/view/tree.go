@@ -57,6 +57,11 @@ func (t tree) draw(r report.Release, shown int) []string {
 		}
 		lines = append(lines, t.objectLines(t.paint(faint, trunk), step, objectsOf(r, step), shown)...)
 	}
+	for _, split := range r.Traffic {
+		if t.height > 0 {
+			lines = append(lines, t.paint(cyan, splitText(split)))
+		}
+	}
 	return lines
 }
 

@@ -60,6 +60,12 @@ rules:
       - ingresses
       - networkpolicies
     verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [gateway.networking.k8s.io, networking.istio.io]
+    resources: [httproutes, grpcroutes, virtualservices, destinationrules]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [events, pods/log]
     verbs: [get, list, watch]

@@ -98,6 +98,47 @@ spec:
                         description: Background lets the next step start at once.
                           The release waits for this one before its post hooks.
                         type: boolean
+                      check:
+                        description: CheckAction judges a Prometheus query again and
+                          again.
+                        properties:
+                          every:
+                            description: Every is the time between samples. The default
+                              is a tenth of for, within 1s and 30s; with no for, it
+                              is 10s.
+                            type: string
+                          failures:
+                            description: Failures is how many bad samples are tolerated.
+                            format: int32
+                            minimum: 0
+                            type: integer
+                          for:
+                            description: For is the time that good samples must cover.
+                              The default is one sample.
+                            type: string
+                          max:
+                            type: number
+                          min:
+                            type: number
+                          prometheus:
+                            description: Prometheus is the server's URL.
+                            type: string
+                          query:
+                            description: Query must give one number.
+                            type: string
+                          secretRef:
+                            description: SecretRef names a Secret whose keys are headers.
+                            properties:
+                              name:
+                                minLength: 1
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        required:
+                        - prometheus
+                        - query
+                        type: object
                       failurePolicy:
                         description: FailurePolicy says what a failure of the step
                           leads to. The default is Abort.
@@ -369,6 +410,31 @@ spec:
                         x-kubernetes-validations:
                         - message: must be a positive duration, such as 10m
                           rule: duration(self) > duration('0s')
+                      traffic:
+                        description: TrafficAction sends a share of requests to the
+                          new version.
+                        properties:
+                          headers:
+                            additionalProperties:
+                              type: string
+                            description: Headers sends it the requests that have all
+                              of these values, whatever the weight.
+                            type: object
+                          replicas:
+                            anyOf:
+                            - type: integer
+                            - type: string
+                            description: Replicas is its number of pods, or a percentage
+                              of its full size. The default follows the weight.
+                            x-kubernetes-int-or-string: true
+                          weight:
+                            description: Weight is its percentage of all requests.
+                              100 is all that is not pinned.
+                            format: int32
+                            maximum: 100
+                            minimum: 0
+                            type: integer
+                        type: object
                       wait:
                         description: WaitAction waits for a time, for objects that
                           are not the application's, or both.
@@ -429,6 +495,48 @@ spec:
                           description: Background lets the next step start at once.
                             The release waits for this one before its post hooks.
                           type: boolean
+                        check:
+                          description: CheckAction judges a Prometheus query again
+                            and again.
+                          properties:
+                            every:
+                              description: Every is the time between samples. The
+                                default is a tenth of for, within 1s and 30s; with
+                                no for, it is 10s.
+                              type: string
+                            failures:
+                              description: Failures is how many bad samples are tolerated.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            for:
+                              description: For is the time that good samples must
+                                cover. The default is one sample.
+                              type: string
+                            max:
+                              type: number
+                            min:
+                              type: number
+                            prometheus:
+                              description: Prometheus is the server's URL.
+                              type: string
+                            query:
+                              description: Query must give one number.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys are
+                                headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - prometheus
+                          - query
+                          type: object
                         failurePolicy:
                           description: FailurePolicy says what a failure of the step
                             leads to. The default is Abort.
@@ -702,6 +810,31 @@ spec:
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
                             rule: duration(self) > duration('0s')
+                        traffic:
+                          description: TrafficAction sends a share of requests to
+                            the new version.
+                          properties:
+                            headers:
+                              additionalProperties:
+                                type: string
+                              description: Headers sends it the requests that have
+                                all of these values, whatever the weight.
+                              type: object
+                            replicas:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Replicas is its number of pods, or a percentage
+                                of its full size. The default follows the weight.
+                              x-kubernetes-int-or-string: true
+                            weight:
+                              description: Weight is its percentage of all requests.
+                                100 is all that is not pinned.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
+                          type: object
                         wait:
                           description: WaitAction waits for a time, for objects that
                             are not the application's, or both.
@@ -754,6 +887,48 @@ spec:
                           description: Background lets the next step start at once.
                             The release waits for this one before its post hooks.
                           type: boolean
+                        check:
+                          description: CheckAction judges a Prometheus query again
+                            and again.
+                          properties:
+                            every:
+                              description: Every is the time between samples. The
+                                default is a tenth of for, within 1s and 30s; with
+                                no for, it is 10s.
+                              type: string
+                            failures:
+                              description: Failures is how many bad samples are tolerated.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            for:
+                              description: For is the time that good samples must
+                                cover. The default is one sample.
+                              type: string
+                            max:
+                              type: number
+                            min:
+                              type: number
+                            prometheus:
+                              description: Prometheus is the server's URL.
+                              type: string
+                            query:
+                              description: Query must give one number.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys are
+                                headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - prometheus
+                          - query
+                          type: object
                         failurePolicy:
                           description: FailurePolicy says what a failure of the step
                             leads to. The default is Abort.
@@ -1027,6 +1202,31 @@ spec:
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
                             rule: duration(self) > duration('0s')
+                        traffic:
+                          description: TrafficAction sends a share of requests to
+                            the new version.
+                          properties:
+                            headers:
+                              additionalProperties:
+                                type: string
+                              description: Headers sends it the requests that have
+                                all of these values, whatever the weight.
+                              type: object
+                            replicas:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Replicas is its number of pods, or a percentage
+                                of its full size. The default follows the weight.
+                              x-kubernetes-int-or-string: true
+                            weight:
+                              description: Weight is its percentage of all requests.
+                                100 is all that is not pinned.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
+                          type: object
                         wait:
                           description: WaitAction waits for a time, for objects that
                             are not the application's, or both.
@@ -1079,6 +1279,48 @@ spec:
                           description: Background lets the next step start at once.
                             The release waits for this one before its post hooks.
                           type: boolean
+                        check:
+                          description: CheckAction judges a Prometheus query again
+                            and again.
+                          properties:
+                            every:
+                              description: Every is the time between samples. The
+                                default is a tenth of for, within 1s and 30s; with
+                                no for, it is 10s.
+                              type: string
+                            failures:
+                              description: Failures is how many bad samples are tolerated.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            for:
+                              description: For is the time that good samples must
+                                cover. The default is one sample.
+                              type: string
+                            max:
+                              type: number
+                            min:
+                              type: number
+                            prometheus:
+                              description: Prometheus is the server's URL.
+                              type: string
+                            query:
+                              description: Query must give one number.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys are
+                                headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - prometheus
+                          - query
+                          type: object
                         failurePolicy:
                           description: FailurePolicy says what a failure of the step
                             leads to. The default is Abort.
@@ -1352,6 +1594,31 @@ spec:
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
                             rule: duration(self) > duration('0s')
+                        traffic:
+                          description: TrafficAction sends a share of requests to
+                            the new version.
+                          properties:
+                            headers:
+                              additionalProperties:
+                                type: string
+                              description: Headers sends it the requests that have
+                                all of these values, whatever the weight.
+                              type: object
+                            replicas:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Replicas is its number of pods, or a percentage
+                                of its full size. The default follows the weight.
+                              x-kubernetes-int-or-string: true
+                            weight:
+                              description: Weight is its percentage of all requests.
+                                100 is all that is not pinned.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
+                          type: object
                         wait:
                           description: WaitAction waits for a time, for objects that
                             are not the application's, or both.
@@ -1404,6 +1671,48 @@ spec:
                           description: Background lets the next step start at once.
                             The release waits for this one before its post hooks.
                           type: boolean
+                        check:
+                          description: CheckAction judges a Prometheus query again
+                            and again.
+                          properties:
+                            every:
+                              description: Every is the time between samples. The
+                                default is a tenth of for, within 1s and 30s; with
+                                no for, it is 10s.
+                              type: string
+                            failures:
+                              description: Failures is how many bad samples are tolerated.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            for:
+                              description: For is the time that good samples must
+                                cover. The default is one sample.
+                              type: string
+                            max:
+                              type: number
+                            min:
+                              type: number
+                            prometheus:
+                              description: Prometheus is the server's URL.
+                              type: string
+                            query:
+                              description: Query must give one number.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys are
+                                headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - prometheus
+                          - query
+                          type: object
                         failurePolicy:
                           description: FailurePolicy says what a failure of the step
                             leads to. The default is Abort.
@@ -1677,6 +1986,31 @@ spec:
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
                             rule: duration(self) > duration('0s')
+                        traffic:
+                          description: TrafficAction sends a share of requests to
+                            the new version.
+                          properties:
+                            headers:
+                              additionalProperties:
+                                type: string
+                              description: Headers sends it the requests that have
+                                all of these values, whatever the weight.
+                              type: object
+                            replicas:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Replicas is its number of pods, or a percentage
+                                of its full size. The default follows the weight.
+                              x-kubernetes-int-or-string: true
+                            weight:
+                              description: Weight is its percentage of all requests.
+                                100 is all that is not pinned.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
+                          type: object
                         wait:
                           description: WaitAction waits for a time, for objects that
                             are not the application's, or both.
@@ -1729,6 +2063,48 @@ spec:
                           description: Background lets the next step start at once.
                             The release waits for this one before its post hooks.
                           type: boolean
+                        check:
+                          description: CheckAction judges a Prometheus query again
+                            and again.
+                          properties:
+                            every:
+                              description: Every is the time between samples. The
+                                default is a tenth of for, within 1s and 30s; with
+                                no for, it is 10s.
+                              type: string
+                            failures:
+                              description: Failures is how many bad samples are tolerated.
+                              format: int32
+                              minimum: 0
+                              type: integer
+                            for:
+                              description: For is the time that good samples must
+                                cover. The default is one sample.
+                              type: string
+                            max:
+                              type: number
+                            min:
+                              type: number
+                            prometheus:
+                              description: Prometheus is the server's URL.
+                              type: string
+                            query:
+                              description: Query must give one number.
+                              type: string
+                            secretRef:
+                              description: SecretRef names a Secret whose keys are
+                                headers.
+                              properties:
+                                name:
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - prometheus
+                          - query
+                          type: object
                         failurePolicy:
                           description: FailurePolicy says what a failure of the step
                             leads to. The default is Abort.
@@ -2002,6 +2378,31 @@ spec:
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
                             rule: duration(self) > duration('0s')
+                        traffic:
+                          description: TrafficAction sends a share of requests to
+                            the new version.
+                          properties:
+                            headers:
+                              additionalProperties:
+                                type: string
+                              description: Headers sends it the requests that have
+                                all of these values, whatever the weight.
+                              type: object
+                            replicas:
+                              anyOf:
+                              - type: integer
+                              - type: string
+                              description: Replicas is its number of pods, or a percentage
+                                of its full size. The default follows the weight.
+                              x-kubernetes-int-or-string: true
+                            weight:
+                              description: Weight is its percentage of all requests.
+                                100 is all that is not pinned.
+                              format: int32
+                              maximum: 100
+                              minimum: 0
+                              type: integer
+                          type: object
                         wait:
                           description: WaitAction waits for a time, for objects that
                             are not the application's, or both.
@@ -2140,6 +2541,47 @@ spec:
                       description: Background lets the next step start at once. The
                         release waits for this one before its post hooks.
                       type: boolean
+                    check:
+                      description: CheckAction judges a Prometheus query again and
+                        again.
+                      properties:
+                        every:
+                          description: Every is the time between samples. The default
+                            is a tenth of for, within 1s and 30s; with no for, it
+                            is 10s.
+                          type: string
+                        failures:
+                          description: Failures is how many bad samples are tolerated.
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        for:
+                          description: For is the time that good samples must cover.
+                            The default is one sample.
+                          type: string
+                        max:
+                          type: number
+                        min:
+                          type: number
+                        prometheus:
+                          description: Prometheus is the server's URL.
+                          type: string
+                        query:
+                          description: Query must give one number.
+                          type: string
+                        secretRef:
+                          description: SecretRef names a Secret whose keys are headers.
+                          properties:
+                            name:
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                      required:
+                      - prometheus
+                      - query
+                      type: object
                     failurePolicy:
                       description: FailurePolicy says what a failure of the step leads
                         to. The default is Abort.
@@ -2410,6 +2852,31 @@ spec:
                       x-kubernetes-validations:
                       - message: must be a positive duration, such as 10m
                         rule: duration(self) > duration('0s')
+                    traffic:
+                      description: TrafficAction sends a share of requests to the
+                        new version.
+                      properties:
+                        headers:
+                          additionalProperties:
+                            type: string
+                          description: Headers sends it the requests that have all
+                            of these values, whatever the weight.
+                          type: object
+                        replicas:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: Replicas is its number of pods, or a percentage
+                            of its full size. The default follows the weight.
+                          x-kubernetes-int-or-string: true
+                        weight:
+                          description: Weight is its percentage of all requests. 100
+                            is all that is not pinned.
+                          format: int32
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                      type: object
                     wait:
                       description: WaitAction waits for a time, for objects that are
                         not the application's, or both.
@@ -2443,6 +2910,55 @@ spec:
                 x-kubernetes-validations:
                 - message: must be a positive duration, such as 10m
                   rule: duration(self) > duration('0s')
+              traffic:
+                description: Traffic says how requests are divided between versions.
+                properties:
+                  drain:
+                    description: |-
+                      Drain is how long a pod goes on serving after it was told to stop, and how
+                      long a change of routes is given to arrive. The default is 5s, for versions only.
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration, such as 5s
+                      rule: duration(self) >= duration('0s')
+                  pins:
+                    description: Pins keep earlier releases serving.
+                    items:
+                      description: Pin keeps the versions of one release running and
+                        reachable.
+                      properties:
+                        headers:
+                          additionalProperties:
+                            type: string
+                          description: Headers sends it the requests that have all
+                            of these values.
+                          type: object
+                        release:
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        weight:
+                          description: Weight is its percentage of all requests.
+                          format: int32
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                      required:
+                      - release
+                      type: object
+                    maxItems: 14
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  router:
+                    description: Router divides them. The default is Auto, which chooses
+                      for each Service by the routes that name it.
+                    enum:
+                    - Auto
+                    - Service
+                    - GatewayAPI
+                    - Istio
+                    type: string
+                type: object
             required:
             - source
             type: object

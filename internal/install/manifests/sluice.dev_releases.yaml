@@ -73,6 +73,15 @@ spec:
                 x-kubernetes-validations:
                 - message: only targetStep and abort may change
                   rule: self == oldSelf
+              applied:
+                description: Applied names them as they stand in the end, with their
+                  versions, if that differs.
+                maxLength: 63
+                pattern: ^v[0-9]+-[0-9a-f]+$
+                type: string
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
               baseline:
                 description: Baseline is the release that an undo restores. A first
                   release has none.
@@ -154,6 +163,36 @@ spec:
                 format: int32
                 minimum: 1
                 type: integer
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
+              pins:
+                description: Pins are those that it sets.
+                items:
+                  description: Pin keeps the versions of one release running and reachable.
+                  properties:
+                    headers:
+                      additionalProperties:
+                        type: string
+                      description: Headers sends it the requests that have all of
+                        these values.
+                      type: object
+                    release:
+                      format: int32
+                      minimum: 1
+                      type: integer
+                    weight:
+                      description: Weight is its percentage of all requests.
+                      format: int32
+                      maximum: 100
+                      minimum: 0
+                      type: integer
+                  required:
+                  - release
+                  type: object
+                maxItems: 14
+                type: array
+                x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
                 - message: only targetStep and abort may change
                   rule: self == oldSelf
@@ -255,7 +294,8 @@ spec:
               rule: has(self.baseline) == has(oldSelf.baseline) && has(self.rollback)
                 == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests)
                 && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps)
-                == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates)
+                == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) &&
+                has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
             - message: targetStep must be one of spec.steps, or empty
@@ -410,9 +450,12 @@ spec:
                   properties:
                     action:
                       description: 'Action is the kind of task: Converge, Job, HTTP,
-                        Gate, Wait or Watch.'
+                        Gate, Wait, Check or Watch.'
                       type: string
                     attempts:
+                      format: int32
+                      type: integer
+                    bad:
                       format: int32
                       type: integer
                     best:
@@ -459,6 +502,27 @@ spec:
                       description: RetryAt is when the next attempt starts.
                       format: date-time
                       type: string
+                    samples:
+                      description: Samples are a check's last ones. Bad counts all
+                        that have failed, and Done all that were good.
+                      items:
+                        description: Sample is one result of a check's query.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          good:
+                            type: boolean
+                          message:
+                            description: Message is the value, or why there is none.
+                            type: string
+                        required:
+                        - at
+                        - good
+                        - message
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                     signals:
                       items:
                         description: SignalRecord is a Signal that a gate has counted.
@@ -505,6 +569,75 @@ spec:
                   required:
                   - name
                   - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              traffic:
+                description: Traffic is how it has last divided the requests.
+                items:
+                  description: Split is how the requests to one Service are divided.
+                  properties:
+                    namespace:
+                      type: string
+                    router:
+                      description: Router is a way to divide requests.
+                      enum:
+                      - Auto
+                      - Service
+                      - GatewayAPI
+                      - Istio
+                      type: string
+                    service:
+                      type: string
+                    versions:
+                      items:
+                        description: Share is one version's part of a Split.
+                        properties:
+                          deployments:
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          headers:
+                            description: Headers lists the sets of headers that lead
+                              to it.
+                            items:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          pinned:
+                            type: boolean
+                          release:
+                            format: int32
+                            type: integer
+                          requested:
+                            description: Requested is the weight that was asked for.
+                            format: int32
+                            type: integer
+                          version:
+                            description: Version is the value of its pods' version
+                              label. A workload in place has none.
+                            type: string
+                          weight:
+                            description: Weight is its percentage of the requests.
+                              Under the Service router, that is its share of the pods.
+                            format: int32
+                            type: integer
+                        required:
+                        - deployments
+                        - release
+                        - requested
+                        - weight
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - namespace
+                  - router
+                  - service
+                  - versions
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic

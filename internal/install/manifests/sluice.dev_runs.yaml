@@ -35,7 +35,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Run is one execution of a flow, or of the delete hooks.
+        description: Run is one execution of a flow, of the delete hooks, or of a
+          change of pins.
         properties:
           apiVersion:
             description: |-
@@ -64,7 +65,8 @@ spec:
                 maxLength: 53
                 type: string
               bundle:
-                description: Bundle names that release's objects.
+                description: Bundle names that release's objects, as the Run leaves
+                  them.
                 maxLength: 63
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
@@ -138,6 +140,54 @@ spec:
                 description: Release is the release that it runs against.
                 format: int32
                 type: integer
+              repin:
+                description: Repin is set if it changes the pins.
+                properties:
+                  inventory:
+                    description: Inventory names the bundles whose objects may be
+                      live, oldest first.
+                    items:
+                      description: Digest names content by the version of its format
+                        and a hash.
+                      maxLength: 63
+                      pattern: ^v[0-9]+-[0-9a-f]+$
+                      type: string
+                    maxItems: 1000
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  pins:
+                    items:
+                      description: Pin keeps the versions of one release running and
+                        reachable.
+                      properties:
+                        headers:
+                          additionalProperties:
+                            type: string
+                          description: Headers sends it the requests that have all
+                            of these values.
+                          type: object
+                        release:
+                          format: int32
+                          minimum: 1
+                          type: integer
+                        weight:
+                          description: Weight is its percentage of all requests.
+                          format: int32
+                          maximum: 100
+                          minimum: 0
+                          type: integer
+                      required:
+                      - release
+                      type: object
+                    maxItems: 14
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - inventory
+                type: object
+                x-kubernetes-validations:
+                - message: only abort may change
+                  rule: self == oldSelf
               requestedBy:
                 description: RequestedBy is who asked for it, by their own account.
                 maxLength: 512
@@ -159,8 +209,8 @@ spec:
                 && self.program == oldSelf.program
             - message: only abort may change
               rule: has(self.flow) == has(oldSelf.flow) && has(self.deletion) == has(oldSelf.deletion)
-                && has(self.gates) == has(oldSelf.gates) && has(self.requestedBy)
-                == has(oldSelf.requestedBy)
+                && has(self.gates) == has(oldSelf.gates) && has(self.repin) == has(oldSelf.repin)
+                && has(self.requestedBy) == has(oldSelf.requestedBy)
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
           status:
@@ -312,9 +362,12 @@ spec:
                   properties:
                     action:
                       description: 'Action is the kind of task: Converge, Job, HTTP,
-                        Gate, Wait or Watch.'
+                        Gate, Wait, Check or Watch.'
                       type: string
                     attempts:
+                      format: int32
+                      type: integer
+                    bad:
                       format: int32
                       type: integer
                     best:
@@ -361,6 +414,27 @@ spec:
                       description: RetryAt is when the next attempt starts.
                       format: date-time
                       type: string
+                    samples:
+                      description: Samples are a check's last ones. Bad counts all
+                        that have failed, and Done all that were good.
+                      items:
+                        description: Sample is one result of a check's query.
+                        properties:
+                          at:
+                            format: date-time
+                            type: string
+                          good:
+                            type: boolean
+                          message:
+                            description: Message is the value, or why there is none.
+                            type: string
+                        required:
+                        - at
+                        - good
+                        - message
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
                     signals:
                       items:
                         description: SignalRecord is a Signal that a gate has counted.
@@ -407,6 +481,75 @@ spec:
                   required:
                   - name
                   - state
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
+              traffic:
+                description: Traffic is how it has last divided the requests.
+                items:
+                  description: Split is how the requests to one Service are divided.
+                  properties:
+                    namespace:
+                      type: string
+                    router:
+                      description: Router is a way to divide requests.
+                      enum:
+                      - Auto
+                      - Service
+                      - GatewayAPI
+                      - Istio
+                      type: string
+                    service:
+                      type: string
+                    versions:
+                      items:
+                        description: Share is one version's part of a Split.
+                        properties:
+                          deployments:
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          headers:
+                            description: Headers lists the sets of headers that lead
+                              to it.
+                            items:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          pinned:
+                            type: boolean
+                          release:
+                            format: int32
+                            type: integer
+                          requested:
+                            description: Requested is the weight that was asked for.
+                            format: int32
+                            type: integer
+                          version:
+                            description: Version is the value of its pods' version
+                              label. A workload in place has none.
+                            type: string
+                          weight:
+                            description: Weight is its percentage of the requests.
+                              Under the Service router, that is its share of the pods.
+                            format: int32
+                            type: integer
+                        required:
+                        - deployments
+                        - release
+                        - requested
+                        - weight
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - namespace
+                  - router
+                  - service
+                  - versions
                   type: object
                 type: array
                 x-kubernetes-list-type: atomic

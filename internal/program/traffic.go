@@ -1,0 +1,246 @@
+package program
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/graph"
+	"sluice.dev/sluice/internal/traffic"
+)
+
+// The tasks that move requests, besides the user's steps.
+const (
+	isolateTask   = "isolate"
+	cutoverTask   = "cutover"
+	autoscaleTask = "autoscale"
+	routeBackTask = "route-back"
+)
+
+// shifts is what the compiler remembers of the traffic steps so far.
+type shifts struct {
+	// allowed says that the list being compiled may have traffic steps.
+	allowed bool
+	// inForce holds the tasks that make the division which the next step replaces.
+	inForce []string
+	// shared says that the new versions have had their first step; full, that the last gave them all.
+	shared, full bool
+	// subsets holds every form of a DestinationRule that some state needs.
+	subsets []bundle.Object
+}
+
+// isolate gives all requests to the standing versions, and to those alone, before a new one exists. It then removes what an unfinished release has left.
+func (c *compiler) isolate() {
+	start := c.plan.Start()
+	if len(start.Fronts)+len(start.Followers) == 0 {
+		return
+	}
+	id := c.builtIn(isolateTask)
+	// Its objects are known only once all steps are.
+	c.addPlaced(Task{ID: id + "/subsets", Op: Converge, For: c.drain()})
+	task := Task{ID: id, Op: Converge, Repeats: true, Target: c.routing(start, true), Traffic: start.Status}
+	stale := c.plan.Stale()
+	if len(stale) > 0 || len(start.Subsets) > 0 {
+		task.For = c.drain()
+	}
+	c.addPlaced(task)
+	c.shifts.inForce, c.shifts.subsets = []string{id}, start.Subsets
+	if len(stale) > 0 {
+		c.addPlaced(Task{ID: id + "/clear", Op: Converge, Target: removalOf(stale)})
+	}
+	if reopened := c.plan.Reopened(); len(reopened.Fronts) > 0 {
+		c.addPlaced(Task{ID: id + "/reopen", Op: Converge, Target: c.routing(reopened, false)})
+	}
+}
+
+func removalOf(objects []bundle.Object) Target {
+	b, _ := bundle.New(objects)
+	return Target{Absent: graph.Removal(b, nil)}
+}
+
+// announceSubsets fills in the task that makes every subset known before any route names it, or drops that task.
+func (c *compiler) announceSubsets() {
+	at := slices.IndexFunc(c.tasks, func(task Task) bool { return c.placed[task.ID] && strings.HasSuffix(task.ID, isolateTask+"/subsets") })
+	if at < 0 {
+		return
+	}
+	if rules := traffic.JoinSubsets(c.shifts.subsets); len(rules) > 0 {
+		c.tasks[at].Target = c.routing(traffic.State{Fronts: rules}, false)
+		return
+	}
+	c.tasks[at+1].After = c.tasks[at].After
+	c.tasks = slices.Delete(c.tasks, at, at+1)
+}
+
+func (c *compiler) traffic(s step) {
+	written, ok := c.trafficStep(s)
+	if !ok {
+		c.add(s.task(Converge))
+		return
+	}
+	state, err := c.plan.At(written)
+	if err != nil {
+		c.refuse(s.field+".traffic", err.Error(), "Give it a weight, or route the Service through an HTTPRoute.")
+	}
+	wanted := refs{}
+	for _, ref := range c.plan.Stepping() {
+		wanted[ref] = true
+	}
+	for _, node := range c.objects.Present {
+		if !c.baseline.Has(node.Ref) && !c.plan.Waits(node.Ref) {
+			wanted[node.Ref] = true
+		}
+	}
+	wanted = c.objects.withNeeds(wanted)
+	c.shifts.shared = c.shifts.shared || len(s.when) == 0
+
+	grow := s.task(Converge)
+	grow.ID, grow.Repeats, grow.Displaces = s.id+"/grow", true, c.shifts.inForce
+	c.capacity[grow.ID] = state
+	c.converge(s, grow, c.objects.only(func(ref bundle.Ref) bool { return wanted[ref] }))
+	route := s.task(Converge)
+	route.Repeats, route.Target, route.Traffic = true, c.routing(state, false), state.Status
+	c.addPlaced(route)
+
+	if len(s.when) == 0 {
+		c.shifts.inForce = nil
+	}
+	c.shifts.inForce = slices.Concat(c.shifts.inForce, []string{grow.ID, route.ID})
+	c.shifts.full, c.shifts.subsets = written.Weight == 100 && len(s.when) == 0, append(c.shifts.subsets, state.Subsets...)
+}
+
+func (c *compiler) trafficStep(s step) (traffic.Step, bool) {
+	before, action := len(c.problems), s.Traffic
+	written := traffic.Step{Replicas: action.Replicas, Headers: c.headers(s.field+".traffic.headers", action.Headers)}
+	if action.Weight != nil {
+		written.Weight = *action.Weight
+	}
+	switch pinned := pinnedWeight(c.Spec.Traffic.Pins); {
+	case !c.shifts.allowed:
+		c.refuse(s.field+".traffic", "only spec.steps, and the flows that it calls, can move traffic", "Move the step to spec.steps.")
+		return written, false
+	case s.aside || s.FailurePolicy == v1alpha1.FailurePolicyIgnore:
+		c.refuse(s.field+".traffic", "it cannot run in the background or be ignored: later steps count on its split", "Remove background and failurePolicy: Ignore.")
+	case action.Weight == nil && action.Replicas == nil && len(action.Headers) == 0:
+		c.refuse(s.field+".traffic", "it has no weight, replicas or headers", "Write traffic: {weight: 10}.")
+	case written.Weight < 0 || written.Weight > 100:
+		c.refuse(s.field+".traffic.weight", "it must be from 0 to 100", "It is a percentage of all requests.")
+	case written.Weight < 100 && written.Weight+pinned > 100 && pinned <= 100:
+		c.refuse(s.field+".traffic.weight", fmt.Sprintf("%d and the pins' %d are more than 100 in total", written.Weight, pinned), "Lower one of them. A weight of 100 means all that is not pinned.")
+	}
+	if action.Replicas != nil {
+		if count, err := intstr.GetScaledValueFromIntOrPercent(action.Replicas, 100, true); err != nil || count < 1 {
+			c.refuse(s.field+".traffic.replicas", "it is not a positive number or percentage", `Write 2, or "50%".`)
+		}
+	}
+	return written, len(c.problems) == before
+}
+
+// headers checks a header match, and returns it with the names in lower case.
+func (c *compiler) headers(field string, written map[string]string) map[string]string {
+	if len(written) == 0 {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(written)) {
+		if value := written[name]; !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) || value == "" {
+			c.refuse(field+"."+name, "this is not a header", "A name has letters, digits and dashes, and a value has one line.")
+		}
+	}
+	const lack = "the Service router divides connections, and cannot see headers"
+	switch routers := c.plan.Routers(); {
+	case slices.Equal(routers, []v1alpha1.Router{v1alpha1.RouterService}):
+		c.refuse(field, lack, "Add an HTTPRoute, GRPCRoute or VirtualService that names the Service, or use a weight.")
+	case slices.Contains(routers, v1alpha1.RouterService):
+		c.warnings = append(c.warnings, field+" does not reach the Services that no route names: "+lack)
+	}
+	return lowerNames(written)
+}
+
+func lowerNames(written map[string]string) map[string]string {
+	headers := map[string]string{}
+	for name, value := range written {
+		headers[strings.ToLower(name)] = value
+	}
+	return headers
+}
+
+// cutover gives all that is not pinned to the new versions, and waits until that has arrived everywhere.
+func (c *compiler) cutover() {
+	end := c.plan.End()
+	if len(end.Fronts)+len(end.Followers) == 0 {
+		return
+	}
+	id := c.builtIn(cutoverTask)
+	task := Task{ID: id, Op: Converge, Repeats: true, Traffic: end.Status}
+	if c.plan.Moves() {
+		task.For = c.drain()
+		grow := Task{ID: id + "/grow", Op: Converge, Repeats: true, Displaces: c.shifts.inForce}
+		full, _ := c.plan.At(traffic.Step{Weight: 100})
+		if slices.Contains(c.plan.Routers(), v1alpha1.RouterGatewayAPI) && !c.shifts.full {
+			// The user's Service may change its ports, so no request must be passing through it then.
+			all := end
+			all.Capacity = slices.Concat(end.Capacity, full.Capacity)
+			c.capacity[grow.ID], full.Sizes = all, nil
+			c.add(grow)
+			c.addPlaced(Task{ID: id + "/divert", Op: Converge, Repeats: true, Target: c.routing(full, false)})
+			c.shifts.subsets = append(c.shifts.subsets, full.Subsets...)
+		} else {
+			c.capacity[grow.ID] = end
+			c.add(grow)
+		}
+	}
+	// With no isolate task to announce them, the subsets go with their routes.
+	if c.shifts.subsets = append(c.shifts.subsets, end.Subsets...); !c.isolates() {
+		end.Fronts, end.Followers = end.Subsets, slices.Concat(end.Fronts, end.Followers)
+	}
+	task.Target = c.routing(end, false)
+	c.addPlaced(task)
+}
+
+func (c *compiler) isolates() bool {
+	start := c.plan.Start()
+	return len(start.Fronts)+len(start.Followers) > 0
+}
+
+// settle adds what must wait until the old versions are gone.
+func (c *compiler) settle() {
+	target := Target{Bundle: c.objects.Bundle}
+	for _, ref := range c.plan.Autoscalers {
+		target.Present = append(target.Present, Node{Node: graph.Node{Ref: ref}, Mode: Write})
+	}
+	if c.isolates() {
+		for _, rule := range c.plan.End().Subsets {
+			target.Present = append(target.Present, Node{Node: graph.Node{Ref: rule.Ref()}})
+		}
+		// One that no version needs any more is held all the same.
+		for _, object := range c.Bundle.Objects {
+			if traffic.IsSubsets(object.Ref()) && c.plan.Holds(object.Ref()) && !slices.Contains(target.Wanted(), object.Ref()) {
+				target.Present = append(target.Present, Node{Node: graph.Node{Ref: object.Ref()}})
+			}
+		}
+	}
+	if len(target.Present) > 0 {
+		c.addPlaced(Task{ID: c.builtIn(autoscaleTask), Op: Converge, Optional: true, Target: target})
+	}
+}
+
+// routeBack returns the requests to the standing versions, lets that arrive, and removes the new ones. It returns its tasks.
+func (c *compiler) routeBack() []string {
+	start := c.plan.Start()
+	if len(start.Fronts)+len(start.Followers) == 0 {
+		return nil
+	}
+	id := c.builtIn(routeBackTask)
+	target := c.standingCapacity(start)
+	target.Restore = true
+	c.addPlaced(Task{ID: id, Op: Converge, Restores: true, For: c.drain(), Target: target, Traffic: start.Status})
+	c.addPlaced(Task{ID: id + "/clear", Op: Converge, Restores: true, Target: removalOf(c.plan.Strangers())})
+	c.last = nil
+	return []string{id, id + "/clear"}
+}

@@ -1,0 +1,269 @@
+package traffic
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/workload"
+)
+
+// State is one division of all requests, and what it takes.
+type State struct {
+	// Capacity must be ready before the fronts change.
+	Capacity []Part
+	// Sizes may also name workloads that are not in Capacity: those of the standing versions.
+	Sizes map[bundle.Ref]Size
+	// Subsets must be known before the Fronts name them, and Followers change after the Fronts.
+	Subsets, Fronts, Followers []bundle.Object
+	Status                     []v1alpha1.Split
+}
+
+// Step is what a traffic step gives the new versions.
+type Step struct {
+	Weight   int32
+	Replicas *intstr.IntOrString
+	Headers  map[string]string
+}
+
+// Moves reports whether any Service gets other versions, or other shares of them.
+func (p *Plan) Moves() bool {
+	return slices.ContainsFunc(p.moves, func(m *move) bool { return m.moving })
+}
+
+// Stepping returns the written workloads that a traffic step needs: all versions, but for those that move at once.
+func (p *Plan) Stepping() []bundle.Ref {
+	var refs []bundle.Ref
+	for _, m := range p.moves {
+		for _, w := range m.candidate().Workloads {
+			if !m.candidate().InPlace && !m.whole {
+				refs = append(refs, w.Written())
+			}
+		}
+	}
+	return refs
+}
+
+// Candidate reports whether a written workload's new version is to get its requests, and its size, from traffic tasks.
+func (p *Plan) Candidate(written bundle.Ref) bool { return p.moveOf(written) != nil }
+
+// Waits reports whether a written workload must not start before the cutover unless a step names it.
+func (p *Plan) Waits(written bundle.Ref) bool {
+	m := p.moveOf(written)
+	return m != nil && m.whole
+}
+
+// Exposed reports whether a written workload's new version would get requests as soon as it ran, because its Service selects several.
+func (p *Plan) Exposed(written bundle.Ref) bool {
+	m := p.moveOf(written)
+	return m != nil && m.from != nil && m.from.mixes() && !slices.ContainsFunc(m.from.Shares, func(s Share) bool { return s.Hash == m.candidate().Hash })
+}
+
+func (s Split) mixes() bool { return s.Router == v1alpha1.RouterService && len(s.serving()) > 1 }
+
+func (p *Plan) moveOf(written bundle.Ref) *move {
+	for _, m := range p.moves {
+		if m.moving && slices.ContainsFunc(m.workloads, func(object bundle.Object) bool { return object.Ref() == written }) {
+			return m
+		}
+	}
+	return nil
+}
+
+// Stale returns the versions that an unfinished release has left, and that this one does not want.
+func (p *Plan) Stale() []bundle.Object {
+	return slices.DeleteFunc(slices.Clone(p.in.Inventory.Objects), func(object bundle.Object) bool {
+		return !isVersion(object) || p.in.Standing.Applied.Has(object.Ref()) || p.Final.Has(object.Ref()) || !slices.ContainsFunc(p.standing, behind(object))
+	})
+}
+
+func behind(object bundle.Object) func(Split) bool {
+	return func(s Split) bool {
+		for _, service := range s.Shares[0].Services {
+			if workload.Selects(bundle.Object{Unstructured: service}, object) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// Strangers returns the workloads that must be gone before the standing Services are as they were.
+func (p *Plan) Strangers() []bundle.Object {
+	strangers := p.Stale()
+	for _, m := range p.moves {
+		for _, share := range m.to.Shares {
+			for _, w := range share.Workloads {
+				if object, _ := p.Final.Get(w.Ref); m.moving && m.from != nil && !p.in.Standing.Applied.Has(w.Ref) {
+					strangers = append(strangers, object)
+				}
+			}
+		}
+	}
+	return strangers
+}
+
+func (p *Plan) moveFrom(s Split) *move {
+	for _, m := range p.moves {
+		if m.moving && m.shares(s.Shares[0].Version) {
+			return m
+		}
+	}
+	return nil
+}
+
+// Start returns the standing division, made proof against the versions that come or go.
+func (p *Plan) Start() State {
+	stale := p.Stale()
+	return p.stand(true, func(s Split) bool {
+		return p.moveFrom(s) != nil || slices.ContainsFunc(stale, func(object bundle.Object) bool { return behind(object)(s) })
+	})
+}
+
+// Reopened returns the standing division of the Services that only stale versions had disturbed.
+func (p *Plan) Reopened() State {
+	stale := p.Stale()
+	return p.stand(false, func(s Split) bool {
+		return p.moveFrom(s) == nil && s.asWritten() && slices.ContainsFunc(stale, func(object bundle.Object) bool { return behind(object)(s) })
+	})
+}
+
+func (p *Plan) stand(guard bool, chosen func(Split) bool) State {
+	state, all := State{Sizes: map[bundle.Ref]Size{}}, slices.Clone(p.standing)
+	var touched []Split
+	for i := range all {
+		s := &all[i]
+		s.Guarded = s.Shares[0].isolable() && (p.moveFrom(*s) != nil || (guard && chosen(*s)))
+		if !chosen(*s) {
+			continue
+		}
+		touched = append(touched, *s)
+		for _, share := range s.Shares {
+			for j, w := range share.Workloads {
+				switch {
+				case share.InPlace:
+				case w.Fixed:
+					state.Sizes[w.Ref] = Size{Replicas: share.Pods[j]}
+				default:
+					state.Sizes[w.Ref] = Size{Replicas: min(1, share.Pods[j]), AtLeast: true}
+				}
+			}
+		}
+	}
+	state.route(p.in.Standing.Written, all, touched)
+	return state
+}
+
+// At returns the state of a traffic step.
+func (p *Plan) At(step Step) (State, error) {
+	state := State{Sizes: map[bundle.Ref]Size{}}
+	var all, touched []Split
+	var failure error
+	for _, m := range p.moves {
+		s, z := m.to, sizer{live: p.in.Live, final: true}
+		switch {
+		case m.whole:
+			s = *m.from
+			s.Guarded = s.Shares[0].isolable()
+			all = append(all, s)
+			continue
+		case m.from == nil:
+		case !m.moving:
+			all = append(all, *m.from)
+			continue
+		default:
+			s, z = m.withPins(m.from.Shares[0].Version), sizer{live: p.in.Live, candidate: m.candidate().Hash, replicas: step.Replicas}
+			if err := m.share(&s, step); err != nil {
+				failure = err
+			}
+		}
+		s.Shares = slices.Clone(s.Shares)
+		if sizes := z.size(&s); m.moving {
+			maps.Copy(state.Sizes, sizes)
+			state.Capacity, touched = slices.Concat(state.Capacity, p.newIn(s, m), m.previews), append(touched, s)
+		}
+		all = append(all, s)
+	}
+	// Changes to what is in front take effect at the cutover.
+	state.route(bundle.Union(p.in.Bundle, p.in.Standing.Written), all, touched)
+	return state, failure
+}
+
+// share gives the new version its part of what the pins leave.
+func (m *move) share(s *Split, step Step) error {
+	s.Guarded = true
+	free := int32(100)
+	for _, pin := range m.pins {
+		free -= pin.Weight
+	}
+	if s.Router == v1alpha1.RouterService {
+		step.Headers = nil
+	}
+	s.give(m.candidate(), min(step.Weight, free), step.Headers, false)
+	if s.mixes() && slices.ContainsFunc(s.Shares[1:], func(share Share) bool { return share.Weight == 0 }) {
+		return fmt.Errorf("%s selects several versions for its pins, so a new one cannot run behind it with no requests", m.services[0].Ref())
+	}
+	return nil
+}
+
+// newIn returns the objects of a split's versions, less those of the version that has served so far.
+func (p *Plan) newIn(s Split, m *move) []Part {
+	return slices.DeleteFunc(p.partsOf(s), func(part Part) bool {
+		current := m.from != nil && part.Role != Entry && s.Shares[0].Hash != m.candidate().Hash && part.GetLabels()[v1alpha1.VersionLabel] == s.Shares[0].Hash
+		return part.Role == Autoscaler || current
+	})
+}
+
+// End returns the final state.
+func (p *Plan) End() State {
+	state := State{Sizes: map[bundle.Ref]Size{}}
+	var all, touched []Split
+	for _, m := range p.moves {
+		s := m.to
+		s.Shares = slices.Clone(s.Shares)
+		if all = append(all, s); !m.moving && s.asWritten() {
+			continue
+		}
+		if sizes := (sizer{live: p.in.Live, final: true}).size(&s); m.moving {
+			maps.Copy(state.Sizes, sizes)
+			state.Capacity = slices.Concat(state.Capacity, p.newIn(s, m), m.previews)
+		}
+		touched = append(touched, s)
+	}
+	state.route(p.in.Bundle, all, touched)
+	for _, object := range p.in.Bundle.Objects {
+		routed := func(other bundle.Object) bool { return other.Ref() == object.Ref() }
+		if p.held[object.Ref()] && bundle.ScaleTarget(object).Name == "" && !slices.ContainsFunc(slices.Concat(state.Subsets, state.Fronts, state.Followers), routed) {
+			state.Followers = append(state.Followers, object)
+		}
+	}
+	return state
+}
+
+// route fills in the objects in front of the touched splits. A route may name others too, and must go on doing right by those.
+func (s *State) route(fronts bundle.Bundle, all, touched []Split) {
+	// late says of each such object whether it must follow the others.
+	late := map[bundle.Ref]bool{}
+	for _, split := range touched {
+		for _, object := range Route(fronts, []Split{split}) {
+			// A Gateway must find the Service as its route expects it. Istio must route before its Service opens to all versions.
+			late[object.Ref()] = (object.Ref().GroupKind() == bundle.Service) == (split.Router == v1alpha1.RouterIstio)
+		}
+	}
+	for _, object := range Route(fronts, all) {
+		switch follows, wanted := late[object.Ref()]; {
+		case !wanted:
+		case IsSubsets(object.Ref()):
+			s.Subsets = append(s.Subsets, object)
+		case follows:
+			s.Followers = append(s.Followers, object)
+		default:
+			s.Fronts = append(s.Fronts, object)
+		}
+	}
+	s.Status = Status(slices.DeleteFunc(slices.Clone(all), Split.asWritten), fronts)
+}
