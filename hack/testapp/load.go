@@ -2,67 +2,77 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
-	"strings"
+	"os"
 	"sync"
 	"time"
 )
 
-type loadResult struct {
-	Sent    int            `json:"sent"`
-	Failed  int            `json:"failed"`
-	Answers map[string]int `json:"answers"`
+const (
+	perSecond      = 200
+	requestTimeout = 3 * time.Second
+)
+
+// runLoad carries out `load`, whose number is seconds, or `sample`, whose number is requests.
+func runLoad(ctx context.Context, args arguments) error {
+	number, err := args.number(2)
+	if err != nil {
+		return err
+	}
+	t, err := newTarget(args.text(1), args.from(3), requestTimeout)
+	if err != nil {
+		return err
+	}
+	reportEvery, err := durationFromEnv("REPORT_EVERY")
+	if err != nil {
+		return err
+	}
+	patience, err := durationFromEnv("AWAIT_ANSWER")
+	if err != nil {
+		return err
+	}
+	if patience > 0 {
+		if err := t.await(ctx, patience); err != nil {
+			return err
+		}
+		fmt.Fprintln(os.Stderr, "counting requests")
+	}
+	if args.text(0) == "load" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(number)*time.Second)
+		defer cancel()
+		number *= perSecond
+	}
+	return json.NewEncoder(os.Stdout).Encode(load(ctx, t, number, reportEvery))
 }
 
-// load sends at a fixed rate, on a new connection each time, so that a slow or
-// dead backend shows as failures and not as fewer requests.
-func load(ctx context.Context, url string, limit time.Duration) loadResult {
-	sending, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	client := &http.Client{Timeout: 3 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
-	result := loadResult{Answers: map[string]int{}}
-
+// load sends at a fixed rate, so that a slow or dead backend shows as failures and not as fewer requests.
+func load(ctx context.Context, t target, most int, reportEvery time.Duration) counts {
+	total, interval := newCounts(), newCounts()
 	var mu sync.Mutex
 	var requests sync.WaitGroup
-	tick := time.NewTicker(5 * time.Millisecond)
-	defer tick.Stop()
-	for sending.Err() == nil {
-		<-tick.C
-		requests.Go(func() {
-			// A request cut off by the end of the run would count as a failure of the backend.
-			body, err := get(context.WithoutCancel(ctx), client, url)
+	send, report := time.Tick(time.Second/perSecond), time.Tick(reportEvery) // Zero never ticks.
+	for started := 0; started < most && ctx.Err() == nil; {
+		select {
+		case <-send:
+			started++
+			requests.Go(func() {
+				// A request cut off by the end of the run would count as a failure of the backend.
+				body, err := t.get(context.WithoutCancel(ctx))
+				mu.Lock()
+				defer mu.Unlock()
+				total.add(body, err)
+				interval.add(body, err)
+			})
+		case <-report:
 			mu.Lock()
-			defer mu.Unlock()
-			result.Sent++
-			if err != nil {
-				result.Failed++
-				return
-			}
-			result.Answers[body]++
-		})
+			line := interval.line()
+			interval = newCounts()
+			mu.Unlock()
+			fmt.Fprintln(os.Stderr, line) // Stdout stays one JSON document.
+		}
 	}
 	requests.Wait()
-	return result
-}
-
-func get(ctx context.Context, client *http.Client, url string) (string, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, http.NoBody)
-	if err != nil {
-		return "", fmt.Errorf("get %s: %w", url, err)
-	}
-	response, err := client.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		return "", fmt.Errorf("read %s: %w", url, err)
-	}
-	if response.StatusCode != http.StatusOK {
-		return "", fmt.Errorf("get %s: status %d", url, response.StatusCode)
-	}
-	return strings.TrimSpace(string(body)), nil
+	return total
 }

@@ -1,18 +1,23 @@
 // Command testapp is the workload of the sandbox's images, and its load generator.
 //
 //	testapp                            serve $VERSION and $MESSAGE on :8080, with status 500 if $BROKEN
-//	                                   is set; /healthz answers 503 until $READY_AFTER has passed
+//	                                   is set; /healthz answers 503 until $READY_AFTER has passed;
+//	                                   /metrics counts the other requests
 //	testapp job TEXT [CODE [SECONDS]]  print TEXT and $MESSAGE, wait, exit with CODE
-//	testapp get URL                    fetch URL and print the body; fail unless 200
+//	testapp get URL [HEADER...]        fetch URL and print the body; fail unless 200
 //	testapp pause                      wait for a signal (the pod sandbox)
-//	testapp load URL SECONDS           200 requests a second until SIGTERM or SECONDS; print counts as JSON
+//	testapp load URL SECONDS [HEADER...]
+//	                                   200 requests a second until SIGTERM or SECONDS; print counts as JSON
+//	testapp sample URL COUNT [HEADER...]
+//	                                   the same, for COUNT requests
+//
+// A HEADER is Name:Value. docs/sandbox.md lists the variables that change load and sample.
 package main
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
 	"os"
 	"os/signal"
 	"strconv"
@@ -38,7 +43,11 @@ func run(ctx context.Context, args arguments) (exitCode int, err error) {
 	case "job":
 		return job(ctx, args)
 	case "get":
-		body, err := get(ctx, http.DefaultClient, args.text(1))
+		t, err := newTarget(args.text(1), args.from(2), 0)
+		if err != nil {
+			return 0, err
+		}
+		body, err := t.get(ctx)
 		if err != nil {
 			return 0, err
 		}
@@ -47,14 +56,10 @@ func run(ctx context.Context, args arguments) (exitCode int, err error) {
 	case "pause":
 		<-ctx.Done()
 		return 0, nil
-	case "load":
-		seconds, err := args.number(2)
-		if err != nil {
-			return 0, err
-		}
-		return 0, json.NewEncoder(os.Stdout).Encode(load(ctx, args.text(1), time.Duration(seconds)*time.Second))
+	case "load", "sample":
+		return 0, runLoad(ctx, args)
 	default:
-		return 0, fmt.Errorf("unknown mode %q: use serve, job, get, pause or load", mode)
+		return 0, fmt.Errorf("unknown mode %q: use serve, job, get, pause, load or sample", mode)
 	}
 }
 
@@ -76,6 +81,15 @@ func job(ctx context.Context, args arguments) (exitCode int, err error) {
 	}
 }
 
+// durationFromEnv returns zero for a variable that is not set.
+func durationFromEnv(name string) (time.Duration, error) {
+	duration, err := time.ParseDuration(cmp.Or(os.Getenv(name), "0s"))
+	if err != nil {
+		return 0, fmt.Errorf("%s must be a duration such as 5s: %w", name, err)
+	}
+	return duration, nil
+}
+
 // arguments are positional, and those left out are empty or zero.
 type arguments []string
 
@@ -85,6 +99,8 @@ func (a arguments) text(i int) string {
 	}
 	return a[i]
 }
+
+func (a arguments) from(i int) []string { return a[min(i, len(a)):] }
 
 func (a arguments) number(i int) (int, error) {
 	if i >= len(a) {

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"time"
 )
 
@@ -14,28 +14,44 @@ type site struct {
 	version, message string
 	broken           bool
 	readyAt          time.Time
+	good, bad        atomic.Int64
 }
 
-func (s site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// metrics has both series from the start, so that a ratio of them is never empty.
+const metrics = `# HELP http_requests_total Requests answered, by status.
+# TYPE http_requests_total counter
+http_requests_total{code="200"} %d
+http_requests_total{code="500"} %d
+`
+
+func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/healthz" {
 		if time.Now().Before(s.readyAt) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 		return
 	}
+	if r.URL.Path == "/metrics" {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
+		_, _ = fmt.Fprintf(w, metrics, s.good.Load(), s.bad.Load())
+		return
+	}
 	if s.broken {
+		s.bad.Add(1)
 		w.WriteHeader(http.StatusInternalServerError)
+	} else {
+		s.good.Add(1)
 	}
 	_, _ = fmt.Fprintln(w, s.version, s.message)
 }
 
 // serve stops accepting at SIGTERM with no grace period, as most real programs do.
 func serve(ctx context.Context) error {
-	readyAfter, err := time.ParseDuration(cmp.Or(os.Getenv("READY_AFTER"), "0s"))
+	readyAfter, err := durationFromEnv("READY_AFTER")
 	if err != nil {
-		return fmt.Errorf("READY_AFTER must be a duration such as 5s: %w", err)
+		return err
 	}
-	server := &http.Server{Addr: ":8080", ReadHeaderTimeout: 10 * time.Second, Handler: site{
+	server := &http.Server{Addr: ":8080", ReadHeaderTimeout: 10 * time.Second, Handler: &site{
 		version: os.Getenv("VERSION"),
 		message: os.Getenv("MESSAGE"),
 		broken:  os.Getenv("BROKEN") != "",

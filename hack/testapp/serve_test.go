@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -15,15 +16,15 @@ func TestSite(t *testing.T) {
 		Body   string
 	}
 	tests := map[string]struct {
-		site site
+		site *site
 		path string
 		want answer
 	}{
-		"page":               {site{version: "v1", message: "hello"}, "/", answer{200, "v1 hello\n"}},
-		"broken page":        {site{version: "v1", message: "hello", broken: true}, "/", answer{500, "v1 hello\n"}},
-		"broken but healthy": {site{broken: true}, "/healthz", answer{200, ""}},
-		"not ready yet":      {site{readyAt: time.Now().Add(time.Hour)}, "/healthz", answer{503, ""}},
-		"ready by now":       {site{readyAt: time.Now().Add(-time.Second)}, "/healthz", answer{200, ""}},
+		"page":               {&site{version: "v1", message: "hello"}, "/", answer{200, "v1 hello\n"}},
+		"broken page":        {&site{version: "v1", message: "hello", broken: true}, "/", answer{500, "v1 hello\n"}},
+		"broken but healthy": {&site{broken: true}, "/healthz", answer{200, ""}},
+		"not ready yet":      {&site{readyAt: time.Now().Add(time.Hour)}, "/healthz", answer{503, ""}},
+		"ready by now":       {&site{readyAt: time.Now().Add(-time.Second)}, "/healthz", answer{200, ""}},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
@@ -33,5 +34,19 @@ func TestSite(t *testing.T) {
 				t.Errorf("answer (-want +got):\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestMetricsCountOnlyPages(t *testing.T) {
+	for broken, want := range map[bool]string{false: fmt.Sprintf(metrics, 2, 0), true: fmt.Sprintf(metrics, 0, 2)} {
+		s := &site{broken: broken}
+		var last *httptest.ResponseRecorder
+		for _, path := range []string{"/", "/healthz", "/metrics", "/cart", "/metrics"} {
+			last = httptest.NewRecorder()
+			s.ServeHTTP(last, httptest.NewRequestWithContext(t.Context(), http.MethodGet, path, http.NoBody))
+		}
+		if diff := cmp.Diff(want, last.Body.String()); diff != "" {
+			t.Errorf("metrics when broken is %t (-want +got):\n%s", broken, diff)
+		}
 	}
 }
