@@ -61,7 +61,14 @@ func provision(ctx context.Context, c cache, k kind) (plan, error) {
 			return found, err
 		})
 	} else {
-		gather(func() (programs, error) { return forRealNode(corednsSupply.obtain(ctx, c)) })
+		p.Addons = addonsDigest()
+		for _, s := range []supply{corednsSupply, traefikSupply, prometheusSupply} {
+			gather(func() (programs, error) { return forRealNode(s.obtain(ctx, c)) })
+		}
+		group.Go(func() (err error) {
+			p.GatewayCRDs, err = obtainGatewayCRDs(ctx, c)
+			return err
+		})
 		gather(func() (found programs, err error) {
 			found, p.CNIPlugins, err = obtainContainerRuntime(ctx, c)
 			return forRealNode(found, err)
@@ -87,7 +94,7 @@ func checkRealNode(ctx context.Context, c cache) error {
 	if err := checkIsolation(ctx); err != nil {
 		return err
 	}
-	for _, s := range []supply{kubeletSupply, corednsSupply} {
+	for _, s := range []supply{kubeletSupply, corednsSupply, traefikSupply, prometheusSupply} {
 		if !s.atHand(ctx, c) {
 			return s.errUnavailable()
 		}

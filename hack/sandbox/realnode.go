@@ -72,7 +72,7 @@ const corednsConfig = `.:53 {
 }
 `
 
-func (s *supervisor) startRealNode(ctx context.Context, _ kubernetes.Interface) error {
+func (s *supervisor) startRealNode(ctx context.Context, client kubernetes.Interface) error {
 	snapshotter := snapshotterFor(nodeStateDir)
 	if err := s.configureRealNode(snapshotter); err != nil {
 		return err
@@ -92,7 +92,7 @@ func (s *supervisor) startRealNode(ctx context.Context, _ kubernetes.Interface) 
 		return err
 	}
 	s.start(ctx, "kubelet", "--config", "kubelet.yaml", "--kubeconfig", kubeconfigFile, "--node-ip", nodeIP)
-	return nil
+	return s.startAddons(ctx, client)
 }
 
 // startRelay must come before any component, which would inherit the descriptor.

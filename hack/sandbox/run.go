@@ -37,6 +37,10 @@ func run(ctx context.Context, dir stateDir, command []string) error {
 		return fmt.Errorf("find the command: %w", err)
 	}
 	if p.Kind == kindReal {
+		// With this, testapp finds Services by name.
+		if err := os.Setenv("CLUSTER_DNS", nodeIP); err != nil {
+			return fmt.Errorf("set the environment: %w", err)
+		}
 		if err := enterNetwork(supervisor.PID); err != nil {
 			return err
 		}

@@ -41,6 +41,10 @@ type plan struct {
 	// Images is the cache folder with the real node's image archive and the program in it.
 	Images     string `json:"images,omitempty"`
 	CNIPlugins string `json:"cniPlugins,omitempty"`
+	// GatewayCRDs is a file in the cache.
+	GatewayCRDs string `json:"gatewayCRDs,omitempty"`
+	// Addons tells which Gateway and Prometheus the real node was started with.
+	Addons string `json:"addons,omitempty"`
 }
 
 // stateDir is the folder of one sandbox.

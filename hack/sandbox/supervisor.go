@@ -75,6 +75,11 @@ func (s *supervisor) boot(ctx context.Context) error {
 	if err := await(ctx, nodeComponent, func(ctx context.Context) error { return checkNode(ctx, client) }); err != nil {
 		return err
 	}
+	if s.plan.Kind == kindReal {
+		if err := awaitAddons(ctx, client); err != nil {
+			return err
+		}
+	}
 	return writeFile(kindFile, []byte(s.plan.Kind))
 }
 

@@ -42,7 +42,7 @@ func up(ctx context.Context, dir stateDir, wanted kind) error {
 
 func ensureUp(ctx context.Context, c cache, dir stateDir, k kind) error {
 	current, _, isUp := dir.running()
-	if isUp && current.Kind == k && !imagesAreStale(current) {
+	if isUp && current.Kind == k && !imagesAreStale(current) && !addonsAreStale(current) {
 		announce(dir, k, "already up")
 		return nil
 	}
@@ -53,6 +53,8 @@ func ensureUp(ctx context.Context, c cache, dir stateDir, k kind) error {
 	switch {
 	case isUp && current.Kind != k:
 		log.Printf("replacing the %s sandbox in %s with a %s one", current.Kind, dir, k)
+	case isUp && addonsAreStale(current):
+		log.Printf("the Gateway or Prometheus has changed, so the sandbox in %s starts afresh", dir)
 	case isUp:
 		log.Printf("hack/testapp has changed, so the sandbox in %s starts afresh", dir)
 	case dir.isSandbox():

@@ -17,6 +17,10 @@ const (
 	kwokVersion    = "0.8.0"
 	helmVersion    = "4.2.0"
 	corednsVersion = "1.8.4"
+
+	gatewayAPIVersion = "1.6.3"
+	traefikVersion    = "3.7.1"
+	prometheusVersion = "2.34.0"
 )
 
 // requirement says which versions of a program will do.
@@ -33,6 +37,9 @@ var (
 	kubectlRequirement = requirement{"kubectl", []string{"version", "--client"}, 1, kubernetesMinor - 1, kubernetesMinor + 1}
 	helmRequirement    = requirement{"helm", []string{"version", "--short"}, 4, 0, everyLaterMinor}
 	corednsRequirement = requirement{"coredns", []string{"-version"}, 1, 8, everyLaterMinor}
+
+	traefikRequirement    = requirement{"traefik", []string{"version"}, 3, 7, everyLaterMinor}
+	prometheusRequirement = requirement{"prometheus", []string{"--version"}, 2, 34, everyLaterMinor}
 )
 
 // kubernetesRequirement takes one minor version only, since flags and defaults change with each.
