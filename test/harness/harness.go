@@ -75,10 +75,12 @@ func Binary(tb testing.TB) string {
 	return path
 }
 
+func sandboxProgram() string { return filepath.Join(Root(), "bin", "sandbox") }
+
 // Tool returns the path of kubectl or helm.
 func Tool(tb testing.TB, name string) string {
 	tb.Helper()
-	return once(tb, &tools, name, func() (string, error) { return output(filepath.Join(Root(), "bin", "sandbox"), "tool", name) })
+	return once(tb, &tools, name, func() (string, error) { return output(sandboxProgram(), "tool", name) })
 }
 
 // Space is a namespace and a folder that one test has to itself.

@@ -50,6 +50,19 @@ func Service(name string) string {
 	return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s}\nspec: {selector: {app: %[1]s}, ports: [{port: 80, targetPort: 8080}]}\n", name)
 }
 
+// HTTPRoute returns a route, named like the Service, that leads the host from the real sandbox's Gateway to its port 80.
+// All tests share that Gateway, so the host must be the test's own.
+func HTTPRoute(service, host string) string {
+	return fmt.Sprintf(`apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {name: %s}
+spec:
+  parentRefs: [{name: gateway, namespace: default}]
+  hostnames: [%q]
+  rules: [{backendRefs: [{name: %[1]s, port: 80}]}]
+`, service, host)
+}
+
 // ConfigMap returns a ConfigMap with the key MESSAGE.
 func ConfigMap(name, message string) string {
 	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s}\ndata: {MESSAGE: %q}\n", name, message)
