@@ -1,0 +1,163 @@
+package traffic
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/test/harness"
+)
+
+// argo-rollouts#3681, #958, #2507; flagger#256, #1202
+func TestFromInPlaceThroughACanaryAndBackNoRequestIsLost(t *testing.T) {
+	t.Parallel()
+	eachRouter(t, 3, func(s *shop) {
+		s.deploy("one", "").Exits(0)
+		inPlace := s.names("pods")
+		s.losingNothing("the first canary over a Deployment in place", func() {
+			s.deploy("two", "steps: [{name: dark, traffic: {weight: 0}}, {name: canary, traffic: {weight: 25}}]", "--until", "dark").Exits(0)
+			s.wantShares(map[string]int{"one": 100})
+			equal(s, "the preview's answers", s.Sample("http://web-preview."+s.Namespace+"/", 20).Answers["two"], 20)
+			s.Sluice("promote", "shop").Exits(0)
+			s.wantShares(map[string]int{"one": 75, "two": 25})
+			s.wantWeights(map[int32]int32{1: 75, 2: 25})
+			equal(s, "what an old pod would read if it restarted", s.Field("configmap/config", ".data.MESSAGE"), "one")
+			equal(s, "the old pods", strings.Join(s.names("pods", "-l", "!"+v1alpha1.VersionLabel), " "), strings.Join(inPlace, " "))
+
+			tested := s.names("pods", "-l", v1alpha1.VersionLabel)
+			s.Sluice("promote", "shop", "--full").Exits(0)
+			if !slices.Contains(s.names("pods"), tested[0]) {
+				s.TB.Errorf("%s was tested, and did not stay", tested[0])
+			}
+		})
+		s.wantShares(map[string]int{"two": 100})
+		equal(s, "pods", len(s.names("pods")), 3)
+		s.Sluice("deploy").Exits(0).Says("unchanged")
+
+		s.losingNothing("going back in place", func() { s.deploy("three", "").Exits(0) })
+		s.wantShares(map[string]int{"three": 100})
+		equal(s, "what is left", strings.Join(s.names("deployments,services,configmaps", "-l", v1alpha1.ApplicationLabel), " "), "deployment.apps/web service/web configmap/config")
+		s.wantWeights(map[int32]int32{})
+	})
+}
+
+func TestARampAStepBackAKillAndARollbackLoseNoRequest(t *testing.T) {
+	t.Parallel()
+	eachRouter(t, 4, func(s *shop) {
+		s.deploy("one", ramp).Exits(0)
+		s.losingNothing("a step back, and an abort", func() {
+			s.deploy("two", ramp, "--until", "half").Exits(0)
+			s.wantShares(map[string]int{"one": 50, "two": 50})
+			s.Sluice("promote", "shop", "--to", "quarter").Exits(0).Says("held after quarter")
+			s.wantShares(map[string]int{"one": 75, "two": 25})
+			s.wantWeights(map[int32]int32{1: 75, 2: 25})
+			s.Sluice("abort", "shop").Exits(0)
+		})
+		s.wantWeights(map[int32]int32{1: 100})
+		equal(s, "pods after the abort", len(s.names("pods")), 4)
+
+		s.losingNothing("a 25/50/100 ramp whose driver is killed", func() {
+			s.write("three", ramp)
+			s.Start("deploy").Await("25% to release 3").Signal(os.Kill)
+			s.Sluice("resume", "shop").Exits(0)
+		})
+		s.wantShares(map[string]int{"three": 100})
+		s.losingNothing("a rollback", func() { s.Sluice("rollback", "shop").Exits(0) })
+		s.wantShares(map[string]int{"one": 100})
+		s.losingNothing("a 25/50/100 ramp", func() { s.deploy("four", ramp).Exits(0) })
+		s.wantWeights(map[int32]int32{5: 100})
+		s.Sluice("delete", "shop").Exits(0)
+		equal(s, "what is left", strings.Join(s.names("deployments,services,httproutes,secrets"), " "), "")
+	})
+}
+
+// argo-rollouts#4775
+func TestANewerReleaseSupersedesACanaryOverADeploymentInPlace(t *testing.T) {
+	t.Parallel()
+	eachRouter(t, 1, func(s *shop) {
+		const drain = "traffic: {drain: 5s}\n"
+		s.deploy("one", drain).Exits(0)
+		s.losingNothing("superseding a canary, twice", func() {
+			s.deploy("two", drain+ramp, "--until", "half").Exits(0)
+			s.deploy("three", drain+ramp, "--until", "half").Exits(0)
+			s.wantShares(map[string]int{"one": 50, "three": 50})
+			equal(s, "Deployments", len(s.names("deployments")), 2)
+			// This one is a rolling update in place, which needs its Service to select all its pods again.
+			s.deploy("four", drain).Exits(0)
+		})
+		s.wantShares(map[string]int{"four": 100})
+	})
+}
+
+func TestTheServiceRouterSaysWhatShareItReached(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, v1alpha1.RouterService, 1)
+	const spec = "steps: [{name: canary, traffic: {weight: 10}}]"
+	s.deploy("one", spec).Exits(0)
+	s.deploy("two", spec, "--until", "canary").Exits(0)
+	s.wantWeights(map[int32]int32{1: 50, 2: 50})
+	s.Sluice("traffic", "shop").Exits(0).Says("50%  release 2", "10% was asked for")
+}
+
+// argo-rollouts#2088 and #4847
+func TestTwoServicesMoveUnderOneGateEachWithItsAutoscalerAndBudget(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, v1alpha1.RouterGatewayAPI, 1)
+	others := func(image string) []string {
+		return []string{
+			harness.Workload{Name: "api", Image: image}.Deployment(), harness.Service("api"),
+			harness.Workload{Name: "same"}.Deployment(), harness.Service("same"), harness.Workload{Name: "worker", Image: image}.Deployment(),
+			"{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web}, spec: {maxReplicas: 5, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}",
+			"{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web}, spec: {minAvailable: 1, selector: {matchLabels: {app: web}}}}",
+		}
+	}
+	s.more = others(harness.Image)
+	s.deploy("one", "").Exits(0)
+	s.Kubectl("scale", "deployment/web", "--replicas=3")
+	same := s.names("pods", "-l", "app=same")[0]
+
+	s.more = others("example.test/app:2")
+	s.deploy("two", "steps: [{name: canary, traffic: {weight: 50}}, {name: qa, gate: {}}]", "--wait=gate").Exits(0)
+	equal(s, "Services that are split", len(s.Status("shop").Traffic), 2)
+	equal(s, "the new web's size", s.Kubectl("get", "deployments", "-l", v1alpha1.WorkloadLabel+"=web", "-o", "jsonpath={.items[*].spec.replicas}"), "2")
+	equal(s, "autoscalers", len(s.names("hpa")), 1)
+	equal(s, "the worker's image at the gate", s.Field("deployment/worker", ".spec.template.spec.containers[0].image"), harness.Image)
+
+	s.Sluice("approve", "shop").Exits(0)
+	web := strings.TrimPrefix(s.names("deployments", "-l", v1alpha1.WorkloadLabel+"=web")[0], "deployment.apps/")
+	equal(s, "its size", s.Field("deployment/"+web, ".spec.replicas"), "3")
+	equal(s, "what is autoscaled", s.Kubectl("get", "hpa", "-o", "jsonpath={.items[*].spec.scaleTargetRef.name}"), web)
+	equal(s, "what the budget covers", "web-"+s.Kubectl("get", "pdb", "-o", `jsonpath={.items[*].spec.selector.matchLabels.sluice\.dev/version}`), web)
+	equal(s, "the unchanged pod", s.names("pods", "-l", "app=same")[0], same)
+}
+
+func TestEachVersionKeepsItsOwnPorts(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, v1alpha1.RouterGatewayAPI, 1)
+	s.deploy("one", ramp).Exits(0)
+	s.losingNothing("a target port that only the new pods have", func() {
+		s.web.Container += "ports: [{name: next, containerPort: 8080}],"
+		s.write("two", ramp)
+		s.Write("k8s/app.yaml", harness.ConfigMap("config", "two"), s.web.Deployment(), harness.HTTPRoute("web", s.Namespace+".test"),
+			strings.Replace(harness.Service("web"), "8080", "next", 1))
+		s.Sluice("deploy", "--until", "half").Exits(0)
+		s.wantShares(map[string]int{"one": 50, "two": 50})
+		s.Sluice("promote", "shop", "--full").Exits(0)
+	})
+}
+
+func TestADrainMakesAReleaseInPlaceLoseNothing(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, v1alpha1.RouterGatewayAPI, 2)
+	s.deploy("one", "").Exits(0)
+	equal(s, "the lifecycle without a drain", s.Field("deployment/web", ".spec.template.spec.containers[0].lifecycle"), "")
+	s.write("two", "")
+	s.Sluice("diff").Exits(0).Says("deployment/web: with no preStop hook", "spec.traffic.drain")
+
+	s.deploy("two", "traffic: {drain: 5s}").Exits(0)
+	equal(s, "the grace period", s.Field("deployment/web", ".spec.template.spec.terminationGracePeriodSeconds") != "30", true)
+	s.wantShares(map[string]int{"two": 100})
+	s.losingNothing("a rolling update with a drain", func() { s.deploy("three", "traffic: {drain: 5s}").Exits(0) })
+}
