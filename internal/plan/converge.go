@@ -66,7 +66,7 @@ func reach(t turn) outcome {
 	if out.step.State != v1alpha1.StepSucceeded {
 		return out
 	}
-	out.traffic = t.task.Traffic
+	out.routed = t.task.Traffic != nil || t.task.Undivided
 	return t.drained(out)
 }
 

@@ -56,8 +56,8 @@ type outcome struct {
 	objects []v1alpha1.ObjectStatus
 	actions []Action
 	wakeAt  time.Time
-	// traffic, if set, is how requests are divided now.
-	traffic []v1alpha1.Split
+	// routed says that requests are now divided as the task has it.
+	routed bool
 
 	// waits says that only somebody else can move the task on; busy, that it would stand still without a driver.
 	waits, busy bool

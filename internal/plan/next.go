@@ -114,8 +114,8 @@ func (m *move) run() {
 		m.Status.Objects = record(m.Status, task.ID, out.objects)
 		m.Objects, m.Actions = append(m.Objects, out.objects...), append(m.Actions, out.actions...)
 		m.WakeAt = Sooner(m.WakeAt, out.wakeAt)
-		if out.traffic != nil {
-			m.Status.Traffic = out.traffic
+		if out.routed {
+			m.Status.Traffic = task.Traffic
 		}
 		trim(&m.Status, step)
 		if step.State != v1alpha1.StepRunning {

@@ -114,22 +114,29 @@ func (t *Target) index(ref bundle.Ref) int {
 // provide adds a state's capacity, each workload with at least its size.
 func (t *Target) provide(state traffic.State, b bundle.Bundle) {
 	for _, part := range slices.SortedStableFunc(slices.Values(state.Capacity), func(x, y traffic.Part) int { return int(x.Role - y.Role) }) {
-		t.attach(part.Object, modeOf(part), b)
+		t.attach(part.Object, modeOf(part))
 	}
 	for _, ref := range slices.SortedFunc(maps.Keys(state.Sizes), bundle.Ref.Compare) {
 		at := t.ensure(Node{Node: graph.Node{Ref: ref}, Mode: Resize})
 		t.Present[at].Size = &traffic.Size{Replicas: state.Sizes[ref].Replicas, AtLeast: true}
+		// A Gateway hears of Services, endpoints and routes separately, and fails requests if a route comes first.
+		// So a version's Service is made along with its pods, and not after them.
+		selected, _ := b.Get(ref)
+		for _, part := range state.Capacity {
+			if part.Role == traffic.Entry && part.GetLabels() != nil && state.Sizes[ref].Replicas > 0 && workload.Selects(part.Object, selected) {
+				entry := &t.Present[t.index(part.Ref())]
+				entry.Serves, entry.Wave = true, max(entry.Wave, t.Present[at].Wave)
+			}
+		}
 	}
 }
 
-// attach adds an object after those in the target that it reads or, if it is a Service, selects.
-func (t *Target) attach(object bundle.Object, mode Mode, b bundle.Bundle) {
+// attach adds an object after those in the target that it reads.
+func (t *Target) attach(object bundle.Object, mode Mode) {
 	node, reads := Node{Node: graph.Node{Ref: object.Ref()}, Mode: mode}, workload.References(object)
 	for i, other := range t.Present {
-		selected, _ := b.Get(other.Ref)
-		if slices.Contains(reads, other.Ref) || workload.Selects(object, selected) {
+		if slices.Contains(reads, other.Ref) {
 			node.Needs, node.Wave = append(node.Needs, graph.Need{Node: i, Until: graph.Ready}), max(node.Wave, other.Wave)
-			node.Serves = object.Ref().GroupKind() == bundle.Service && object.GetLabels() != nil
 		}
 	}
 	t.ensure(node)
@@ -210,7 +217,7 @@ func (c *compiler) final(written Target) Target {
 	for _, pods := range []bool{false, true} {
 		for _, object := range c.plan.Final.Objects {
 			if workload.RunsPods(object.Ref().GroupKind()) == pods && target.index(object.Ref()) < 0 {
-				target.attach(object, Write, c.plan.Final)
+				target.attach(object, Write)
 				if node := &target.Present[len(target.Present)-1]; pods {
 					node.Mode = Apply
 				}

@@ -181,6 +181,8 @@ type Task struct {
 	For time.Duration `json:"for,omitempty"`
 	// Traffic is how requests are divided once the Target is reached.
 	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
+	// Undivided says that none are then.
+	Undivided bool `json:"undivided,omitempty"`
 
 	// Origin is where its step was written. It is not stored.
 	Origin problem.Origin `json:"-"`

@@ -30,7 +30,7 @@ func TestBadInput(t *testing.T) {
 		t.Run(tc.spec+tc.annotations, func(t *testing.T) {
 			p, problems := program.Compile(program.Input{Spec: specOf(t, tc.spec), Bundle: bundleOf(t, annotated(web, tc.annotations))})
 			if len(problems) != len(tc.want) || len(p.Objects.Present) != 1 {
-				t.Fatalf("want a whole program and %d problems, got %q and:\n%v", len(tc.want), outline(p), problems)
+				t.Fatalf("want a whole program and %d problems, got %q and:\n%v", len(tc.want), outline(p.Program), problems)
 			}
 			for i, got := range problems {
 				if !strings.HasPrefix(got.String(), tc.want[i]) || got.Fix == "" {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/net/http/httpguts"
 	"k8s.io/apimachinery/pkg/util/intstr"
@@ -55,7 +56,7 @@ func (c *compiler) isolate() {
 		c.addPlaced(Task{ID: id + "/clear", Op: Converge, Target: removalOf(stale)})
 	}
 	if reopened := c.plan.Reopened(); len(reopened.Fronts) > 0 {
-		c.addPlaced(Task{ID: id + "/reopen", Op: Converge, Target: c.routing(reopened, false)})
+		c.addPlaced(Task{ID: id + "/reopen", Op: Converge, Target: c.routing(reopened, false), Traffic: reopened.Status, Undivided: len(reopened.Status) == 0})
 	}
 }
 
@@ -98,9 +99,9 @@ func (c *compiler) traffic(s step) {
 		}
 	}
 	wanted = c.objects.withNeeds(wanted)
-	c.shifts.shared = c.shifts.shared || len(s.when) == 0
 
 	grow := s.task(Converge)
+	grow.For, c.shifts.shared = c.headStart(), c.shifts.shared || len(s.when) == 0
 	grow.ID, grow.Repeats, grow.Displaces = s.id+"/grow", true, c.shifts.inForce
 	c.capacity[grow.ID] = state
 	c.converge(s, grow, c.objects.only(func(ref bundle.Ref) bool { return wanted[ref] }))
@@ -113,6 +114,15 @@ func (c *compiler) traffic(s step) {
 	}
 	c.shifts.inForce = slices.Concat(c.shifts.inForce, []string{grow.ID, route.ID})
 	c.shifts.full, c.shifts.subsets = written.Weight == 100 && len(s.when) == 0, append(c.shifts.subsets, state.Subsets...)
+}
+
+// headStart is the time that a Gateway gets to hear of a version's first endpoints before a route names them.
+func (c *compiler) headStart() time.Duration {
+	const enough = 500 * time.Millisecond
+	if c.shifts.shared || !slices.Contains(c.plan.Routers(), v1alpha1.RouterGatewayAPI) {
+		return 0
+	}
+	return min(c.drain(), enough)
 }
 
 func (c *compiler) trafficStep(s step) (traffic.Step, bool) {
@@ -177,10 +187,10 @@ func (c *compiler) cutover() {
 		return
 	}
 	id := c.builtIn(cutoverTask)
-	task := Task{ID: id, Op: Converge, Repeats: true, Traffic: end.Status}
+	task := Task{ID: id, Op: Converge, Repeats: true, Traffic: end.Status, Undivided: len(end.Status) == 0}
 	if c.plan.Moves() {
 		task.For = c.drain()
-		grow := Task{ID: id + "/grow", Op: Converge, Repeats: true, Displaces: c.shifts.inForce}
+		grow := Task{ID: id + "/grow", Op: Converge, Repeats: true, Displaces: c.shifts.inForce, For: c.headStart()}
 		full, _ := c.plan.At(traffic.Step{Weight: 100})
 		if slices.Contains(c.plan.Routers(), v1alpha1.RouterGatewayAPI) && !c.shifts.full {
 			// The user's Service may change its ports, so no request must be passing through it then.
