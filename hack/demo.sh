@@ -64,6 +64,26 @@ if sluice deploy; then
 fi
 cp "$root/examples/shop/k8s/api.yaml" k8s/ && cp "$root/examples/shop/sluice.yaml" .
 edit k8s/config.yaml 's/orders.total/welcome back/'
+
+chapter "A canary, from the same Deployments: half of the pods, then all."
+tee -a sluice.yaml <<'YAML'
+  steps:
+    - {name: canary, traffic: {weight: 50}}
+YAML
+sluice deploy
+if [ "$(cat "$sandbox/kind")" = real ]; then
+	echo "200 requests a second go to service/web, and are counted by their answer."
+	AWAIT_ANSWER=1m REPORT_EVERY=1s "$root/bin/sandbox" run --dir "$sandbox" -- testapp load "http://web.$namespace/" 300 &
+	load=$!
+	trap 'kill "$load" 2>/dev/null || true' EXIT
+fi
+edit k8s/config.yaml 's/welcome back/hello/'
+sluice deploy --until canary
+sleep 3 # to show the counts
+sluice promote shop --full
+if [ -n "${load:-}" ]; then
+	kill "$load" && wait "$load"
+fi
 sluice history shop
 sluice status shop
 

@@ -129,7 +129,8 @@ func createNetwork(ctx context.Context, ip string) error {
 	}
 	for _, args := range [][]string{
 		{"link", "set", "lo", "up"},
-		{"link", "add", bridge, "type", "bridge"},
+		// With no address of its own, a bridge takes a port's; when that pod goes, all others stall until they learn the next.
+		{"link", "add", bridge, "address", "02:00:00:00:00:01", "type", "bridge"},
 		{"address", "add", nodeIP + "/24", "dev", bridge},
 		{"link", "set", bridge, "up"},
 		// Service addresses need a route, though no link leads out of this network.

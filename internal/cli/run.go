@@ -13,7 +13,7 @@ func newRun(env *environment) *cobra.Command {
 		Use:   "run APP FLOW",
 		Short: "Run one of an application's flows by itself",
 		Long: `Run runs a flow, as it was last deployed, against the current release, and shows its output.
-The flow may hold any step but apply. If the command dies, resume carries on with it.`,
+The flow may hold any step but apply and traffic. If the command dies, resume carries on with it.`,
 		Example: `  sluice run shop backup`,
 		Args:    applicationAnd("FLOW", true), ValidArgsFunction: env.completeApplication,
 		RunE: func(cmd *cobra.Command, args []string) error {

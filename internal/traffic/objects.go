@@ -205,6 +205,9 @@ type Labels struct {
 
 // Versions returns the labels of each workload behind a Service, by its written name.
 func (p *Plan) Versions() map[string]Labels {
+	if !p.Rewrites() {
+		return nil
+	}
 	versions := map[string]Labels{}
 	for _, m := range p.moves {
 		labels := Labels{Candidate: m.candidate().Label(), Current: m.candidate().Label()}

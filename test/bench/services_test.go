@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -54,12 +53,7 @@ func BenchmarkTwelveServices(b *testing.B) {
 			awaitPods(s, 0)
 		}
 	}
-	b.ReportMetric(0, "ns/op")
-	for metric, all := range seconds {
-		slices.Sort(all)
-		b.Logf("%s: %.2f", metric, all)
-		b.ReportMetric(all[len(all)/2], metric)
-	}
+	reportMedians(b, seconds)
 }
 
 func writeChart(s *harness.Space, image string) {
