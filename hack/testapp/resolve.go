@@ -39,13 +39,7 @@ func (d *serviceDialer) dial(ctx context.Context, network, address string) (net.
 		}
 		address = net.JoinHostPort(addresses[rand.IntN(len(addresses))].String(), port)
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, network, address)
-	// Ending with a reset leaves no TIME_WAIT behind. kube-proxy gives connections from the node random ports,
-	// and one that met such a remnant would stall for seconds, and count as lost.
-	if tcp, ok := conn.(*net.TCPConn); ok {
-		err = tcp.SetLinger(0)
-	}
-	return conn, err
+	return dialAfresh(ctx, network, address)
 }
 
 // resolve keeps an answer for a second, or a load would be one on the name server too.
