@@ -9,7 +9,7 @@ import (
 const (
 	// PodHashLabel tells the pods of one revision of a Deployment from all others.
 	PodHashLabel = "pod-template-hash"
-	// LivePodHash, followed by a Deployment's name, stands for that label's value on its ready pods. It is filled in when the object is applied.
+	// LivePodHash and a Deployment's name stand for that label's value on its ready pods. It is filled in when the object is applied.
 	LivePodHash = "pods-of."
 )
 

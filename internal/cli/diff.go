@@ -61,7 +61,7 @@ func undrained(spec program.Spec, preview *ops.Preview) string {
 	atRisk := program.AtRisk(spec, preview.Applied)
 	for _, change := range preview.Changes {
 		if change.Verb == report.Update && slices.Contains(atRisk, change.Ref) {
-			names = append(names, change.Ref.String())
+			names = append(names, change.String())
 		}
 	}
 	if len(names) == 0 {

@@ -89,9 +89,10 @@ func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 	compiled, problems := program.Compile(in)
 	d.Program, d.Applied, d.Steps, d.problems = compiled.Program, compiled.Applied, compiled.StageNames(), problems
 	d.bundles, d.Warnings = []bundle.Bundle{in.Bundle}, append(d.Warnings, compiled.Warnings...)
-	live := append(earlier, in.Bundle)
+	live := slices.Concat(earlier, d.bundles)
 	if d.Program.Objects.Bundle != d.digest || len(compiled.All.Objects) != len(in.Bundle.Objects) {
-		d.bundles, live = append(d.bundles, compiled.All, compiled.Applied), append(earlier, compiled.All, compiled.Applied)
+		derived := []bundle.Bundle{compiled.All, compiled.Applied}
+		d.bundles, live = slices.Concat(d.bundles, derived), slices.Concat(earlier, derived)
 	}
 	d.Mask, d.inventory = maskOf(append(live, in.Bundle)...), inventoryOf(live)
 	if p.Due != nil || p.Repin {

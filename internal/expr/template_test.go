@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -41,6 +42,7 @@ func TestAnyTextSurvivesItsPlace(t *testing.T) {
 		{"${{ v }}", expr.InContainer, expanded},
 		{"${{ v }}", expr.InJSON, fromJSON},
 		{`"${{ v }}"`, expr.InJSON, fromJSON},
+		{`"${{ v }}"`, expr.InPromQL, func(literal string) string { text, _ := strconv.Unquote(literal); return text }},
 		{"http://example.test/?q=${{ v }}&r=1", expr.InURL, fromQuery},
 	}
 	pieces := []string{"$", "(", ")", "$(A)", "${{ v }}", "}}", `"`, `\`, "\n", " ", "+", "&q=", "#", "%", "/", "..", "é", "a"}

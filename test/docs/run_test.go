@@ -41,8 +41,8 @@ func TestTheRecipesWork(t *testing.T) {
 	for section, want := range map[string][]string{
 		"A database migration":    {"add-column │ added orders.total", "Release 1 of shop is complete"},
 		"A manual check":          {"is waiting: gate qa", "checked under OPS-12", "Release 1 of shop is complete", "gate qa: approved by"},
-		"A canary": {"50%  release 2", "Release 2 of shop is complete"},
-		"Blue-green": {"held after smoke", "0%  release 2", "Release 2 of shop is complete"},
+		"A canary":                {"50%  release 2", "Release 2 of shop is complete"},
+		"Blue-green":              {"held after smoke", "0%  release 2", "Release 2 of shop is complete"},
 		"Two long-lived versions": {"50%  release 1", "100%  release 2"},
 		"A pipeline in two calls": {`"achievedStep": "prepare"`, "Release 1 of shop is complete"},
 	} {

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
@@ -45,7 +46,7 @@ func (l *lines) work(work *report.Release) {
 			l.step(work.Title(), step)
 		}
 		for _, o := range objectsOf(*work, step) {
-			l.object(step.Name, o)
+			l.object(step.Undo, o)
 		}
 	}
 	for _, split := range work.Traffic {
@@ -84,8 +85,12 @@ func (l *lines) Output(step, line string) {
 	}
 }
 
-func (l *lines) object(step string, o report.Object) {
-	name := nameOf(o, l.namespace)
+func (l *lines) object(undo bool, o report.Object) {
+	// Many steps may look at one object, and find it as it was.
+	step, name := strconv.FormatBool(undo), nameOf(o, l.namespace)
+	if o.State == v1alpha1.ObjectPending && l.said[topic{step, name + o.Group, "state"}] != "" {
+		return
+	}
 	text := joined(": ", stateOf(o), o.Message)
 	// What a pending object waits for shrinks all the time, and is no news.
 	gist := text
