@@ -184,6 +184,7 @@ func (p *Plan) At(step Step) (State, error) {
 		s.Shares = slices.Clone(s.Shares)
 		if sizes := z.size(&s); m.moving {
 			maps.Copy(state.Sizes, sizes)
+			maps.Copy(state.Sizes, m.emptied(s))
 			state.Capacity, touched = slices.Concat(state.Capacity, p.newIn(s, m), m.previews), append(touched, s)
 		}
 		all = append(all, s)
@@ -210,6 +211,22 @@ func (m *move) share(s *Split, step Step) error {
 	return nil
 }
 
+// emptied takes all pods from the versions that have left a split whose Service would otherwise go on selecting them.
+func (m *move) emptied(s Split) map[bundle.Ref]Size {
+	sizes := map[bundle.Ref]Size{}
+	if m.from == nil || !s.mixes() {
+		return sizes
+	}
+	for _, old := range m.from.Shares {
+		for _, w := range old.Workloads {
+			if !old.InPlace && !slices.ContainsFunc(s.Shares, func(share Share) bool { return share.Hash == old.Hash }) {
+				sizes[w.Ref] = Size{}
+			}
+		}
+	}
+	return sizes
+}
+
 // newIn returns the objects of a split's versions, less those of the version that has served so far.
 func (p *Plan) newIn(s Split, m *move) []Part {
 	return slices.DeleteFunc(p.partsOf(s), func(part Part) bool {
@@ -230,6 +247,7 @@ func (p *Plan) End() State {
 		}
 		if sizes := (sizer{live: p.in.Live, final: true}).size(&s); m.moving {
 			maps.Copy(state.Sizes, sizes)
+			maps.Copy(state.Sizes, m.emptied(s))
 			state.Capacity = slices.Concat(state.Capacity, p.newIn(s, m), m.previews)
 		}
 		touched = append(touched, s)
