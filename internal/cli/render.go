@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
+
+	"sluice.dev/sluice/internal/cli/view"
 )
 
 type renderOptions struct {
@@ -33,6 +35,9 @@ func (o *renderOptions) run(env *environment, args []string) error {
 	b, p, err := in.compile()
 	if err != nil {
 		return err
+	}
+	if len(in.Spec.Traffic.Pins) > 0 {
+		view.For(env.Err).Warning("the pins are left out: only the cluster has their releases; `sluice diff` shows them")
 	}
 	list := &unstructured.UnstructuredList{}
 	list.SetAPIVersion("v1")

@@ -128,7 +128,7 @@ func sampleOf(answer Answer) (float64, error) {
 		var series []struct{ Value []json.RawMessage }
 		_ = json.Unmarshal(document.Data.Result, &series)
 		if len(series) == 0 {
-			return 0, errors.New("no data")
+			return 0, errors.New("no data; if the pods are new, put a wait before the check, or tolerate some failures")
 		}
 		if len(series) > 1 {
 			return 0, fmt.Errorf("the query gives %d series; make them one, with sum or max", len(series))

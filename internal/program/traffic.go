@@ -3,6 +3,7 @@ package program
 import (
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -59,6 +60,9 @@ func (c *compiler) isolate() {
 		c.addPlaced(Task{ID: id + "/reopen", Op: Converge, Target: c.routing(reopened, false), Traffic: reopened.Status, Undivided: len(reopened.Status) == 0})
 	}
 }
+
+// CutsOver reports whether a task gives Services and routes their final form.
+func CutsOver(task Task) bool { return path.Base(task.ID) == cutoverTask }
 
 func removalOf(objects []bundle.Object) Target {
 	b, _ := bundle.New(objects)

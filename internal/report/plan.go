@@ -83,6 +83,10 @@ func writtenBy(task program.Task, verbs map[bundle.Ref]Verb) []bundle.Ref {
 	}
 	written := task.Target.Unwanted()
 	for _, node := range task.Target.Present {
+		// What is in front of a version takes the form that a diff shows only at the cutover.
+		if node.Form != nil && !program.CutsOver(task) {
+			continue
+		}
 		if node.Mode == program.Apply || node.Mode == program.Run || node.Mode == program.Write || (node.Mode == program.Create && verbs[node.Ref] == Create) {
 			written = append(written, node.Ref)
 		}

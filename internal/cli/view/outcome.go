@@ -151,7 +151,9 @@ func (p Printer) Status(app report.Application, command Command) {
 		if work.Phase == v1alpha1.PhaseWaiting {
 			p.waysOn(*work, command)
 		}
-		needsDriver = needsDriver || work.FinishedAt.IsZero()
+		// Whoever promotes a held release drives it.
+		held := work.Phase == v1alpha1.PhaseWaiting && work.TargetStep != "" && work.AchievedStep == work.TargetStep
+		needsDriver = needsDriver || (work.FinishedAt.IsZero() && !held)
 	}
 	if len(app.Traffic) > 0 {
 		p.print("")

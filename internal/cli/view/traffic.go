@@ -26,13 +26,13 @@ func (p Printer) splits(splits []v1alpha1.Split, home string) {
 		for _, share := range split.Versions {
 			filled := int(share.Weight*barWidth+50) / 100
 			bar := p.paint(cyan, strings.Repeat("█", filled)) + p.paint(faint, strings.Repeat("░", barWidth-filled))
-			p.print(joined("  ", fmt.Sprintf("  %s %3d%%  release %d", bar, share.Weight, share.Release), p.paint(faint, notesOn(share))))
+			p.print(joined("  ", fmt.Sprintf("  %s %3d%%  release %d", bar, share.Weight, share.Release), p.paint(faint, joined(", ", strings.Join(share.Deployments, " "), notesOn(share)))))
 		}
 	}
 }
 
 func notesOn(share v1alpha1.Share) string {
-	notes := []string{strings.Join(share.Deployments, " ")}
+	var notes []string
 	if share.Pinned {
 		notes = append(notes, "pinned")
 	}
@@ -53,7 +53,11 @@ func notesOn(share v1alpha1.Share) string {
 func splitText(split v1alpha1.Split) string {
 	var shares []string
 	for _, share := range split.Versions {
-		shares = append(shares, fmt.Sprintf("%d%% to release %d", share.Weight, share.Release))
+		text := fmt.Sprintf("%d%% to release %d", share.Weight, share.Release)
+		if notes := notesOn(share); notes != "" {
+			text += " (" + notes + ")"
+		}
+		shares = append(shares, text)
 	}
 	return "service/" + split.Service + " sends " + strings.Join(shares, ", ")
 }
