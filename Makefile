@@ -20,7 +20,7 @@ demo: build sandbox
 # The tests that count lost requests get the machine to themselves.
 test: build sandbox
 	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 6 $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e/traffic)
-	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 5 $(TESTFLAGS) ./test/e2e/traffic
+	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 3 $(TESTFLAGS) ./test/e2e/traffic
 
 bench: build sandbox
 	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 9x -timeout 30m ./test/bench

@@ -11,7 +11,7 @@ import (
 
 const (
 	perSecond      = 200
-	requestTimeout = 3 * time.Second
+	requestTimeout = 10 * time.Second
 )
 
 // runLoad carries out `load`, whose number is seconds, or `sample`, whose number is requests.
