@@ -20,7 +20,7 @@ import (
 )
 
 // Patience is how long a test waits for anything. It is generous: a loaded machine must not fail a test.
-const Patience = 3 * time.Minute
+const Patience = 5 * time.Minute
 
 // Root returns the root of the repository.
 func Root() string {
