@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/report"
 )
 
 func newStatus(env *environment) *cobra.Command {
@@ -25,6 +27,11 @@ func runStatus(ctx context.Context, env *environment, name string) error {
 	if err != nil {
 		return err
 	}
+	return showState(ctx, env, e, func(p view.Printer, state report.Application) { p.Status(state, commandFor(e)) })
+}
+
+// showState prints an application that must exist, as it is now.
+func showState(ctx context.Context, env *environment, e *engine.Engine, text func(view.Printer, report.Application)) error {
 	records, err := ops.Existing(ctx, e)
 	if err != nil {
 		return err
@@ -33,5 +40,5 @@ func runStatus(ctx context.Context, env *environment, name string) error {
 	if err != nil {
 		return err
 	}
-	return show(env, state, func(p view.Printer) { p.Status(state, commandFor(e)) })
+	return show(env, state, func(p view.Printer) { text(p, state) })
 }

@@ -51,15 +51,7 @@ func (o *trafficOptions) run(ctx context.Context, env *environment, name string)
 			return err
 		}
 	}
-	records, err := ops.Existing(ctx, e)
-	if err != nil {
-		return err
-	}
-	state, err := e.Report(ctx, records)
-	if err != nil {
-		return err
-	}
-	return show(env, state, func(p view.Printer) { p.Traffic(state) })
+	return showState(ctx, env, e, view.Printer.Traffic)
 }
 
 func (o *trafficOptions) change(ctx context.Context, env *environment, e *engine.Engine) error {

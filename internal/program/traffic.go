@@ -40,7 +40,7 @@ type shifts struct {
 // isolate gives all requests to the standing versions, and to those alone, before a new one exists. It then removes what an unfinished release has left.
 func (c *compiler) isolate() {
 	start := c.plan.Start()
-	if len(start.Fronts)+len(start.Followers) == 0 {
+	if !start.Routes() {
 		return
 	}
 	id := c.builtIn(isolateTask)
@@ -187,7 +187,7 @@ func lowerNames(written map[string]string) map[string]string {
 // cutover gives all that is not pinned to the new versions, and waits until that has arrived everywhere.
 func (c *compiler) cutover() {
 	end := c.plan.End()
-	if len(end.Fronts)+len(end.Followers) == 0 {
+	if !end.Routes() {
 		return
 	}
 	id := c.builtIn(cutoverTask)
@@ -195,9 +195,9 @@ func (c *compiler) cutover() {
 	if c.plan.Moves() {
 		task.For = c.drain()
 		grow := Task{ID: id + "/grow", Op: Converge, Repeats: true, Displaces: c.shifts.inForce, For: c.headStart()}
-		full, _ := c.plan.At(traffic.Step{Weight: 100})
 		if slices.Contains(c.plan.Routers(), v1alpha1.RouterGatewayAPI) && !c.shifts.full {
 			// The user's Service may change its ports, so no request must be passing through it then.
+			full, _ := c.plan.At(traffic.Step{Weight: 100})
 			all := end
 			all.Capacity = slices.Concat(end.Capacity, full.Capacity)
 			c.capacity[grow.ID], full.Sizes = all, nil
@@ -217,10 +217,7 @@ func (c *compiler) cutover() {
 	c.addPlaced(task)
 }
 
-func (c *compiler) isolates() bool {
-	start := c.plan.Start()
-	return len(start.Fronts)+len(start.Followers) > 0
-}
+func (c *compiler) isolates() bool { return c.plan.Start().Routes() }
 
 // settle adds what must wait until the old versions are gone.
 func (c *compiler) settle() {
@@ -247,7 +244,7 @@ func (c *compiler) settle() {
 // routeBack returns the requests to the standing versions, lets that arrive, and removes the new ones. It returns its tasks.
 func (c *compiler) routeBack() []string {
 	start := c.plan.Start()
-	if len(start.Fronts)+len(start.Followers) == 0 {
+	if !start.Routes() {
 		return nil
 	}
 	id := c.builtIn(routeBackTask)

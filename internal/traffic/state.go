@@ -23,6 +23,9 @@ type State struct {
 	Status                     []v1alpha1.Split
 }
 
+// Routes reports whether the state has any Service or route to apply.
+func (s State) Routes() bool { return len(s.Fronts)+len(s.Followers) > 0 }
+
 // Step is what a traffic step gives the new versions.
 type Step struct {
 	Weight   int32
