@@ -135,6 +135,8 @@ func createNetwork(ctx context.Context, ip string) error {
 		{"link", "set", bridge, "up"},
 		// Service addresses need a route, though no link leads out of this network.
 		{"route", "add", "default", "dev", bridge},
+		// testapp's load comes from these.
+		{"route", "add", "local", "10.243.0.0/16", "dev", "lo"},
 	} {
 		if err := execute(command(ctx, ip, args...)); err != nil {
 			return fmt.Errorf("create the node's network: %w", err)

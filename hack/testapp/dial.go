@@ -2,34 +2,19 @@ package main
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"net"
-	"sync/atomic"
-	"syscall"
-)
-
-// These lie below the ports that the kernel hands out.
-const firstPort, ports = 10000, 20000
-
-var (
-	portOffset = rand.Int64N(ports)
-	dialed     atomic.Int64
 )
 
 // dialAfresh keeps one connection from meeting what is left of another, which would count as a lost request.
-// It takes ports in turn, since the node remembers for a while to which pod it sent a port, even if that pod
-// is gone. And the connection ends with a reset, which leaves no TIME_WAIT at the server.
+// The node remembers for two minutes to which pod it sent an address and port, even if that pod is gone, so each
+// connection comes from any of 65,000 addresses that the sandbox gives its node. And it ends with a reset, which
+// leaves no TIME_WAIT at the server.
 func dialAfresh(ctx context.Context, network, address string) (net.Conn, error) {
-	for {
-		port := firstPort + int((portOffset+dialed.Add(1))%ports)
-		conn, err := (&net.Dialer{LocalAddr: &net.TCPAddr{Port: port}}).DialContext(ctx, network, address)
-		if errors.Is(err, syscall.EADDRINUSE) && ctx.Err() == nil {
-			continue
-		}
-		if tcp, ok := conn.(*net.TCPConn); ok {
-			err = tcp.SetLinger(0)
-		}
-		return conn, err
+	from := net.IPv4(10, 243, rand.N[byte](255), 1+rand.N[byte](254))
+	conn, err := (&net.Dialer{LocalAddr: &net.TCPAddr{IP: from}}).DialContext(ctx, network, address)
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		err = tcp.SetLinger(0)
 	}
+	return conn, err
 }

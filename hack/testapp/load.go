@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"sync"
 	"time"
@@ -12,6 +13,9 @@ import (
 const (
 	perSecond      = 200
 	requestTimeout = 10 * time.Second
+	// spread shuffles the requests. Two loads at one rate would alternate, and behind a proxy that takes
+	// two versions in turn each would see only one.
+	spread = 10 * time.Second / perSecond
 )
 
 // runLoad carries out `load`, whose number is seconds, or `sample`, whose number is requests.
@@ -58,6 +62,7 @@ func load(ctx context.Context, t target, most int, reportEvery time.Duration) co
 		case <-send:
 			started++
 			requests.Go(func() {
+				time.Sleep(rand.N(spread))
 				// A request cut off by the end of the run would count as a failure of the backend.
 				body, err := t.get(context.WithoutCancel(ctx))
 				mu.Lock()

@@ -92,7 +92,7 @@ func repinned(ctx context.Context, e *engine.Engine) (engine.Goal, error) {
 			return nil, err
 		}
 	}
-	return finished(r.Runs.Newest().UID), nil
+	return finished(r.Runs.Repins(r.History).Newest().UID), nil
 }
 
 // wantsRepin reports whether a deploy that makes no release changes the pins.

@@ -91,16 +91,16 @@ func (s *shop) wantShares(want map[string]int, more ...string) {
 	}
 	url, headers := s.front()
 	s.Eventually(fmt.Sprint("the shares are ", want), func() bool {
-		answers := s.Sample(url, requests, append(headers, more...)...).Answers
+		sample := s.Sample(url, requests, append(headers, more...)...)
+		answers := sample.Answers
+		s.TB.Logf("%s: asked for %v, and %d requests gave %v; failures: %v", s.router, want, requests, answers, sample.Errors)
 		for message, percent := range want {
 			if math.Abs(float64(answers[message])*100/requests-float64(percent)) > tolerance {
 				return false
 			}
 		}
-		if len(answers) == len(want) {
-			s.TB.Logf("%s: asked for %v, and %d requests gave %v", s.router, want, requests, answers)
-		}
-		return len(answers) == len(want)
+		// Failures come from what went before, and would be blamed on what comes next.
+		return len(answers) == len(want) && sample.Failed == 0
 	})
 }
 
