@@ -28,6 +28,10 @@ type Application struct {
 type ApplicationSpec struct {
 	Source Source `json:"source"`
 
+	// Adopt takes over objects that exist and are no other Application's, such as those of Helm or kubectl.
+	// +optional
+	Adopt bool `json:"adopt,omitempty"`
+
 	// +optional
 	Hooks Hooks `json:"hooks,omitzero"`
 
@@ -82,24 +86,6 @@ type ApplicationSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`
-}
-
-// Source is where the application's objects come from.
-//
-// +kubebuilder:validation:XValidation:rule="!has(self.path)",message="only sluice deploy can read a path: run it on this file, or use inline"
-// +kubebuilder:validation:XValidation:rule="has(self.path) || has(self.inline) != has(self.upload)",message="set exactly one of inline and upload"
-type Source struct {
-	// Path is a file or folder of manifests, relative to the file that holds this Application.
-	// +optional
-	Path string `json:"path,omitempty"`
-
-	// Inline holds manifests as text.
-	// +optional
-	Inline string `json:"inline,omitempty"`
-
-	// Upload names the manifests that sluice deploy stored in Secrets.
-	// +optional
-	Upload Digest `json:"upload,omitempty"`
 }
 
 // Digest names content by the version of its format and a hash.
@@ -168,6 +154,10 @@ type Requests struct {
 	Retry string `json:"retry,omitempty"`
 	// +optional
 	Rollback string `json:"rollback,omitempty"`
+	// +optional
+	Restart string `json:"restart,omitempty"`
+	// +optional
+	Redeploy string `json:"redeploy,omitempty"`
 	// +optional
 	Until string `json:"until,omitempty"`
 }

@@ -23,6 +23,14 @@ const (
 	RetryAnnotation = "sluice.dev/retry"
 	// RollbackAnnotation, as N/string, asks for a new Release of the bundle of release N.
 	RollbackAnnotation = "sluice.dev/rollback"
+	// RestartAnnotation asks for new pods from the running bundle. On a pod template, it is the token that brings them about.
+	RestartAnnotation = "sluice.dev/restart"
+	// RestartOnlyAnnotation, as the value of RestartAnnotation, a space, and workloads with commas between, limits that restart.
+	RestartOnlyAnnotation = "sluice.dev/restart-only"
+	// RedeployAnnotation asks for the source to be fetched and rendered afresh, and released with new pods.
+	RedeployAnnotation = "sluice.dev/redeploy"
+	// EjectAnnotation, with the value of DeleteAnnotation, asks that the objects be left running.
+	EjectAnnotation = "sluice.dev/eject"
 	// UntilAnnotation, as STEP/string, is the targetStep of the next Release. It asks for none.
 	UntilAnnotation = "sluice.dev/until"
 	// SkipHooksAnnotation, with the value of DeleteAnnotation, asks that the delete hooks be left out.
@@ -41,6 +49,8 @@ const (
 	TimeoutAnnotation = "sluice.dev/timeout"
 	// PruneAnnotation, as "true" or "false", says whether Sluice may delete the object.
 	PruneAnnotation = "sluice.dev/prune"
+	// SharedAnnotation, as "true", lets several Applications have the object. It goes with the last.
+	SharedAnnotation = "sluice.dev/shared"
 )
 
 // Marks that Sluice puts on what it writes.
@@ -54,6 +64,12 @@ const (
 	VersionedKey = "sluice.dev/versioned"
 	// OwnerAnnotation holds the namespace/name of the Application.
 	OwnerAnnotation = "sluice.dev/owner"
+	// CoOwnerPrefix begins the annotation that each further owner of a shared object has: its namespace/name and its digest.
+	CoOwnerPrefix = "owner.sluice.dev/"
+	// ChartCRDAnnotation marks a CRD from a chart's crds folder. One that somebody else has installed is left as it is.
+	ChartCRDAnnotation = "sluice.dev/chart-crd"
+	// AdoptedConfigurationAnnotation, on a workload, is the ConfigurationAnnotation that its adopted pods do without.
+	AdoptedConfigurationAnnotation = "sluice.dev/adopted-configuration"
 	// DigestAnnotation tells which form of an object was last applied.
 	DigestAnnotation = "sluice.dev/digest"
 	// ConfigurationAnnotation, on a pod template, changes with the ConfigMaps and Secrets that the pods read.

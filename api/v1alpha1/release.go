@@ -26,6 +26,7 @@ type Release struct {
 // ReleaseSpec is immutable, but for targetStep and abort.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.baseline) == has(oldSelf.baseline) && has(self.rollback) == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests) && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps) == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) && has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)",message="only targetStep and abort may change"
+// +kubebuilder:validation:XValidation:rule="has(self.restart) == has(oldSelf.restart) && has(self.content) == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) && has(self.adopted) == has(oldSelf.adopted) && has(self.deleteHooks) == has(oldSelf.deleteHooks)",message="only targetStep and abort may change"
 // +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
 // +kubebuilder:validation:XValidation:rule="!has(self.targetStep) || self.targetStep.size() == 0 || (has(self.steps) && self.steps.exists(step, step == self.targetStep))",message="targetStep must be one of spec.steps, or empty"
 type ReleaseSpec struct {
@@ -58,6 +59,26 @@ type ReleaseSpec struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
 	Applied Digest `json:"applied,omitempty"`
 
+	// Content is the digest of those objects less their restart tokens, if that differs.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	Content Digest `json:"content,omitempty"`
+
+	// Chart is the digest of the chart that was fetched for it, if one was.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	Chart Digest `json:"chart,omitempty"`
+
+	// Adopted names the objects that it takes over, as they were found. They are part of its baseline.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	Adopted Digest `json:"adopted,omitempty"`
+
+	// DeleteHooks says that the bundle has hooks for the application's deletion.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	DeleteHooks bool `json:"deleteHooks,omitempty"`
+
 	// Pins are those that it sets.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=14
@@ -84,6 +105,11 @@ type ReleaseSpec struct {
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
 	Rollback *Rollback `json:"rollback,omitempty"`
+
+	// Restart is set when the bundle is that of the current release, with new pods.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	Restart *Restart `json:"restart,omitempty"`
 
 	// Requests are the Application's requests at the time; this release answers them.
 	// +optional
@@ -124,9 +150,23 @@ type Rollback struct {
 	Overrides Digest `json:"overrides"`
 }
 
+// Restart says what a restart replaces the pods of.
+type Restart struct {
+	// Of is the release whose bundle is used.
+	Of int32 `json:"of"`
+	// Workloads are those that are restarted. Empty is all.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=100
+	// +kubebuilder:validation:items:MaxLength=512
+	// +optional
+	Workloads []string `json:"workloads,omitempty"`
+	// Overrides is the Application's input at the time. It is not released again unasked.
+	Overrides Digest `json:"overrides"`
+}
+
 // Reason says why a Release was made.
 //
-// +kubebuilder:validation:Enum=Install;Changed;Retry;Rollback
+// +kubebuilder:validation:Enum=Install;Changed;Retry;Rollback;Restart;Redeploy
 type Reason string
 
 // The values of Reason.
@@ -135,4 +175,6 @@ const (
 	ReasonChanged  Reason = "Changed"
 	ReasonRetry    Reason = "Retry"
 	ReasonRollback Reason = "Rollback"
+	ReasonRestart  Reason = "Restart"
+	ReasonRedeploy Reason = "Redeploy"
 )

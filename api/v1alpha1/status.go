@@ -77,7 +77,7 @@ const (
 type StepStatus struct {
 	Name  string    `json:"name"`
 	State StepState `json:"state"`
-	// Action is the kind of task: Converge, Job, HTTP, Gate, Wait, Check or Watch.
+	// Action is the kind of task: Converge, Prepare, Job, HTTP, Gate, Wait, Check or Watch.
 	// +optional
 	Action string `json:"action,omitempty"`
 	// Undo marks the steps that follow a failure or an abort.

@@ -43,6 +43,7 @@ func (o Object) Problem(field, cause, fix string) problem.Problem {
 // Bundle is a set of objects, ordered by Ref. The zero value is empty.
 type Bundle struct {
 	Objects []Object
+	Extras
 	index   map[Ref]int
 }
 

@@ -25,5 +25,12 @@ func (b Bundle) Digest() v1alpha1.Digest {
 	for i, object := range b.Objects {
 		sums[i] = Sum(object.Object)
 	}
+	extras := b.Extras
+	for _, hook := range extras.Hooks {
+		sums = append(sums, Sum(hook.Object))
+	}
+	if extras.Hooks = nil; len(b.Hooks) > 0 || Sum(extras) != Sum(Extras{}) {
+		sums = append(sums, Sum(extras))
+	}
 	return Sum(sums)
 }

@@ -59,3 +59,12 @@ func (n Name) Matches(r Ref) bool {
 	return strings.EqualFold(n.Name, r.Name) && strings.EqualFold(n.Kind, r.Kind) &&
 		(n.Group == "" || strings.EqualFold(n.Group, r.Group))
 }
+
+// StandIn returns an object that is nothing but an identity. With no version, it is read in the preferred one.
+func StandIn(ref Ref, version string) Object {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(ref.GroupKind().WithVersion(version))
+	object.SetNamespace(ref.Namespace)
+	object.SetName(ref.Name)
+	return Object{Unstructured: object}
+}

@@ -29,6 +29,15 @@ func SecretData(secret *unstructured.Unstructured) map[string]string {
 	return data
 }
 
+// SecretBytes returns a Secret's data, decoded.
+func SecretBytes(secret *unstructured.Unstructured) map[string][]byte {
+	data := map[string][]byte{}
+	for key, encoded := range SecretData(secret) {
+		data[key], _ = base64.StdEncoding.DecodeString(encoded) // it has been checked, here or by the API server
+	}
+	return data
+}
+
 // Mask hides the values of Secrets in text that others wrote: a container's
 // log, an API server's error, an operator's message.
 type Mask struct {
@@ -52,9 +61,12 @@ func NewMask(objects []Object) Mask {
 			values = append(values, spellings(encoded)...)
 		}
 	}
-	values = slices.DeleteFunc(values, func(value string) bool {
-		return len(value) < shortestSecret || strings.Contains(names.String(), value)
-	})
+	return MaskOfTexts(slices.DeleteFunc(values, func(value string) bool { return strings.Contains(names.String(), value) }))
+}
+
+// MaskOfTexts returns a mask for the given values. It reorders them.
+func MaskOfTexts(values []string) Mask {
+	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < shortestSecret })
 	// Longest first, so that a value is not cut up by another that it contains.
 	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
 	return Mask{values: slices.Compact(values)}

@@ -65,10 +65,10 @@ func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error 
 	switch release.Status.Phase {
 	case v1alpha1.PhaseRolledBack:
 		end.message = name + " failed and was rolled back" + cause
-		end.next = fmt.Sprintf("Release %d is running again. Mend the cause, then deploy again.", release.Spec.Baseline)
+		end.next = view.Capital(view.Restored(release.Spec.Baseline)) + ". Mend the cause, then deploy again."
 		if release.Spec.Abort && len(end.causes) == 0 {
 			end.message = name + " was aborted and rolled back"
-			end.next = fmt.Sprintf("Release %d is running again. Deploy again when it should go ahead.", release.Spec.Baseline)
+			end.next = view.Capital(view.Restored(release.Spec.Baseline)) + ". Deploy again when it should go ahead."
 		}
 	case v1alpha1.PhaseSuperseded:
 		end.message, end.causes, end.steps = name+" was "+failure.Message, nil, nil

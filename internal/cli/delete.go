@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
 )
@@ -42,29 +39,10 @@ func (o *deleteOptions) run(ctx context.Context, env *environment, name string) 
 		if _, err := ops.Existing(ctx, e); err != nil {
 			return nil, err
 		}
-		question := fmt.Sprintf("Delete %s and its objects from namespace %s on %s?", name, e.Key.Namespace, env.host)
-		if !o.yes && view.IsTerminal(env.In) && !confirm(ctx, env, question) {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			return nil, &ending{code: exitBadInput, message: "nothing was deleted", next: "Answer y, or pass --yes, to delete it."}
+		if err := env.confirm(ctx, o.yes, fmt.Sprintf("Delete %s and its objects from namespace %s on %s?", name, e.Key.Namespace, env.host)); err != nil {
+			return nil, err
 		}
 		return ops.Delete(ctx, e, o.noHooks)
 	})
 }
 
-func confirm(ctx context.Context, env *environment, question string) bool {
-	_, _ = fmt.Fprint(env.Err, question, " [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(env.In).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		_, _ = fmt.Fprintln(env.Err)
-		return false
-	case word := <-answer:
-		return word == "y" || word == "yes"
-	}
-}

@@ -22,15 +22,18 @@ func newDeploy(env *environment) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "deploy [APP]",
 		Short: "Release an application, wait until it is ready, and roll back if it fails",
-		Long: `Deploy validates all of the manifests against the cluster, applies each object once
-what it needs is ready, waits for the rest, and prunes what has left the files.
+		Long: `Deploy renders the source, validates all of its objects against the cluster, applies
+each once what it needs is ready, waits for the rest, and prunes what has left the files.
 If anything fails, it says why and restores the last release that completed.
 
 Input that has not changed makes no release: deploy then only puts back what has drifted.
 Settings come from ./sluice.yaml, or from an Application given with -f; flags override them.`,
 		Example: `  sluice deploy shop -f k8s/
   sluice deploy shop -f app.yaml -f db.yaml -n prod --create-namespace
-  helm template ./chart | sluice deploy shop -f -
+  sluice deploy shop -k overlays/prod --image shop/api=shop/api:1.4
+  sluice deploy shop --chart ./chart --values prod.yaml --set image.tag=2
+  sluice deploy cache --chart oci://HOST/charts/redis --version 1.4.2 --adopt --reuse
+  sluice deploy shop -f template.json --param NAME=shop
   sluice deploy --until backend  # and later: sluice promote shop --full
   sluice deploy                  # as ./sluice.yaml says`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: env.completeApplication,
@@ -41,7 +44,7 @@ Settings come from ./sluice.yaml, or from an Application given with -f; flags ov
 			return o.run(cmd.Context(), env, args)
 		},
 	}
-	o.inputOptions.bind(cmd)
+	o.bindForCluster(cmd)
 	o.followOptions.bind(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.skipWait, "skip-wait", nil, "Apply this `KIND/NAME`, but do not wait for it (repeatable)")
@@ -53,22 +56,32 @@ Settings come from ./sluice.yaml, or from an Application given with -f; flags ov
 }
 
 func (o *deployOptions) run(ctx context.Context, env *environment, args []string) error {
-	in := o.read(env.In, args)
+	in, err := o.read(ctx, env, args)
+	if err != nil {
+		return err
+	}
 	in.Retry, in.CreateNamespace, in.Until = o.retry, o.createNamespace, o.until
 	var (
 		e       *engine.Engine
 		preview *ops.Preview
 		goal    engine.Goal
 	)
-	err := in.submit(env, func(connected *engine.Engine) (err error) {
+	err = in.submit(ctx, env, func(connected *engine.Engine) (err error) {
 		e = connected
 		preview, goal, err = ops.Deploy(ctx, e, in.Input)
 		return err
 	})
-	if err != nil {
+	if err := env.announce(e, preview, err); err != nil {
 		return err
 	}
-	env.warn(preview.Mask.Hide, preview.Warnings)
-	view.For(env.Err).Intent(planOf(e, preview))
 	return o.follow(ctx, env, e, goal)
+}
+
+// announce says what a request is about to do, unless it has failed.
+func (env *environment) announce(e *engine.Engine, preview *ops.Preview, failure error) error {
+	if failure == nil {
+		env.warn(preview.Mask.Hide, preview.Warnings)
+		view.For(env.Err).Intent(planOf(e, preview))
+	}
+	return failure
 }

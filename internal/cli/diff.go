@@ -32,13 +32,16 @@ It exits 0 whether or not there are changes; in JSON, "changes" lists them.`,
 		Args: cobra.MaximumNArgs(1), ValidArgsFunction: env.completeApplication,
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), env, args) },
 	}
-	o.bind(cmd)
+	o.bindForCluster(cmd)
 	return cmd
 }
 
 func (o *diffOptions) run(ctx context.Context, env *environment, args []string) error {
-	in := o.read(env.In, args)
-	return in.submit(env, func(e *engine.Engine) error {
+	in, err := o.read(ctx, env, args)
+	if err != nil {
+		return err
+	}
+	return in.submit(ctx, env, func(e *engine.Engine) error {
 		preview, err := ops.Diff(ctx, e, in.Input)
 		if err != nil {
 			return err

@@ -32,6 +32,8 @@ type followOptions struct {
 	timeout duration
 	// control marks a request that is worth recording even for one who may not drive.
 	control bool
+	// ejects says that an application which is gone has been left running.
+	ejects bool
 }
 
 func (o *followOptions) bind(cmd *cobra.Command) {
@@ -96,6 +98,12 @@ func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.
 	display.Close()
 
 	state, lookErr := lastLook(ctx, env, e, err)
+	if o.ejects && state.Deleted {
+		state.Deleted, state.Ejected = false, true
+	}
+	if lookErr == nil && err == nil {
+		state.Notes = notesOf(ctx, e, display.work)
+	}
 	if lookErr == nil {
 		lookErr = show(env, state, func(p view.Printer) {
 			if err == nil {
@@ -107,6 +115,16 @@ func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.
 		return conclusion(ctx, env, e, err, display.work)
 	}
 	return lookErr
+}
+
+// notesOf returns the notes of a release that has rendered its source and completed. They are not worth failing for.
+func notesOf(ctx context.Context, e *engine.Engine, work *report.Release) string {
+	if work == nil || work.IsRun() || work.Phase != v1alpha1.PhaseComplete || work.Reason == v1alpha1.ReasonRollback || work.Reason == v1alpha1.ReasonRestart {
+		return ""
+	}
+	r, _ := e.Store.Read(ctx)
+	notes, _ := e.Notes(ctx, r.History.Get(work.Number))
+	return notes
 }
 
 // lastLook reads the state to print. Text needs only what was followed, and none after a failure.

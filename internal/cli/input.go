@@ -1,9 +1,10 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,13 +26,17 @@ const applicationFile = "sluice.yaml"
 
 // inputOptions say what deploy, diff and render read.
 type inputOptions struct {
-	files    []string
-	skipWait []string
-	patience duration
+	sourceOptions
+	skipWait     []string
+	patience     duration
+	adopt, reuse bool
 }
 
-func (o *inputOptions) bind(cmd *cobra.Command) {
-	bindFiles(cmd, &o.files, "A file or folder of manifests, or a file that holds an Application; - is stdin (repeatable)")
+// bindForCluster adds the flags that mean something only with a cluster.
+func (o *inputOptions) bindForCluster(cmd *cobra.Command) {
+	o.bind(cmd)
+	cmd.Flags().BoolVar(&o.adopt, "adopt", false, "Take over objects that Helm or kubectl made, as they run")
+	cmd.Flags().BoolVar(&o.reuse, "reuse", false, "Keep the stored source and values, but for what flags name; with --adopt, Helm's values")
 }
 
 func bindFiles(cmd *cobra.Command, files *[]string, usage string) {
@@ -42,54 +47,101 @@ func bindFiles(cmd *cobra.Command, files *[]string, usage string) {
 type input struct {
 	ops.Input
 	name, namespace string
-	// partial says that some manifests could not be read.
-	partial bool
+	// partial says that some manifests could not be read; broken, that nothing can be rendered.
+	partial, broken bool
 }
 
-// read gathers all problems in input.Problems, so that the cluster can add its own.
-func (o *inputOptions) read(stdin io.Reader, args []string) input {
+// read gathers all problems in input.Problems, so that the cluster can add its own. An error is the cluster's.
+func (o *inputOptions) read(ctx context.Context, env *environment, args []string) (input, error) {
 	var in input
 	if len(args) > 0 {
 		in.name = args[0]
 	}
-	var applications []bundle.Object
-	if len(o.files) > 0 {
-		in.Objects, in.Problems = source.Manifests(o.files, stdin)
-		in.Objects, applications = splitApplications(in.Objects)
-		in.partial = len(in.Problems) > 0
+	o.readFlags(ctx, &in, env.In)
+	file, hasFile := o.findApplication(&in)
+	if hasFile {
+		in.decode(file)
 	}
-	if _, err := os.Stat(applicationFile); err == nil && len(applications) == 0 && !o.names(applicationFile) {
-		applications = in.readApplicationFile(len(o.files) > 0)
-	}
-
-	for _, extra := range applications[min(1, len(applications)):] {
-		in.add(extra.Problem("", "a second Application: the first is at "+applications[0].Origin.String(), "Deploy them one at a time."))
-	}
+	overridden := in.HasSource() || o.chart != ""
+	stored, err := o.stored(ctx, env, &in)
 	switch {
-	case len(applications) > 0:
-		in.adopt(applications[0])
-	case len(o.files) == 0 && len(in.Problems) == 0:
-		in.add(problem.Problem{Cause: "nothing to read: there is no -f, and no " + applicationFile + " in this folder", Fix: "Name your manifests, as in `sluice deploy shop -f k8s/`."})
+	case err != nil:
+		return in, err
+	case stored != nil:
+		if !hasFile {
+			in.Spec.ApplicationSpec, in.Spec.Adopt = *stored, false
+		}
+		in.Spec.Source = v1alpha1.Source{Chart: stored.Source.Chart, ValuesFrom: stored.Source.ValuesFrom, Images: stored.Source.Images, ResolveImages: stored.Source.ResolveImages}
+		if overridden && !o.remote() {
+			in.Spec.Source.Chart = nil
+		}
+	case hasFile:
+		chart := in.Spec.Source.Chart
+		if in.readSpec(ctx, file, overridden); o.remote() {
+			in.Spec.Source.Chart = chart
+		}
+		// A path of "." holds the Application itself.
+		in.Upload.Objects, _ = splitApplications(in.Upload.Objects)
+	}
+	o.override(&in, env.In)
+	switch {
+	case in.HasSource() || len(in.Problems) > 0 || o.reuse:
+	case hasFile:
+		in.add(file.Problem("spec.source", "spec.source names no manifests, or holds no objects", "Set its path, inline or chart, or pass -f. To remove an application, use `sluice delete`."))
+	default:
+		in.add(problem.Problem{Cause: "nothing to read: there is no -f, -k or --chart, and no " + applicationFile + " in this folder", Fix: "Name your manifests, as in `sluice deploy shop -f k8s/`."})
 	}
 
-	if len(o.skipWait) > 0 {
-		in.Spec.SkipWait = slices.Concat(in.Spec.SkipWait, o.skipWait)
+	for _, name := range o.skipWait {
+		if !slices.Contains(in.Spec.SkipWait, name) {
+			in.Spec.SkipWait = append(in.Spec.SkipWait, name)
+		}
 	}
 	if o.patience.value != nil {
 		in.Spec.Patience = &metav1.Duration{Duration: *o.patience.value}
 	}
-	return in
+	in.Spec.Adopt, in.Reuse = in.Spec.Adopt || o.adopt, o.reuse
+	return in, ctx.Err()
 }
 
-func (o *inputOptions) names(file string) bool {
-	return slices.ContainsFunc(o.files, func(f string) bool { return filepath.Clean(f) == file })
+// stored returns the spec that --reuse keeps, if there is one.
+func (o *inputOptions) stored(ctx context.Context, env *environment, in *input) (*v1alpha1.ApplicationSpec, error) {
+	if !o.reuse || len(checkName(in.name, problem.Origin{})) > 0 {
+		return nil, nil
+	}
+	e, err := env.engine(in.name, in.namespace)
+	if err != nil {
+		return nil, err
+	}
+	r, err := e.Store.Read(ctx)
+	if err != nil || r.Application == nil {
+		return nil, err
+	}
+	return r.Application.Spec.DeepCopy(), nil
+}
+
+// findApplication takes the Application out of what -f has given, or else reads the one in this folder.
+func (o *inputOptions) findApplication(in *input) (bundle.Object, bool) {
+	var applications []bundle.Object
+	in.Upload.Objects, applications = splitApplications(in.Upload.Objects)
+	named := slices.ContainsFunc(o.files, func(f string) bool { return filepath.Clean(f) == applicationFile })
+	if _, err := os.Stat(applicationFile); err == nil && len(applications) == 0 && !named {
+		applications = in.readApplicationFile(o.given() || o.reuse)
+	}
+	if len(applications) == 0 {
+		return bundle.Object{}, false
+	}
+	for _, extra := range applications[1:] {
+		in.add(extra.Problem("", "a second Application: the first is at "+applications[0].Origin.String(), "Deploy them one at a time."))
+	}
+	return applications[0], true
 }
 
 // readApplicationFile returns the Application in this folder, unless the command line is about another one.
-func (in *input) readApplicationFile(hasFiles bool) []bundle.Object {
+func (in *input) readApplicationFile(hasSource bool) []bundle.Object {
 	objects, problems := source.Manifests([]string{applicationFile}, nil)
 	others, applications := splitApplications(objects)
-	if hasFiles && in.name != "" && len(applications) > 0 && applications[0].GetName() != in.name {
+	if hasSource && in.name != "" && len(applications) > 0 && applications[0].GetName() != in.name {
 		return nil
 	}
 	in.add(problems...)
@@ -99,47 +151,22 @@ func (in *input) readApplicationFile(hasFiles bool) []bundle.Object {
 	return applications
 }
 
-// adopt takes the Application's settings, and its source unless -f has given manifests.
-func (in *input) adopt(object bundle.Object) {
+// decode takes the Application's settings.
+func (in *input) decode(object bundle.Object) {
 	var app v1alpha1.Application
 	if object.GetAPIVersion() != v1alpha1.GroupVersion.String() {
 		in.add(object.Problem("apiVersion", "unknown version "+object.GetAPIVersion(), "Use "+v1alpha1.GroupVersion.String()+"."))
 	}
-	undecoded := source.Decode(object, &app)
-	in.add(undecoded...)
+	in.add(source.Decode(object, &app)...)
 	if in.name == "" {
 		in.name = app.Name
 		in.add(checkName(app.Name, object.Problem("metadata.name", "", "").Origin)...)
 	}
 	in.namespace, in.Labels, in.Annotations = app.Namespace, app.Labels, app.Annotations
 	in.Spec = program.Spec{ApplicationSpec: app.Spec, Locate: func(field string) problem.Origin { return object.Problem(field, "", "").Origin }}
-
-	from := app.Spec.Source
-	beside := slices.ContainsFunc(in.Objects, func(o bundle.Object) bool { return o.Origin.File == object.Origin.File })
-	var objects []bundle.Object
-	var problems problem.List
-	switch {
-	case beside && from != v1alpha1.Source{}:
+	beside := slices.ContainsFunc(in.Upload.Objects, func(o bundle.Object) bool { return o.Origin.File == object.Origin.File })
+	if from := app.Spec.Source; beside && (from.Path+from.Inline != "" || from.Chart != nil) {
 		in.add(object.Problem("spec.source", "the Application has a source, and manifests beside it in the same file", "Keep one of the two."))
-	case len(in.Objects) > 0:
-	case from.Path != "" && from.Inline != "":
-		in.add(object.Problem("spec.source", "spec.source has both a path and inline", "Keep one of the two."))
-	case from.Path != "":
-		path := filepath.FromSlash(from.Path)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(object.Origin.File), path)
-		}
-		objects, problems = source.Manifests([]string{path}, nil)
-	case from.Inline != "":
-		objects, problems = source.Parse(object.Origin.File+" (spec.source.inline)", []byte(from.Inline))
-	case len(undecoded) == 0:
-		in.add(object.Problem("spec.source", "spec.source names no manifests", "Set spec.source.path or spec.source.inline, or pass -f."))
-	}
-	// A path of "." holds the Application itself.
-	objects, _ = splitApplications(objects)
-	in.Objects, in.partial = append(in.Objects, objects...), in.partial || len(problems) > 0
-	if in.add(problems...); len(in.Objects) == 0 && len(in.Problems) == 0 {
-		in.add(object.Problem("spec.source", "spec.source holds no objects", "Point it at your manifests. To remove an application, use `sluice delete`."))
 	}
 }
 
@@ -158,19 +185,6 @@ func splitApplications(objects []bundle.Object) (others, applications []bundle.O
 	return others, applications
 }
 
-// compile does all the checks that need no cluster.
-func (in *input) compile() (bundle.Bundle, program.Program, error) {
-	if len(in.Objects) == 0 {
-		return bundle.Bundle{}, program.Program{}, in.Problems.Err()
-	}
-	b, duplicates := bundle.New(in.Objects)
-	spec := in.Spec
-	// Only the cluster has the pinned releases.
-	spec.Traffic.Pins = nil
-	compiled, problems := program.Compile(program.Input{Spec: spec, Bundle: b})
-	return compiled.Applied, compiled.Program, in.withoutEchoes(slices.Concat(in.Problems, duplicates, problems))
-}
-
 // withoutEchoes drops the complaints about missing objects, if those may be in a file that could not be read.
 func (in *input) withoutEchoes(problems problem.List) error {
 	return slices.DeleteFunc(problems, func(p problem.Problem) bool {
@@ -179,22 +193,26 @@ func (in *input) withoutEchoes(problems problem.List) error {
 }
 
 // submit hands the input to an operation on the cluster. Without one, what is wrong with the input is still told.
-func (in *input) submit(env *environment, operation func(*engine.Engine) error) error {
-	if in.name == "" && len(in.Objects) > 0 {
+func (in *input) submit(ctx context.Context, env *environment, operation func(*engine.Engine) error) error {
+	usable := !in.broken && (in.HasSource() || (in.Reuse && len(in.Problems) == 0))
+	if in.name == "" && usable {
 		in.add(problem.Problem{Cause: "the application has no name", Fix: fmt.Sprintf("Give it one, as in `sluice deploy shop -f k8s/`, or write a %s.", applicationFile)})
 	}
 	err := in.Problems.Err()
-	if len(in.Objects) > 0 && (err == nil || len(checkName(in.name, problem.Origin{})) == 0) {
+	if usable && (err == nil || len(checkName(in.name, problem.Origin{})) == 0) {
 		var e *engine.Engine
 		if e, err = env.engine(in.name, in.namespace); err == nil {
 			var problems problem.List
 			if err = operation(e); err == nil || errors.As(err, &problems) {
-				return in.withoutEchoes(problems)
+				return in.withoutEchoes(slices.Concat(in.Problems, problems))
 			}
 		}
 	}
-	_, _, local := in.compile()
-	if local != nil {
+	// Anything but plain files may render otherwise with a cluster than without.
+	if !usable || in.Reuse || len(in.Upload.Chart.Files) > 0 || in.Spec.Source.Chart != nil || in.Spec.Source.ResolveImages || slices.ContainsFunc(in.Upload.Objects, source.IsTemplate) {
+		return cmp.Or(in.Problems.Err(), err)
+	}
+	if _, local := in.offline(ctx, ""); local != nil {
 		return local
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -29,6 +30,8 @@ type Streams struct {
 func Main() int {
 	// client-go would log what we report ourselves.
 	klog.SetLogger(logr.Discard())
+	// So would Helm, with the user's values.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second signal ends the process at once, which is safe too.
@@ -64,8 +67,9 @@ func newRoot(env *environment) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "sluice",
 		Short: "Release a whole application to Kubernetes",
-		Long: `Sluice releases a whole application to Kubernetes from the manifests that you have:
-in dependency order, waiting until it is really ready, and rolling back if it fails.
+		Long: `Sluice releases a whole application to Kubernetes from the manifests, kustomization,
+Helm chart or OpenShift Template that you have: in dependency order, waiting until it is
+really ready, and rolling back if it fails.
 It needs nothing running in the cluster, and can be killed at any instant.
 
 Exit codes: 0 done; 1 failed, superseded, or no cluster; 2 bad input, and nothing
@@ -85,7 +89,7 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Release:", []*cobra.Command{newDeploy(env), newResume(env), newAbort(env), newRollback(env), newRun(env), newDelete(env)}},
+		{"Release:", []*cobra.Command{newDeploy(env), newResume(env), newAbort(env), newRollback(env), newRestart(env), newRedeploy(env), newRun(env), newDelete(env), newEject(env)}},
 		{"Decide:", []*cobra.Command{newApprove(env), newReject(env), newPromote(env), newTraffic(env)}},
 		{"Look:", []*cobra.Command{newDiff(env), newRender(env), newStatus(env), newList(env), newHistory(env), newLogs(env)}},
 		{"Any objects, Sluice's or not:", []*cobra.Command{newWait(env), newHealth(env)}},
@@ -96,6 +100,6 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(newInstall(env), newVersion(env), newCompletion(env))
+	root.AddCommand(newInit(env), newInstall(env), newUninstall(env), newVersion(env), newCompletion(env))
 	return root
 }

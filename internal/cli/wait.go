@@ -94,7 +94,7 @@ func (o *waitOptions) run(ctx context.Context, env *environment, args []string) 
 }
 
 func (o *waitOptions) find(ctx context.Context, c *cluster.Cluster, namespace string, names []string, objects []bundle.Object) (bundle.Bundle, error) {
-	written, problems, err := c.Resolve(objects, namespace)
+	written, problems, err := c.Resolve(objects, bundle.Extras{}, namespace)
 	if err != nil {
 		return bundle.Bundle{}, err
 	}

@@ -11,7 +11,6 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/workload"
 )
@@ -25,7 +24,7 @@ type Write struct {
 
 func (w Write) object() bundle.Object {
 	if w.Desired.Unstructured == nil {
-		return standIn(w.Ref, "")
+		return bundle.StandIn(w.Ref, "")
 	}
 	return w.Desired
 }
@@ -59,6 +58,8 @@ func (c *Cluster) take(ctx context.Context, p place, w Write) error {
 	switch w.Verb {
 	case plan.Apply:
 		return c.apply(ctx, p, w)
+	case plan.Adopt:
+		return c.adopt(ctx, p)
 	case plan.Stop:
 		return c.stop(ctx, p, w.UID)
 	case plan.DeletePods:
@@ -70,6 +71,9 @@ func (c *Cluster) take(ctx context.Context, p place, w Write) error {
 		}
 		return nil
 	}
+	if c.shared[p.ref] {
+		return c.leave(ctx, p, w.UID)
+	}
 	// In the foreground the garbage collector must know the kind, which for a new CRD takes half a minute.
 	policy := metav1.DeletePropagationBackground
 	if w.Verb == plan.DeleteWithPods && ownsPods(p.ref.GroupKind()) {
@@ -78,6 +82,30 @@ func (c *Cluster) take(ctx context.Context, p place, w Write) error {
 	return c.noteDeletion(w.UID, c.client(p).Delete(ctx, p.ref.Name, metav1.DeleteOptions{
 		Preconditions: metav1.NewUIDPreconditions(string(w.UID)), PropagationPolicy: &policy,
 	}))
+}
+
+// leave deletes an object that may be shared, or withdraws from it if it is.
+func (c *Cluster) leave(ctx context.Context, p place, uid types.UID) error {
+	return retryOnConflict(func() error {
+		live, err := c.get(ctx, p)
+		switch {
+		case err != nil:
+			return err
+		case live == nil || live.GetUID() != uid || !c.owns(live):
+			p.watch.Refresh(ctx)
+			return nil
+		case c.otherOwner(live) != "":
+			return c.withdraw(ctx, p, live)
+		}
+		// Another owner may be joining at this moment.
+		err = c.client(p).Delete(ctx, p.ref.Name, metav1.DeleteOptions{
+			Preconditions: &metav1.Preconditions{UID: &uid, ResourceVersion: new(live.GetResourceVersion())}, PropagationPolicy: new(metav1.DeletePropagationBackground),
+		})
+		if apierrors.IsConflict(err) {
+			return err
+		}
+		return c.noteDeletion(uid, err)
+	})
 }
 
 // noteDeletion takes "not found" and "another UID" for success: that object is gone.
@@ -105,8 +133,9 @@ func (c *Cluster) apply(ctx context.Context, p place, w Write) error {
 	switch {
 	case err != nil:
 		return err
+	case live != nil && c.joins(want, live):
 	case live != nil && !c.owns(live):
-		return apierrors.NewBadRequest(whose(live))
+		return apierrors.NewBadRequest(c.whose(live))
 	case live == nil && uid != "", live != nil && live.GetUID() != uid && labelled(live):
 		// The decision was made on an old view: make it again.
 		p.watch.Refresh(ctx)
@@ -126,11 +155,11 @@ func (c *Cluster) apply(ctx context.Context, p place, w Write) error {
 		// Should it vanish now, this must fail and not create it: a Job would run again.
 		object.SetUID(live.GetUID())
 	}
-	applied, err := c.client(p).Apply(ctx, p.ref.Name, object, metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true})
+	applied, err := c.client(p).Apply(ctx, p.ref.Name, object, c.signed(object, live))
 	if err != nil {
 		return err
 	}
-	if annotation(applied, v1alpha1.DigestAnnotation) != want.Annotation(v1alpha1.DigestAnnotation) || !labelled(applied) {
+	if c.digestOf(applied) != want.Annotation(v1alpha1.DigestAnnotation) || (!labelled(applied) && !c.coOwns(applied)) {
 		return apierrors.NewBadRequest("something in the cluster strips the sluice.dev label and annotations from this object, so it cannot be tracked")
 	}
 	c.noteWrite(p, applied)
@@ -143,6 +172,15 @@ func (c *Cluster) noteWrite(p place, written *unstructured.Unstructured) {
 	defer c.mu.Unlock()
 	c.changed[written.GetUID()] = c.session.Clock.Now()
 	delete(c.drifted, p.ref)
+}
+
+// find looks past the watch, which shows only labelled objects.
+func (c *Cluster) find(ctx context.Context, p place) (*unstructured.Unstructured, error) {
+	live, err := p.live()
+	if err != nil || live != nil || p.watch == nil {
+		return live, err
+	}
+	return c.get(ctx, p)
 }
 
 // get returns nil if the object does not exist.
@@ -158,22 +196,3 @@ func labelled(live *unstructured.Unstructured) bool {
 	return live.GetLabels()[v1alpha1.ApplicationLabel] != ""
 }
 
-// whose says who an object belongs to, as far as it tells.
-func whose(live *unstructured.Unstructured) string {
-	const exists = "it already exists and belongs to "
-	if owner := annotation(live, v1alpha1.OwnerAnnotation); owner != "" {
-		return exists + "the Sluice application " + owner
-	}
-	if release := annotation(live, "meta.helm.sh/release-name"); release != "" {
-		return exists + "the Helm release " + release
-	}
-	if owner := metav1.GetControllerOf(live); owner != nil {
-		return exists + bundle.Ref{Kind: owner.Kind, Name: owner.Name}.String()
-	}
-	for _, entry := range live.GetManagedFields() {
-		if entry.Subresource == "" {
-			return exists + "someone else: it was written by " + entry.Manager
-		}
-	}
-	return exists + "someone else"
-}

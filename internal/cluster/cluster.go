@@ -29,6 +29,8 @@ type Cluster struct {
 	kinds   *kinds
 	// others is the view of anybody's objects, once a step waits for some.
 	others *Cluster
+	// shared holds the objects that a bundle marks so.
+	shared map[bundle.Ref]bool
 
 	verdicts map[types.UID]judged
 	logs     map[types.UID]tail
@@ -61,7 +63,7 @@ type Rules struct {
 // New returns the view of one application or, with no name, of anybody's objects. It sends no request.
 func New(session *kube.Session, application types.NamespacedName) *Cluster {
 	return &Cluster{
-		session: session, owner: program.Owner{Application: application}, kinds: newKinds(session.Discovery),
+		session: session, owner: program.Owner{Application: application}, kinds: newKinds(session.Discovery), shared: map[bundle.Ref]bool{},
 		verdicts: map[types.UID]judged{}, logs: map[types.UID]tail{}, streams: map[types.UID]chan struct{}{},
 		objects: map[kube.Query]*objectWatch{}, pods: map[kube.Query]*kube.Watch[*corev1.Pod]{}, events: map[kube.Query]*kube.Watch[*corev1.Event]{},
 		drifted: map[bundle.Ref]bool{}, changed: map[types.UID]time.Time{}, deleted: map[types.UID]time.Time{}, refused: map[attempt]refusal{},
@@ -114,17 +116,13 @@ func (c *Cluster) locate(ctx context.Context, objects []bundle.Object) ([]place,
 func (c *Cluster) query(p place) kube.Query {
 	q := kube.Query{Resource: p.resource, Namespace: p.ref.Namespace}
 	switch {
-	case p.ref.GroupKind() == bundle.Namespace:
-		// It may be borrowed, and then has no label of ours.
+	case p.ref.GroupKind() == bundle.Namespace || p.ref.GroupKind() == bundle.CRD || c.shared[p.ref]:
+		// It may be borrowed or shared, and then has no label of ours.
 		q.Fields = "metadata.name=" + p.ref.Name
 	case c.owner.Application.Name != "":
 		q.Labels = v1alpha1.ApplicationLabel + "=" + c.owner.Application.Name
 	}
 	return q
-}
-
-func (c *Cluster) owns(live *unstructured.Unstructured) bool {
-	return c.owner.Application.Name == "" || c.owner.Owns(bundle.Object{Unstructured: live})
 }
 
 func watchOn[T any](c *Cluster, watches map[kube.Query]*kube.Watch[T], q kube.Query, decode kube.Decoder[T]) *kube.Watch[T] {

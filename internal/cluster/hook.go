@@ -13,6 +13,8 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
@@ -32,7 +34,10 @@ func (c *Cluster) containerOf(job *unstructured.Unstructured) (hookContainer, bo
 	if name == "" {
 		return hookContainer{}, false
 	}
-	for _, pod := range c.podsIn(job.GetNamespace()).Children(job.GetUID()) {
+	pods := c.podsIn(job.GetNamespace()).Children(job.GetUID())
+	// A chart's Job may try again, and its last try tells most.
+	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	for _, pod := range pods {
 		for _, status := range pod.Status.ContainerStatuses {
 			if status.Name == name && (status.State.Running != nil || status.State.Terminated != nil) {
 				return hookContainer{pod, status}, true
@@ -57,6 +62,11 @@ func (c *Cluster) judgeHook(o *plan.Object, job *unstructured.Unstructured) {
 	}
 	ended := container.State.Terminated
 	switch {
+	case !workload.HasOneChance(bundle.Object{Unstructured: job}):
+		if o.Job.Finished && ended != nil {
+			o.Job.ExitCode = new(ended.ExitCode)
+		}
+		return
 	case ended == nil && o.Verdict.State == readiness.Progressing:
 		o.Verdict = readiness.Verdict{State: readiness.Progressing, Reason: "Running", Message: "running"}
 		return
@@ -97,23 +107,35 @@ func (c *Cluster) lastWords(ctx context.Context, job *unstructured.Unstructured,
 	return c.logOf(ctx, job, container.culprit(), mask, new(1)), nil
 }
 
-// TryHook returns what the cluster would have against a hook's Job at any time: that it is invalid, or a missing right.
-func (c *Cluster) TryHook(ctx context.Context, job bundle.Object, mask bundle.Mask) ([]string, error) {
-	k, _, err := c.kinds.anyVersion(job.GroupVersionKind())
+// TryHook returns what the cluster would have against one of a hook's objects at any time:
+// that it is invalid, a missing right, or that it is somebody else's and will not be adopted.
+func (c *Cluster) TryHook(ctx context.Context, object bundle.Object, adopted bool, mask bundle.Mask) (problem.List, error) {
+	places, err := c.locate(ctx, []bundle.Object{object})
 	if err != nil {
 		return nil, err
 	}
-	err = c.tryCreate(ctx, place{kind: k, ref: job.Ref()}, job, false)
+	if places[0].watch == nil {
+		return problem.List{c.unknownKind(object)}, nil
+	}
+	live, err := c.find(ctx, places[0])
+	if live != nil && !c.owns(live) && !adopted && !c.joins(object, live) && !c.borrows(object, live) {
+		return problem.List{object.Problem("", c.whose(live), c.wayToOwn(live))}, nil
+	}
+	if err == nil {
+		err = c.tryCreate(ctx, places[0], object, live != nil)
+	}
 	status, refused := statusOf(err)
 	switch {
 	case !refused || overloaded(status):
 		return nil, err
-	case !apierrors.IsInvalid(err) && !missingRight.MatchString(status.Message):
+	case !apierrors.IsInvalid(err) && !againstSchema(status) && !missingRight.MatchString(status.Message):
 		return nil, nil
 	}
-	var causes []string
-	for _, o := range objections(job.Ref(), status) {
-		causes = append(causes, mask.Hide(o.cause))
+	var problems problem.List
+	for _, o := range objections(object.Ref(), status) {
+		problems = append(problems, problem.Problem{
+			Origin: object.Origin, Cause: "the cluster refuses its " + object.GetKind() + ": " + mask.Hide(o.cause), Fix: "Correct the step, or ask a cluster administrator for the right.",
+		})
 	}
-	return causes, nil
+	return problems, nil
 }

@@ -179,9 +179,12 @@ func definedBy(crd *unstructured.Unstructured) []kind {
 	return defined
 }
 
-// Expect makes known the kinds that the CRDs among the objects define, before the cluster has them.
+// Expect makes known the kinds that the CRDs among the objects define, before the cluster has them, and which objects are shared.
 func (c *Cluster) Expect(objects []bundle.Object) {
 	for _, object := range objects {
+		if shareable(object.Unstructured) {
+			c.shared[object.Ref()] = true
+		}
 		if object.Ref().GroupKind() == bundle.CRD {
 			for _, defined := range definedBy(object.Unstructured) {
 				c.kinds.bundled[defined.gvk] = defined

@@ -39,7 +39,7 @@ func (c *Cluster) Present(ctx context.Context, desired []bundle.Object, rules Ru
 			SkipWait: rules.Spec.SkipsWait(want), Timeout: rules.Spec.TimeoutOf(want),
 			Refusal: c.refusalOf(applying(want), rules.Mask),
 		}
-		if live != nil && (c.owns(live) || borrowed(want, live)) {
+		if live != nil && (c.owns(live) || c.borrows(want, live)) {
 			if err := c.examine(ctx, &o, places[i], want, live, rules); err != nil {
 				return nil, err
 			}
@@ -54,9 +54,9 @@ func (c *Cluster) Present(ctx context.Context, desired []bundle.Object, rules Ru
 
 func (c *Cluster) examine(ctx context.Context, o *plan.Object, p place, want bundle.Object, live *unstructured.Unstructured, rules Rules) error {
 	c.identify(o, live)
-	o.Current = !c.drifted[p.ref] && annotation(live, v1alpha1.DigestAnnotation) == want.Annotation(v1alpha1.DigestAnnotation)
+	o.Current = !c.drifted[p.ref] && c.digestOf(live) == want.Annotation(v1alpha1.DigestAnnotation)
 	if !c.owns(live) || c.owner.Application.Name == "" {
-		o.Current, o.ChangedAt = true, time.Time{}
+		o.Current, o.ChangedAt, o.Borrowed = true, time.Time{}, true
 	}
 	related, verdict, err := c.judge(ctx, p, live, rules)
 	if err != nil {
@@ -99,7 +99,11 @@ func (c *Cluster) Absent(ctx context.Context, unwanted []bundle.Ref, rules Rules
 		if err != nil {
 			return nil, err
 		}
-		if live == nil || !c.owns(live) {
+		if live == nil {
+			continue
+		}
+		if !c.owns(live) {
+			observed[i].KeepReason = c.sharedWith(live)
 			continue
 		}
 		o := plan.Object{
@@ -114,6 +118,13 @@ func (c *Cluster) Absent(ctx context.Context, unwanted []bundle.Ref, rules Rules
 		observed[i] = o
 	}
 	return observed, nil
+}
+
+func (c *Cluster) sharedWith(live *unstructured.Unstructured) string {
+	if other := c.otherOwner(live); other != "" && shareable(live) {
+		return "the application " + other + " has it too"
+	}
+	return ""
 }
 
 func (c *Cluster) keepReason(live *unstructured.Unstructured) string {
@@ -175,17 +186,3 @@ func jobState(want bundle.Object, live *unstructured.Unstructured, rules Rules) 
 	return job
 }
 
-// borrowed reports whether somebody else's Namespace already is all that the
-// application wants of it. Many manifests bring one that was made beforehand.
-func borrowed(want bundle.Object, live *unstructured.Unstructured) bool {
-	within := func(wanted, actual map[string]string) bool {
-		for key, value := range wanted {
-			if actual[key] != value && !strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") {
-				return false
-			}
-		}
-		return true
-	}
-	return want.Ref().GroupKind() == bundle.Namespace &&
-		within(want.GetLabels(), live.GetLabels()) && within(want.GetAnnotations(), live.GetAnnotations())
-}

@@ -9,29 +9,28 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/problem"
 )
 
-// Resolve gives each object the namespace that it will live in, as kubectl
-// would, and makes a bundle of them. Objects of unknown kinds are reported, and
-// stay in the bundle so that what names them is not reported too.
-func (c *Cluster) Resolve(objects []bundle.Object, namespace string) (bundle.Bundle, problem.List, error) {
-	c.Expect(objects)
+// Resolve gives each object and hook the namespace that it will live in, as kubectl would, and makes a bundle of them.
+// Objects of unknown kinds are reported, and stay in the bundle so that what names them is not reported too.
+func (c *Cluster) Resolve(objects []bundle.Object, extras bundle.Extras, namespace string) (bundle.Bundle, problem.List, error) {
+	resolved := slices.Concat(objects, extras.Hooks)
+	c.Expect(resolved)
 	if err := c.kinds.read(); err != nil {
 		return bundle.Bundle{}, nil, err
 	}
 	var problems problem.List
-	resolved := slices.Clone(objects)
-	for i, object := range objects {
+	for i, object := range resolved {
 		k, ok, err := c.kinds.exact(object.GroupVersionKind())
 		if err != nil {
 			return bundle.Bundle{}, nil, err
 		}
-		if !ok {
+		// A hook that never runs may be of any kind.
+		if !ok && i < len(objects) {
 			problems = append(problems, c.unknownKind(object))
 		}
 		wanted := object.GetNamespace()
@@ -45,7 +44,11 @@ func (c *Cluster) Resolve(objects []bundle.Object, namespace string) (bundle.Bun
 			resolved[i].SetNamespace(wanted)
 		}
 	}
-	b, duplicates := bundle.New(resolved)
+	c.Expect(resolved)
+	b, duplicates := bundle.New(resolved[:len(objects)])
+	if b.Extras = extras; len(extras.Hooks) > 0 {
+		b.Hooks = resolved[len(objects):]
+	}
 	return b, append(problems, duplicates...), nil
 }
 
@@ -149,22 +152,13 @@ func (k kind) standIn(namespace, name string) bundle.Object {
 	if !k.namespaced {
 		namespace = ""
 	}
-	return standIn(bundle.Ref{Group: k.gvk.Group, Kind: k.gvk.Kind, Namespace: namespace, Name: name}, k.gvk.Version)
-}
-
-// standIn returns an object that is nothing but an identity. With no version, it is read in the preferred one.
-func standIn(ref bundle.Ref, version string) bundle.Object {
-	object := &unstructured.Unstructured{}
-	object.SetGroupVersionKind(ref.GroupKind().WithVersion(version))
-	object.SetNamespace(ref.Namespace)
-	object.SetName(ref.Name)
-	return bundle.Object{Unstructured: object}
+	return bundle.StandIn(bundle.Ref{Group: k.gvk.Group, Kind: k.gvk.Kind, Namespace: namespace, Name: name}, k.gvk.Version)
 }
 
 func standIns(refs []bundle.Ref) []bundle.Object {
 	objects := make([]bundle.Object, len(refs))
 	for i, ref := range refs {
-		objects[i] = standIn(ref, "")
+		objects[i] = bundle.StandIn(ref, "")
 	}
 	return objects
 }

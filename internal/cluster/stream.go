@@ -63,7 +63,7 @@ func (c *Cluster) HookLog(ctx context.Context, job bundle.Ref) (io.ReadCloser, e
 }
 
 func (c *Cluster) findContainer(ctx context.Context, job bundle.Ref) (hookContainer, bool, error) {
-	places, err := c.locate(ctx, []bundle.Object{standIn(job, "")})
+	places, err := c.locate(ctx, []bundle.Object{bundle.StandIn(job, "")})
 	if err == nil {
 		err = c.watchPods(ctx, places)
 	}

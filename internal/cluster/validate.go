@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -27,6 +28,8 @@ type Proposal struct {
 	// Desired holds the objects of Nodes.
 	Desired  []bundle.Object
 	Unwanted []bundle.Ref
+	// Adopted holds the objects that will be the application's before anything else is done.
+	Adopted bundle.Bundle
 	Mask     bundle.Mask
 	// NewHome says that the application's namespace will be created first.
 	NewHome bool
@@ -37,7 +40,9 @@ type trial struct {
 	report.Change
 	// refused is the server's objection, which a prerequisite may explain.
 	refused *metav1.Status
-	foreign string
+	// foreign is the object that is in the way.
+	foreign *unstructured.Unstructured
+	adopted bool
 }
 
 // Validate tries the proposal with server-side dry runs, and returns what would
@@ -52,6 +57,7 @@ func (c *Cluster) Validate(ctx context.Context, p Proposal) ([]report.Change, pr
 	trying := limited()
 	for i, object := range objects {
 		trials[i].Change = report.Change{Ref: places[i].ref, Verb: report.Unchanged}
+		trials[i].adopted = p.Adopted.Has(places[i].ref)
 		// Resolve has reported the kinds that the cluster lacks.
 		if places[i].watch == nil || (i < len(p.Nodes) && places[i].gvk != object.GroupVersionKind()) {
 			continue
@@ -85,7 +91,7 @@ func (c *Cluster) Validate(ctx context.Context, p Proposal) ([]report.Change, pr
 			t.Deferred = t.refused != nil && c.explained(*t.refused, places[i], p, p.Nodes[i].Needs, trials)
 		}
 		if !t.Deferred {
-			problems = append(problems, t.problems(objects[i], p.Mask)...)
+			problems = append(problems, c.problemsOf(t, objects[i], p.Mask)...)
 		}
 		changes[i] = t.Change
 	}
@@ -93,17 +99,20 @@ func (c *Cluster) Validate(ctx context.Context, p Proposal) ([]report.Change, pr
 }
 
 func (c *Cluster) tryApply(ctx context.Context, t *trial, p place, want bundle.Object, mode program.Mode) error {
-	live, err := p.live()
-	if err == nil && live == nil {
-		live, err = c.get(ctx, p)
-	}
+	live, err := c.find(ctx, p)
 	if err != nil {
 		return err
 	}
-	if live != nil && !c.owns(live) {
-		if !borrowed(want, live) {
-			t.foreign = whose(live)
-		}
+	switch {
+	case live == nil || c.owns(live):
+	case t.adopted:
+		t.Note = "adopted"
+	case c.joins(want, live):
+		t.Note = c.sharedWith(live)
+	case c.borrows(want, live):
+		return nil
+	default:
+		t.foreign = live
 		return nil
 	}
 	t.Verb, t.Before = verbFor(want, live, mode), live
@@ -120,7 +129,9 @@ func (c *Cluster) tryApply(ctx context.Context, t *trial, p place, want bundle.O
 	if blocked {
 		copyField(live, object, "spec", field)
 	}
-	after, err := c.client(p).Apply(ctx, p.ref.Name, object, dryApply)
+	options := c.signed(object, live)
+	options.DryRun = dryRun
+	after, err := c.client(p).Apply(ctx, p.ref.Name, object, options)
 	if err != nil {
 		return err
 	}
@@ -132,11 +143,11 @@ func (c *Cluster) tryApply(ctx context.Context, t *trial, p place, want bundle.O
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.drifted[p.ref] = t.Verb == report.Update && annotation(live, v1alpha1.DigestAnnotation) == want.Annotation(v1alpha1.DigestAnnotation)
+	c.drifted[p.ref] = t.Verb == report.Update && c.digestOf(live) == want.Annotation(v1alpha1.DigestAnnotation)
 	return nil
 }
 
-var dryApply = metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true, DryRun: []string{metav1.DryRunAll}}
+var dryRun = []string{metav1.DryRunAll}
 
 // verbFor says what the release may do to the object. Whether an update changes anything, the dry run tells.
 func verbFor(want bundle.Object, live *unstructured.Unstructured, mode program.Mode) report.Verb {
@@ -160,14 +171,14 @@ func (c *Cluster) tryCreate(ctx context.Context, p place, want bundle.Object, ta
 	object := c.fit(ctx, want, nil)
 	var refused error
 	if !taken {
-		_, refused = c.client(p).Apply(ctx, p.ref.Name, object, dryApply)
+		_, refused = c.client(p).Apply(ctx, p.ref.Name, object, metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true, DryRun: dryRun})
 		if status, _ := statusOf(refused); missingNamespace(status) == "" {
 			return refused
 		}
 		p.ref.Namespace = metav1.NamespaceDefault
 		object.SetNamespace(p.ref.Namespace)
 	}
-	_, err := c.client(p).Create(ctx, object, metav1.CreateOptions{DryRun: dryApply.DryRun, FieldValidation: metav1.FieldValidationStrict})
+	_, err := c.client(p).Create(ctx, object, metav1.CreateOptions{DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict})
 	// Policies differ between namespaces, and they name no field.
 	status, _ := statusOf(err)
 	invalid := apierrors.IsInvalid(err) && status.Details != nil &&
@@ -180,26 +191,29 @@ func (c *Cluster) tryCreate(ctx context.Context, p place, want bundle.Object, ta
 
 func (c *Cluster) tryDelete(ctx context.Context, t *trial, p place) error {
 	live, err := p.live()
-	if err != nil || live == nil || !c.owns(live) {
+	if t.adopted {
+		live, err = c.find(ctx, p)
+	}
+	if err != nil || live == nil || (!c.owns(live) && !t.adopted) {
 		return err
 	}
-	if t.Note = c.keepReason(live); t.Note != "" {
+	if t.Note = cmp.Or(c.keepReason(live), c.sharedWith(live)); t.Note != "" {
 		t.Verb = report.Keep
 		return nil
 	}
 	t.Verb, t.Before = report.Delete, live
 	// Only a missing right is worth stopping for: other objections may pass once the new objects are there.
-	err = c.client(p).Delete(ctx, p.ref.Name, metav1.DeleteOptions{DryRun: dryApply.DryRun})
+	err = c.client(p).Delete(ctx, p.ref.Name, metav1.DeleteOptions{DryRun: dryRun})
 	if status, refused := statusOf(err); refused && !missingRight.MatchString(status.Message) {
 		return nil
 	}
 	return err
 }
 
-func (t trial) problems(object bundle.Object, mask bundle.Mask) problem.List {
+func (c *Cluster) problemsOf(t trial, object bundle.Object, mask bundle.Mask) problem.List {
 	switch {
-	case t.foreign != "":
-		return problem.List{object.Problem("", t.foreign, "Rename yours, leave it out, or delete the one in the cluster if nothing needs it.")}
+	case t.foreign != nil:
+		return problem.List{object.Problem("", c.whose(t.foreign), c.wayToOwn(t.foreign))}
 	case t.refused == nil:
 		return nil
 	}

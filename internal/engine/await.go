@@ -16,7 +16,7 @@ import (
 // It returns how they were last seen, also with an error.
 func Await(ctx context.Context, session *kube.Session, c *cluster.Cluster, b bundle.Bundle, spec v1alpha1.ApplicationSpec, show func(Progress)) (report.Release, error) {
 	x := newExecution(session, c, func(context.Context, v1alpha1.Digest) (bundle.Bundle, error) { return b, nil })
-	x.program, x.rules.Mask = program.Waiting(b), maskOf(b)
+	x.program, x.rules.Mask = program.Waiting(b), bundle.MaskOf(b)
 	err := x.judgeBy(spec)
 	if err == nil {
 		err = repeat(ctx, session, show, func() (Result, bool, error) {

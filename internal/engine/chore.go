@@ -31,8 +31,18 @@ func (e *Engine) doChore(ctx context.Context, r store.Records) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
+		for i := range inventory {
+			inventory[i] = inventory[i].Footprint()
+		}
+		all := bundle.Union(inventory...)
+		if plan.Ejecting(r.Application) {
+			if err := e.Cluster.Eject(ctx, all.Objects); err != nil {
+				return Result{}, err
+			}
+			return Result{Acted: true}, e.Store.DeleteAll(ctx, r)
+		}
 		e.chore = e.blank()
-		e.chore.program = program.Removal(bundle.Union(inventory...), program.Spec{ApplicationSpec: r.Application.Spec})
+		e.chore.program = program.Removal(all, program.Spec{ApplicationSpec: r.Application.Spec})
 	}
 	if e.chore == nil {
 		return Result{}, nil

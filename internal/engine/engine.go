@@ -18,6 +18,7 @@ import (
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/internal/render"
 	"sluice.dev/sluice/internal/store"
 )
 
@@ -28,14 +29,17 @@ type Engine struct {
 	Cluster *cluster.Cluster
 	// Output, if set, is given what hooks print.
 	Output Output
+	// Reach is how charts and images are fetched.
+	Reach render.Reach
 
 	session, objects *kube.Session
 	lease            *lease
 
 	// draft is the last release that was validated, whether it passed or not.
 	draft *Draft
-	// inline is the bundle last parsed from an Application's own text.
-	inline     parsed
+	// uploaded names the upload last made of an Application's own text.
+	uploaded   memo[v1alpha1.Digest]
+	fetched    memo[bundle.Chart]
 	executions map[types.UID]*execution
 	// chore is work that is no Release: a repair, or the deletion.
 	chore *execution
@@ -52,7 +56,7 @@ func New(ctx context.Context, own, objects *kube.Connection, key types.Namespace
 	session := kube.NewSession(ctx, own)
 	onObjects := session.With(objects)
 	return &Engine{
-		Key: key, Store: store.New(session, key), Cluster: cluster.New(onObjects, key),
+		Key: key, Store: store.New(session, key), Cluster: cluster.New(onObjects, key), Reach: render.FromHere(),
 		session: session, objects: onObjects, lease: newLease(session, key), executions: map[types.UID]*execution{},
 	}
 }
@@ -102,7 +106,7 @@ func (e *Engine) newExecution(ctx context.Context, p program.Program, w *store.W
 		return nil, err
 	}
 	x := e.blank()
-	x.program, x.owner.Release, x.rules = p, w.UID, cluster.Rules{Release: w.UID, Mask: maskOf(inventory...)}
+	x.program, x.owner.Release, x.rules = p, w.UID, cluster.Rules{Release: w.UID, Mask: bundle.MaskOf(inventory...)}
 	return x, nil
 }
 
@@ -130,10 +134,3 @@ func (e *Engine) bundles(ctx context.Context, digests []v1alpha1.Digest) (found 
 	return found, lost, nil
 }
 
-func maskOf(bundles ...bundle.Bundle) bundle.Mask {
-	var objects []bundle.Object
-	for _, b := range bundles {
-		objects = append(objects, b.Objects...)
-	}
-	return bundle.NewMask(objects)
-}

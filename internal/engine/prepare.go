@@ -1,33 +1,59 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
-	"sluice.dev/sluice/internal/source"
 	"sluice.dev/sluice/internal/store"
 )
 
 // Proposal is a release to be validated.
 type Proposal struct {
 	Spec program.Spec `json:"-"`
-	// Source names a bundle that the store has or remembers.
-	Source v1alpha1.Digest
 	// Due is nil if the newest release already is of this input.
 	Due *v1alpha1.ReleaseSpec
+	// Restart, if set, is the request for new pods that Due answers. Workloads, if set, limits it.
+	Restart   string
+	Workloads []string
 	// Repin says that only the pins of the current release change.
 	Repin   bool
 	Records store.Records `json:"-"`
 	// NewHome says that the application's namespace is still to be created.
 	NewHome bool `json:"-"`
+}
+
+// Propose returns the proposal of what an Application asks for. Due may be nil.
+func Propose(app *v1alpha1.Application, due *v1alpha1.ReleaseSpec, r store.Records) Proposal {
+	p := Proposal{Spec: program.Spec{ApplicationSpec: app.Spec}, Due: due, Records: r}
+	if due != nil {
+		p.Restart, p.Workloads = plan.Restarts(app, *due, r.History)
+	}
+	return p
+}
+
+// Due returns the Release that an Application asks for, as plan.Due does.
+func (e *Engine) Due(ctx context.Context, app *v1alpha1.Application, h plan.History) (*v1alpha1.ReleaseSpec, error) {
+	input, err := e.InputOf(ctx, app.Spec)
+	if errors.Is(err, store.ErrLost) {
+		err = problem.New(err.Error(), "Deploy from your files again.")
+	}
+	if newest := h.Newest(); errors.As(err, new(problem.List)) && newest != nil {
+		// A rollback needs no source, and is wanted most when something is broken.
+		if due, _ := plan.Due(app, newest.Spec.Input, h); due != nil && due.Rollback != nil {
+			return due, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plan.Due(app, input, h)
 }
 
 // Draft is a release that has been compiled and tried, and of which nothing has been written.
@@ -41,13 +67,33 @@ type Draft struct {
 	Warnings []string
 	// Steps are those that the input has, even if Program only repairs.
 	Steps []string
+	// Adopts says that there are objects to take over.
+	Adopts bool
 
 	key      v1alpha1.Digest
 	problems problem.List
-	// bundles are those to store; digest names the one that was written.
+	// bundles are those to store. The first is the one that was written.
 	bundles   []bundle.Bundle
-	digest    v1alpha1.Digest
 	inventory []v1alpha1.Digest
+	adoption  program.Adoption
+	// chart is the digest of the chart that was fetched.
+	chart v1alpha1.Digest
+}
+
+// complete fills in a due Release with what only the draft knows.
+func (d *Draft) complete(due *v1alpha1.ReleaseSpec) {
+	written := d.bundles[0]
+	due.Reason, due.Bundle, due.Chart, due.DeleteHooks = d.Program.Facts.Reason, written.Digest(), d.chart, program.HasDeleteHooks(written)
+	due.Inventory, due.Steps, due.Gates = d.inventory, d.Steps, d.Program.Gates()
+	if applied := d.Program.Objects.Bundle; applied != due.Bundle {
+		due.Applied = applied
+	}
+	if content := program.Content(written); content != due.Bundle {
+		due.Content = content
+	}
+	if len(d.adoption.Live.Objects) > 0 {
+		due.Adopted = d.adoption.Live.Digest()
+	}
 }
 
 // Prepare compiles and validates a release, and returns a problem.List of all
@@ -63,7 +109,10 @@ func (e *Engine) Prepare(ctx context.Context, p Proposal) (*Draft, error) {
 		if errors.Is(err, store.ErrLost) && p.Due != nil {
 			err = problem.New(err.Error(), "Deploy from your files again.")
 		}
-		if err != nil {
+		// A source that cannot be rendered is not fetched again at each look.
+		if problems, refused := errors.AsType[problem.List](err); refused {
+			draft = &Draft{problems: problems}
+		} else if err != nil {
 			return nil, err
 		}
 		draft.key, e.draft = key, draft
@@ -72,7 +121,7 @@ func (e *Engine) Prepare(ctx context.Context, p Proposal) (*Draft, error) {
 }
 
 func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
-	d := &Draft{digest: p.Source}
+	d := &Draft{}
 	in, err := e.input(ctx, p, d)
 	if err != nil {
 		return nil, err
@@ -84,17 +133,21 @@ func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 	if lost {
 		d.Warnings = append(d.Warnings, "a stored bundle is lost, so objects that only it held are not pruned")
 	}
-	e.Cluster.Expect(in.Bundle.Objects)
+	d.bundles, d.adoption = []bundle.Bundle{in.Bundle}, in.Adoption
+	if taken := in.Adoption; len(taken.Live.Objects) > 0 {
+		earlier = append(earlier, taken.Records, taken.Live)
+		d.bundles = append(d.bundles, taken.Records, taken.Live, in.Baseline.Applied)
+	}
 	in.Inventory = bundle.Union(earlier...)
 	compiled, problems := program.Compile(in)
-	d.Program, d.Applied, d.Steps, d.problems = compiled.Program, compiled.Applied, compiled.StageNames(), problems
-	d.bundles, d.Warnings = []bundle.Bundle{in.Bundle}, append(d.Warnings, compiled.Warnings...)
-	live := slices.Concat(earlier, d.bundles)
-	if d.Program.Objects.Bundle != d.digest || len(compiled.All.Objects) != len(in.Bundle.Objects) {
+	d.Program, d.Applied, d.Steps, d.problems = compiled.Program, compiled.Applied, compiled.StageNames(), append(d.problems, problems...)
+	d.Warnings = append(d.Warnings, compiled.Warnings...)
+	live := append(slices.Clone(earlier), in.Bundle)
+	if d.Program.Objects.Bundle != in.Bundle.Digest() || len(compiled.All.Objects) != len(in.Bundle.Objects) {
 		derived := []bundle.Bundle{compiled.All, compiled.Applied}
 		d.bundles, live = slices.Concat(d.bundles, derived), slices.Concat(earlier, derived)
 	}
-	d.Mask, d.inventory = maskOf(append(live, in.Bundle)...), inventoryOf(live)
+	d.Mask, d.inventory = bundle.MaskOf(append(live, in.Bundle)...), inventoryOf(live)
 	if p.Due != nil || p.Repin {
 		return d, nil
 	}
@@ -113,54 +166,14 @@ func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 	return d, err
 }
 
-// input gathers all that the compiler needs but the inventory.
-func (e *Engine) input(ctx context.Context, p Proposal, d *Draft) (in program.Input, err error) {
-	h := p.Records.History
-	in.Spec, in.Repin = p.Spec, p.Repin
-	in.Facts = program.Facts{Application: e.Key.Name, Namespace: e.Key.Namespace, Number: h.NextNumber(), First: h.Current() == nil}
-	if h.Current() != nil {
-		in.Baseline, err = e.standing(ctx, p.Records)
-		if errors.Is(err, store.ErrLost) && !p.Repin {
-			d.Warnings = append(d.Warnings, fmt.Sprintf("a failure cannot be rolled back to release %d: %s", h.Current().Spec.Number, err))
-		} else if err != nil {
-			return in, err
-		}
-	}
-	if p.Due != nil {
-		in.Facts.Reason = p.Due.Reason
-	}
-	switch {
-	case p.Repin:
-		in.Rollback, in.Facts = in.Baseline, in.Baseline.Program.Facts
-	case p.Due != nil && p.Due.Rollback != nil:
-		target := h.Get(p.Due.Rollback.To)
-		in.Rollback, d.digest = &program.Completed{}, target.Spec.Bundle
-		if in.Rollback.Program, err = e.Store.Program(ctx, target.Spec.Program); err != nil {
-			return in, err
-		}
-	}
-	if in.Bundle, err = e.Store.Bundle(ctx, d.digest); err != nil {
-		return in, err
-	}
-	err = e.lookUpVersions(ctx, &in, p.Records)
-	return in, err
-}
-
-// standing returns the current release as it stands.
-func (e *Engine) standing(ctx context.Context, r store.Records) (*program.Completed, error) {
-	var done program.Completed
-	var errs [3]error
-	done.Bundle, errs[0] = e.Store.Bundle(ctx, r.History.Current().Spec.Bundle)
-	done.Applied, errs[1] = e.Store.Bundle(ctx, r.Standing().Applied)
-	done.Program, errs[2] = e.Store.Program(ctx, r.Standing().Program)
-	if err := cmp.Or(errs[:]...); err != nil {
-		return nil, err
-	}
-	return &done, nil
-}
-
 // keep stores a draft's bundles and program, and returns the program's digest.
 func (e *Engine) keep(ctx context.Context, d *Draft, app *v1alpha1.Application) (v1alpha1.Digest, error) {
+	if upload := app.Spec.Source.Upload; upload != "" {
+		// It was stored before there was an Application to own it. A rollback does without it.
+		if err := e.Store.PutUpload(ctx, upload, app); err != nil && !errors.Is(err, store.ErrLost) {
+			return "", err
+		}
+	}
 	for _, b := range d.bundles {
 		if err := e.Store.PutBundle(ctx, b, app); err != nil {
 			return "", err
@@ -183,25 +196,3 @@ func inventoryOf(bundles []bundle.Bundle) []v1alpha1.Digest {
 	return digests
 }
 
-type parsed struct {
-	text   string
-	digest v1alpha1.Digest
-	err    error
-}
-
-// SourceOf returns the digest of the bundle that the Application's source gives.
-func (e *Engine) SourceOf(app *v1alpha1.Application) (v1alpha1.Digest, error) {
-	text := app.Spec.Source.Inline
-	if app.Spec.Source.Upload != "" {
-		return app.Spec.Source.Upload, nil
-	}
-	if e.inline.text != text || e.inline.digest == "" {
-		objects, problems := source.Parse("spec.source.inline", []byte(text))
-		b, unresolved, err := e.Cluster.Resolve(objects, e.Key.Namespace)
-		if err != nil {
-			return "", err
-		}
-		e.inline = parsed{text: text, digest: e.Store.Remember(b), err: append(problems, unresolved...).Err()}
-	}
-	return e.inline.digest, e.inline.err
-}

@@ -60,13 +60,9 @@ func (e *Engine) release(ctx context.Context, r store.Records) error {
 	if plan.Deleting(r.Application) {
 		return nil
 	}
-	source, err := e.SourceOf(r.Application)
+	due, err := e.Due(ctx, r.Application, r.History)
 	if err != nil {
 		return err
-	}
-	due, err := plan.Due(r.Application, program.InputDigest(source, r.Application.Spec), r.History)
-	if err != nil {
-		return problem.New(err.Error(), "Name a release that `sluice history` shows as Complete, or deploy again.")
 	}
 	if due == nil && r.Runs.RepinDue(r.Application, r.History) {
 		return e.StartRepin(ctx, r)
@@ -74,7 +70,7 @@ func (e *Engine) release(ctx context.Context, r store.Records) error {
 	if due == nil {
 		return nil
 	}
-	draft, err := e.Prepare(ctx, Proposal{Spec: program.Spec{ApplicationSpec: r.Application.Spec}, Source: source, Due: due, Records: r})
+	draft, err := e.Prepare(ctx, Propose(r.Application, due, r))
 	if err != nil {
 		return err
 	}
@@ -84,10 +80,8 @@ func (e *Engine) release(ctx context.Context, r store.Records) error {
 	if due.Program, err = e.keep(ctx, draft, r.Application); err != nil {
 		return err
 	}
-	if due.Pins = r.Application.Spec.Traffic.Pins; draft.Program.Objects.Bundle != draft.digest {
-		due.Applied = draft.Program.Objects.Bundle
-	}
-	due.Bundle, due.Inventory, due.Steps, due.Gates = draft.digest, draft.inventory, draft.Steps, draft.Program.Gates()
+	due.Pins = r.Application.Spec.Traffic.Pins
+	draft.complete(due)
 	return e.Store.CreateRelease(ctx, r.Application, *due)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/store"
@@ -23,7 +24,7 @@ func (e *Engine) CompileRun(ctx context.Context, r store.Records, flow string) (
 	p, problems := program.CompileFlow(spec, *current, flow)
 	if len(problems) == 0 {
 		e.Cluster.Expect(current.Bundle.Objects)
-		if problems, err = e.trySteps(ctx, p, current.Applied, maskOf(current.Bundle)); err != nil {
+		if problems, err = e.trySteps(ctx, p, current.Applied, bundle.Bundle{}, bundle.MaskOf(current.Bundle)); err != nil {
 			return p, err
 		}
 	}

@@ -51,7 +51,7 @@ func (e *Engine) lookUpVersions(ctx context.Context, in *program.Input, r store.
 
 // PrepareRepin compiles and validates the change of the current release's pins to those of the spec.
 func (e *Engine) PrepareRepin(ctx context.Context, r store.Records, spec program.Spec) (*Draft, error) {
-	return e.Prepare(ctx, Proposal{Spec: spec, Source: r.History.Current().Spec.Bundle, Records: r, Repin: true})
+	return e.Prepare(ctx, Proposal{Spec: spec, Records: r, Repin: true})
 }
 
 // StartRepin makes the Run that brings about the Application's pins.

@@ -16,9 +16,11 @@ import (
 func (e *Engine) validate(ctx context.Context, d *Draft, newHome bool) error {
 	target := d.Program.Objects
 	d.Desired = program.Materialize(d.Applied, target, program.Owner{Application: e.Key})
-	proposal := cluster.Proposal{Nodes: target.Present, Desired: d.Desired, Mask: d.Mask, NewHome: newHome}
+	proposal := cluster.Proposal{Nodes: target.Present, Desired: d.Desired, Adopted: d.adoption.Objects(), Mask: d.Mask, NewHome: newHome}
 	for _, task := range d.Program.Forward {
-		proposal.Unwanted = append(proposal.Unwanted, task.Target.Unwanted()...)
+		if task.Op != program.Prepare {
+			proposal.Unwanted = append(proposal.Unwanted, task.Target.Unwanted()...)
+		}
 	}
 	changes, problems, err := e.Cluster.Validate(ctx, proposal)
 	d.Changes, d.problems = changes, append(d.problems, problems...)
@@ -26,26 +28,24 @@ func (e *Engine) validate(ctx context.Context, d *Draft, newHome bool) error {
 	if err != nil || len(d.problems) > 0 {
 		return err
 	}
-	d.problems, err = e.trySteps(ctx, d.Program, d.Applied, d.Mask)
+	d.problems, err = e.trySteps(ctx, d.Program, d.Applied, proposal.Adopted, d.Mask)
 	return err
 }
 
-// trySteps tries the Job of each run step, and looks up the kinds that wait steps name.
-func (e *Engine) trySteps(ctx context.Context, p program.Program, b bundle.Bundle, mask bundle.Mask) (problem.List, error) {
+// trySteps tries the objects of each hook, and looks up the kinds that wait steps name.
+func (e *Engine) trySteps(ctx context.Context, p program.Program, b, adopted bundle.Bundle, mask bundle.Mask) (problem.List, error) {
 	var problems problem.List
 	for _, task := range slices.Concat(p.Forward, p.Undo) {
 		refuse := func(cause, fix string) {
 			problems = append(problems, problem.Problem{Origin: task.Origin, Cause: "step " + task.ID + ": " + cause, Fix: fix})
 		}
-		if task.Hook != nil {
-			// Expressions that read later data fail now, and leave their places empty.
-			objects, _ := task.Hook.Materialize(b, program.Attempt{Task: task.ID}, program.Owner{Application: e.Key}, p.Facts.Variables(task.Scope, v1alpha1.ReleaseStatus{}))
-			causes, err := e.Cluster.TryHook(ctx, objects[len(objects)-1], mask)
+		for _, object := range e.objectsOfHook(p, task, b) {
+			found, err := e.Cluster.TryHook(ctx, object, adopted.Has(object.Ref()), mask)
 			if err != nil {
 				return nil, err
 			}
-			for _, cause := range causes {
-				refuse("the cluster refuses its Job: "+cause, "Correct the step, or ask a cluster administrator for the right.")
+			for _, each := range found {
+				refuse(each.String(), each.Fix)
 			}
 		}
 		if task.Op != program.Wait {
@@ -61,4 +61,17 @@ func (e *Engine) trySteps(ctx context.Context, p program.Program, b bundle.Bundl
 		}
 	}
 	return problems, nil
+}
+
+func (e *Engine) objectsOfHook(p program.Program, task program.Task, b bundle.Bundle) []bundle.Object {
+	owner := program.Owner{Application: e.Key}
+	switch {
+	case task.Hook != nil:
+		// Expressions that read later data fail now, and leave their places empty.
+		objects, _ := task.Hook.Materialize(b, program.Attempt{Task: task.ID}, owner, p.Facts.Variables(task.Scope, v1alpha1.ReleaseStatus{}))
+		return objects[len(objects)-1:]
+	case task.Op == program.Prepare && !slices.ContainsFunc(task.Target.Present, func(node program.Node) bool { return node.Mode == program.Adopt }):
+		return program.Materialize(b, task.Target, owner)
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/dynamic"
 
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/kube"
@@ -44,13 +45,16 @@ func Objects() (bundle.Bundle, error) {
 func Apply(ctx context.Context, c *kube.Connection, b bundle.Bundle) error {
 	for _, dryRun := range [][]string{{metav1.DryRunAll}, nil} {
 		for _, object := range b.Objects {
-			gvk := object.GroupVersionKind()
-			resource, _ := meta.UnsafeGuessKindToResource(gvk) // right for these kinds
 			options := metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true, DryRun: dryRun}
-			if _, err := c.Dynamic.Resource(resource).Apply(ctx, object.GetName(), object.Unstructured, options); err != nil {
+			if _, err := clientFor(c, object).Apply(ctx, object.GetName(), object.Unstructured, options); err != nil {
 				return fmt.Errorf("installing %s: %w", object.Ref(), err)
 			}
 		}
 	}
 	return nil
+}
+
+func clientFor(c *kube.Connection, object bundle.Object) dynamic.ResourceInterface {
+	resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind()) // right for these kinds
+	return c.Dynamic.Resource(resource).Namespace(object.GetNamespace())
 }

@@ -21,6 +21,9 @@ func Delete(ctx context.Context, e *engine.Engine, skipHooks bool) (engine.Goal,
 		if err != nil {
 			return err
 		}
+		if plan.Ejecting(r.Application) {
+			return refuseIfDeleting(e, r)
+		}
 		app, anew := r.Application.DeepCopy(), !plan.Deleting(r.Application) || r.Runs.StoppedDeletion(r.Application)
 		if anew {
 			metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.DeleteAnnotation, token())
@@ -59,6 +62,9 @@ func deleted(s engine.State) (*store.Work, bool, error) {
 }
 
 func refuseIfDeleting(e *engine.Engine, r store.Records) error {
+	if plan.Ejecting(r.Application) {
+		return problem.New(e.Key.Name+" is being ejected", fmt.Sprintf("Finish that first, with `%s`.", Command(e.Key, "eject")))
+	}
 	if plan.Deleting(r.Application) {
 		fix := fmt.Sprintf("Finish that first, with `%s`.", Command(e.Key, "delete"))
 		if r.Runs.StoppedDeletion(r.Application) {

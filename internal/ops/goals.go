@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -75,7 +76,7 @@ func released(wanted v1alpha1.ReleaseSpec, source v1alpha1.Source) engine.Goal {
 			return completion(store.OfRelease(s.History[i]))
 		case s.Application == nil || plan.Deleting(s.Application):
 			return nil, false, errDeleted
-		case s.Application.Spec.Source != source || plan.RequestsOf(s.Application) != wanted.Requests:
+		case !equality.Semantic.DeepEqual(s.Application.Spec.Source, source) || plan.RequestsOf(s.Application) != wanted.Requests:
 			return nil, false, &Failure{Message: "superseded by a newer request"}
 		case s.Refused != nil:
 			return nil, false, &Failure{Message: "the release could not be made: " + s.Refused.Error()}

@@ -12,7 +12,7 @@ func (s survey) absent(ref bundle.Ref, object Object) finding {
 		verb, object.Timeout = Delete, max(s.patience, shortestWait)
 	}
 	switch {
-	case object.UID == "":
+	case object.UID == "" && object.KeepReason == "":
 		return passed(v1alpha1.ObjectRemoved, "", "")
 	case object.Terminating:
 		return s.wait(object, "Terminating", object.Verdict.Message)

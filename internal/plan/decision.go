@@ -26,6 +26,8 @@ type Verb string
 // The values of Verb.
 const (
 	Apply Verb = "apply"
+	// Adopt makes somebody else's object the application's.
+	Adopt Verb = "adopt"
 	// Stop takes a workload down to no pods.
 	Stop Verb = "stop"
 	// Delete leaves the object's dependents to the garbage collector.

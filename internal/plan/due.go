@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/program"
 )
 
@@ -14,6 +15,8 @@ func RequestsOf(app *v1alpha1.Application) v1alpha1.Requests {
 	return v1alpha1.Requests{
 		Retry:    app.Annotations[v1alpha1.RetryAnnotation],
 		Rollback: app.Annotations[v1alpha1.RollbackAnnotation],
+		Restart:  app.Annotations[v1alpha1.RestartAnnotation],
+		Redeploy: app.Annotations[v1alpha1.RedeployAnnotation],
 		Until:    app.Annotations[v1alpha1.UntilAnnotation],
 	}
 }
@@ -21,6 +24,11 @@ func RequestsOf(app *v1alpha1.Application) v1alpha1.Requests {
 // Deleting reports whether somebody has asked for the application to be removed.
 func Deleting(app *v1alpha1.Application) bool {
 	return app != nil && app.Annotations[v1alpha1.DeleteAnnotation] != ""
+}
+
+// Ejecting reports whether the Application is to go, and its objects to stay.
+func Ejecting(app *v1alpha1.Application) bool {
+	return Deleting(app) && app.Annotations[v1alpha1.EjectAnnotation] == app.Annotations[v1alpha1.DeleteAnnotation]
 }
 
 // Due returns the Release that the Application asks for, still without its
@@ -36,19 +44,56 @@ func Due(app *v1alpha1.Application, input v1alpha1.Digest, h History) (*v1alpha1
 		spec.Baseline = current.Spec.Number
 	}
 	newest := h.Newest()
-	fresh := func(request, answered string) bool { return request != "" && request != answered }
 	switch {
 	case newest == nil:
 		spec.Reason = v1alpha1.ReasonInstall
 	case fresh(spec.Requests.Rollback, newest.Spec.Requests.Rollback):
 		return rollback(spec, h)
+	case fresh(spec.Requests.Redeploy, newest.Spec.Requests.Redeploy):
+		spec.Reason = v1alpha1.ReasonRedeploy
 	case input != newest.Spec.Input && !Overridden(newest, input):
 		spec.Reason = v1alpha1.ReasonChanged
 	case fresh(spec.Requests.Retry, newest.Spec.Requests.Retry):
 		spec.Reason = v1alpha1.ReasonRetry
+	// A restart waits for the release under way: taking its place would undo it.
+	case fresh(spec.Requests.Restart, newest.Spec.Requests.Restart) && h.Open() == nil:
+		return restart(spec, app, h)
 	default:
 		return nil, nil
 	}
+	return spec, nil
+}
+
+func fresh(request, answered string) bool { return request != "" && request != answered }
+
+// Restarts returns the request for new pods that a due Release answers, if any, and the workloads that it is limited to.
+func Restarts(app *v1alpha1.Application, due v1alpha1.ReleaseSpec, h History) (request string, workloads []string) {
+	switch newest := h.Newest(); {
+	case newest == nil || due.Rollback != nil:
+		return "", nil
+	case due.Reason == v1alpha1.ReasonRedeploy:
+	case !fresh(due.Requests.Restart, newest.Spec.Requests.Restart):
+		return "", nil
+	default:
+		if only, limited := strings.CutPrefix(app.Annotations[v1alpha1.RestartOnlyAnnotation], due.Requests.Restart+" "); limited {
+			workloads = strings.Split(only, ",")
+		}
+	}
+	// With the number, a value that was used before still makes a new token.
+	return fmt.Sprint(due.Number, due.Requests), workloads
+}
+
+func restart(spec *v1alpha1.ReleaseSpec, app *v1alpha1.Application, h History) (*v1alpha1.ReleaseSpec, error) {
+	current := h.Current()
+	switch running := h.Running(); {
+	case current == nil:
+		return nil, problem.New("no release has completed, so there is none to restart", "Mend the cause, and deploy again.")
+	case running != current:
+		return nil, problem.New(fmt.Sprintf("release %d did not complete, and was left in place", running.Spec.Number), "Deploy again, or roll back, before a restart.")
+	}
+	spec.Reason = v1alpha1.ReasonRestart
+	_, workloads := Restarts(app, *spec, h)
+	spec.Restart, spec.Input = &v1alpha1.Restart{Of: current.Spec.Number, Workloads: workloads, Overrides: spec.Input}, current.Spec.Input
 	return spec, nil
 }
 
@@ -56,7 +101,7 @@ func Due(app *v1alpha1.Application, input v1alpha1.Digest, h History) (*v1alpha1
 func FirstTarget(spec v1alpha1.ReleaseSpec, promotion v1alpha1.Promotion, p program.Program, h History) (string, error) {
 	until, newest := spec.Requests.Until, h.Newest()
 	switch {
-	case spec.Rollback != nil:
+	case spec.Rollback != nil || spec.Restart != nil:
 		return "", nil
 	case until != "" && (newest == nil || newest.Spec.Requests.Until != until):
 		// A step inside a flow has slashes of its own.
@@ -79,9 +124,9 @@ func Promoted(p program.Program, release *v1alpha1.Release) string {
 	return p.StepAfter(p.StageOf(target))
 }
 
-// Overridden reports whether the release is a rollback away from that input.
+// Overridden reports whether the release is a rollback or a restart that was made in spite of that input.
 func Overridden(r *v1alpha1.Release, input v1alpha1.Digest) bool {
-	return r.Spec.Rollback != nil && r.Spec.Rollback.Overrides == input && r.Spec.Input != input
+	return r.Spec.Input != input && ((r.Spec.Rollback != nil && r.Spec.Rollback.Overrides == input) || (r.Spec.Restart != nil && r.Spec.Restart.Overrides == input))
 }
 
 // Lost reports whether the release has not reached its bundle, and never will.
@@ -90,14 +135,15 @@ func Lost(r *v1alpha1.Release) bool {
 }
 
 func rollback(spec *v1alpha1.ReleaseSpec, h History) (*v1alpha1.ReleaseSpec, error) {
+	const fix = "Name a release that `sluice history` shows as Complete, or deploy again."
 	text, _, _ := strings.Cut(spec.Requests.Rollback, "/")
 	number, err := strconv.ParseInt(text, 10, 32)
 	if err != nil {
-		return nil, fmt.Errorf("%s is %q, which is not of the form N/string", v1alpha1.RollbackAnnotation, spec.Requests.Rollback)
+		return nil, problem.New(fmt.Sprintf("%s is %q, which is not of the form N/string", v1alpha1.RollbackAnnotation, spec.Requests.Rollback), fix)
 	}
 	target, err := h.RollbackTarget(int32(number))
 	if err != nil {
-		return nil, err
+		return nil, problem.New(err.Error(), fix)
 	}
 	spec.Rollback = &v1alpha1.Rollback{From: h.Running().Spec.Number, To: target.Spec.Number, Overrides: spec.Input}
 	spec.Reason, spec.Input = v1alpha1.ReasonRollback, target.Spec.Input

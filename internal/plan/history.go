@@ -60,11 +60,21 @@ func (h History) Inventory() []v1alpha1.Digest {
 	untidy := slices.ContainsFunc(newest.Status.Steps, func(s v1alpha1.StepStatus) bool {
 		return s.State == v1alpha1.StepIgnored && s.Action == string(program.Converge)
 	})
-	if current != nil && h.Running() == current && !untidy {
+	if current != nil && h.Running() == current && !untidy && h.Adopted() == "" {
 		return []v1alpha1.Digest{cmp.Or(current.Spec.Applied, current.Spec.Bundle)}
 	}
 	return newest.Spec.Inventory
 }
+
+// Adopted names the objects that were taken over by a release that has not completed. They stay the baseline until one has.
+func (h History) Adopted() v1alpha1.Digest {
+	if newest := h.Newest(); newest != nil && !completed(newest) {
+		return newest.Spec.Adopted
+	}
+	return ""
+}
+
+func contentOf(r *v1alpha1.Release) v1alpha1.Digest { return cmp.Or(r.Spec.Content, r.Spec.Bundle) }
 
 // Previous returns the release that a rollback goes to unless told otherwise:
 // the last one that completed, differs from what runs, and was not itself rolled back from.
@@ -78,8 +88,11 @@ func (h History) Previous() *v1alpha1.Release {
 		if !completed(r) {
 			continue
 		}
-		if !left[r.Spec.Number] && r.Spec.Bundle != running.Spec.Bundle {
+		if !left[r.Spec.Number] && contentOf(r) != contentOf(running) {
 			return r
+		}
+		if restart := r.Spec.Restart; restart != nil {
+			left[restart.Of] = left[restart.Of] || left[r.Spec.Number]
 		}
 		if rollback := r.Spec.Rollback; rollback != nil {
 			left[rollback.From] = true
@@ -101,14 +114,23 @@ func (h History) RollbackTarget(number int32) (*v1alpha1.Release, error) {
 	return target, nil
 }
 
-// RolledBackFrom reports whether the newest release is a rollback away from an input: the one that ran, or the one last asked for.
-func (h History) RolledBackFrom(input v1alpha1.Digest) bool {
-	newest := h.Newest()
-	if newest == nil || newest.Spec.Rollback == nil || newest.Spec.Input == input || Lost(newest) {
+// LastRollback returns the newest release, restarts aside, if that is a rollback.
+func (h History) LastRollback() *v1alpha1.Release {
+	if newest := h.last(func(r *v1alpha1.Release) bool { return r.Spec.Restart == nil }); newest != nil && newest.Spec.Rollback != nil {
+		return newest
+	}
+	return nil
+}
+
+// RolledBackFrom reports whether that is a rollback away from an input: the one
+// that ran, or the one last asked for. Chart is the digest of the chart that has been fetched for it, if one has.
+func (h History) RolledBackFrom(input, chart v1alpha1.Digest) bool {
+	newest := h.LastRollback()
+	if newest == nil || (newest.Spec.Input == input && newest.Spec.Chart == chart) || Lost(newest) {
 		return false
 	}
 	from := h.Get(newest.Spec.Rollback.From)
-	return Overridden(newest, input) || (from != nil && from.Spec.Input == input)
+	return Overridden(newest, input) || (from != nil && from.Spec.Input == input && from.Spec.Chart == chart)
 }
 
 // Expired returns the oldest releases past the limit, but none that is still needed.

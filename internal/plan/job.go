@@ -68,6 +68,9 @@ func job(t turn) outcome {
 func (t turn) clearUp(objects Objects) outcome {
 	t.step.Log = cmp.Or(t.step.Log, tail(objects.Absent[0].Log))
 	ended := t.step.ExitCode != nil || t.step.Result == v1alpha1.StepSucceeded
+	if ended && slices.Contains(t.task.Hook.StaysIf, t.step.Result) {
+		objects.Absent = []Object{{KeepReason: "its delete policy keeps it"}}
+	}
 	// Only a container that may still be at work is worth waiting for.
 	t.task.Optional = ended
 	out := t.survey().converge(t.step, objects)

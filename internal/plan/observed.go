@@ -48,6 +48,8 @@ type Object struct {
 	// UID is empty if the object does not exist, or is not the application's.
 	UID         types.UID
 	Terminating bool
+	// Borrowed says that it is somebody else's, and is used as it is.
+	Borrowed bool
 	// Current says that the object is as the target wants it.
 	Current bool
 	// ChangedAt is when Sluice last changed the object, or when its deletion

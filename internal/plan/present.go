@@ -23,6 +23,11 @@ func (s survey) present(node program.Node, object Object) finding {
 		return s.judge(node.Ref, object)
 	case program.Stop:
 		return s.stop(node.Ref, object)
+	case program.Adopt:
+		if object.UID == "" || object.Borrowed {
+			return s.write(node.Ref, object, Action{Verb: Adopt}, "adopting")
+		}
+		return passed(v1alpha1.ObjectReady, "Adopted", "")
 	case program.Create:
 		object.Current = object.UID != ""
 	case program.Write:

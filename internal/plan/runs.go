@@ -46,7 +46,7 @@ func DeletionOf(app *v1alpha1.Application) v1alpha1.Digest {
 
 // SkipsHooks reports whether the Application is to be deleted without its delete hooks.
 func SkipsHooks(app *v1alpha1.Application) bool {
-	return Deleting(app) && app.Annotations[v1alpha1.SkipHooksAnnotation] == app.Annotations[v1alpha1.DeleteAnnotation]
+	return Ejecting(app) || (Deleting(app) && app.Annotations[v1alpha1.SkipHooksAnnotation] == app.Annotations[v1alpha1.DeleteAnnotation])
 }
 
 // DeleteHooks returns the Run that must complete before the Application's objects are removed, if it has been made.
@@ -82,5 +82,5 @@ const Deletion = "the deletion of the application"
 
 // HasDeleteHooks reports whether hooks must run before the Application's objects are removed. They need a release to run against.
 func HasDeleteHooks(app *v1alpha1.Application, h History) bool {
-	return len(app.Spec.Hooks.Delete) > 0 && h.Current() != nil && !SkipsHooks(app)
+	return h.Current() != nil && (len(app.Spec.Hooks.Delete) > 0 || h.Current().Spec.DeleteHooks) && !SkipsHooks(app)
 }

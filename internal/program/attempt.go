@@ -30,7 +30,12 @@ func (a Attempt) suffixed(ref bundle.Ref) bundle.Ref {
 }
 
 // JobOf names the Job of one attempt.
-func (h *Hook) JobOf(a Attempt) bundle.Ref { return a.suffixed(bundle.RefOf(h.Job)) }
+func (h *Hook) JobOf(a Attempt) bundle.Ref {
+	if h.Named {
+		return bundle.RefOf(h.Job)
+	}
+	return a.suffixed(bundle.RefOf(h.Job))
+}
 
 // Target returns the objects of one attempt: the copies, and then the Job.
 func (h *Hook) Target(a Attempt) Target {
@@ -84,7 +89,7 @@ func (h *Hook) Materialize(b bundle.Bundle, a Attempt, owner Owner, variables Va
 		fill(&env[i].Value)
 	}
 	job := h.with(args, env)
-	job.SetName(a.suffixed(job.Ref()).Name)
+	job.SetName(h.JobOf(a).Name)
 	workload.RenameConfiguration(job, names)
 
 	objects = append(objects, job)
@@ -97,6 +102,9 @@ func (h *Hook) Materialize(b bundle.Bundle, a Attempt, owner Owner, variables Va
 
 // with returns a copy of the Job that has the given arguments and variables.
 func (h *Hook) with(args []string, env []corev1.EnvVar) bundle.Object {
+	if h.Named {
+		return bundle.Object{Unstructured: h.Job.DeepCopy()}
+	}
 	var job batchv1.Job
 	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(h.Job.Object, &job) // it was made from one
 	container := &job.Spec.Template.Spec.Containers[0]

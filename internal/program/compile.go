@@ -18,6 +18,7 @@ const (
 	PruneTask   = "prune"
 	RestoreTask = "restore"
 	cleanUpTask = "clean-up"
+	deleteTask  = "delete"
 )
 
 // Input is all that a release is compiled from.
@@ -29,10 +30,12 @@ type Input struct {
 	Baseline *Completed
 	// Inventory holds every object that an earlier release may have left in the cluster.
 	Inventory bundle.Bundle
-	// Rollback is the earlier release whose bundle Bundle is, or nil.
+	// Adoption's objects are already in Baseline and Inventory.
+	Adoption Adoption
+	// Rollback is the earlier release whose bundle Bundle is, but for its restart tokens, or nil.
 	Rollback *Completed
-	// Repin says that only the pins change. Rollback is then the Baseline.
-	Repin bool
+	// Repin says that only the pins change, and Restart that only the restart tokens do. Rollback is then the Baseline.
+	Repin, Restart bool
 	// Pinned holds the bundles of the pinned releases that can be had.
 	Pinned map[int32]bundle.Bundle
 	// Live holds the present size of each standing workload whose size is not fixed, by its written name.
@@ -59,6 +62,7 @@ type Compiled struct {
 func Compile(in Input) (Compiled, problem.List) {
 	written, problems := order(in)
 	plan := planFor(in)
+	plan.Final.Extras, plan.All.Extras = in.Bundle.Extras, in.Bundle.Extras
 	in.Facts.Versions = plan.Versions()
 	if in.Rollback != nil {
 		in.Spec.Hooks, in.Spec.Steps, in.Spec.Flows, in.Spec.Promotion = v1alpha1.Hooks{}, nil, nil, ""
@@ -69,6 +73,7 @@ func Compile(in Input) (Compiled, problem.List) {
 		c.finalDigest, c.objects.Bundle = plan.Final.Digest(), plan.All.Digest()
 	}
 	c.checkTraffic()
+	c.warnOfIdleHooks()
 	c.forward()
 	forward := len(c.tasks)
 	c.undo()
@@ -86,7 +91,9 @@ func Compile(in Input) (Compiled, problem.List) {
 
 func order(in Input) (Target, problem.List) {
 	if in.Rollback != nil {
-		return again(in.Rollback.Program.written()), nil
+		target := again(in.Rollback.Program.written())
+		target.Bundle = in.Bundle.Digest()
+		return target, nil
 	}
 	var baseline bundle.Bundle
 	if in.Baseline != nil {
@@ -106,7 +113,10 @@ func order(in Input) (Target, problem.List) {
 func (c *compiler) forward() {
 	c.findRecreated()
 	recreates := len(c.recreated) > 0
+	c.takeOver()
 	c.isolate()
+	c.chartHooks(bundle.Pre)
+	c.rolloutHooks(bundle.Pre)
 	c.steps(list{"spec.hooks.pre", c.Spec.Hooks.Pre}, step{}, true)
 	if !c.Spec.applies(c.Spec.Steps) {
 		c.everything()
@@ -118,6 +128,8 @@ func (c *compiler) forward() {
 	c.cutover()
 	c.announceSubsets()
 	c.join()
+	c.chartHooks(bundle.Post)
+	c.rolloutHooks(bundle.Post)
 	c.steps(list{"spec.hooks.post", c.Spec.Hooks.Post}, step{}, true)
 	c.join()
 	prune := c.tidy(PruneTask, c.objects, c.plan.Final)
@@ -136,15 +148,14 @@ func (c *compiler) forward() {
 // undo restores the baseline, runs the failure hooks whether that worked or not, and then removes what the release added.
 func (c *compiler) undo() {
 	// A hook that is being stopped may still be writing to what the old version is about to use again.
-	var hooks []string
-	for _, task := range c.tasks {
-		if task.Op == Job {
-			hooks = append(hooks, task.ID)
-		}
-	}
+	hooks := c.jobs()
 	c.undoing, c.settled, c.last, c.applied = true, "a failure hook", nil, refs{}
+	c.sweep(hooks)
 	var restore Task
 	if c.Baseline != nil {
+		// An abort may have come before the adoption.
+		c.takeOver()
+		hooks = append(hooks, c.last...)
 		hooks = append(hooks, c.routeBack()...)
 		restore = Task{ID: c.builtIn(RestoreTask), Op: Converge, Restores: true, Follows: hooks, Target: again(c.Baseline.Program.Objects)}
 		restore.Target.Restore = true
@@ -162,6 +173,16 @@ func (c *compiler) undo() {
 		cleanUp.Restores, cleanUp.Follows, c.last = true, failureHooks, []string{restore.ID}
 		c.addPlaced(cleanUp)
 	}
+}
+
+func (c *compiler) jobs() []string {
+	var ids []string
+	for _, task := range c.tasks {
+		if task.Op == Job {
+			ids = append(ids, task.ID)
+		}
+	}
+	return ids
 }
 
 func mode(object bundle.Object, baseline bundle.Bundle) Mode {
@@ -221,7 +242,7 @@ func Repair(completed Program) Program {
 
 // Removal returns the program that removes an application.
 func Removal(inventory bundle.Bundle, spec Spec) Program {
-	return single("delete", Target{Absent: graph.Removal(inventory, spec.DependsOn)})
+	return single(deleteTask, Target{Absent: graph.Removal(inventory, spec.DependsOn)})
 }
 
 // Waiting returns the program that waits for objects, and changes none.

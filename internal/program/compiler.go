@@ -39,6 +39,8 @@ type compiler struct {
 	phases []Task
 	// watching holds the background checks that go on until the next join; joined, those that go on until the next task.
 	watching, joined []string
+	// sweeps remove the objects of Helm hooks after a failure.
+	sweeps []Task
 
 	plan        *traffic.Plan
 	finalDigest v1alpha1.Digest

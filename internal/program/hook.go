@@ -34,6 +34,10 @@ type Hook struct {
 	Env  []corev1.EnvVar `json:"env,omitempty"`
 	// Copies are the ConfigMaps and Secrets of the bundle that the Job gets copies of, since running pods still read the old ones.
 	Copies []bundle.Ref `json:"copies,omitempty"`
+	// Named marks the Job of a Helm hook. It is sent as it is, and an earlier task has removed any other of its name.
+	Named bool `json:"named,omitempty"`
+	// StaysIf lists the results after which the Job is left in the cluster.
+	StaysIf []v1alpha1.StepState `json:"staysIf,omitempty"`
 }
 
 func (c *compiler) run(s step) {
@@ -67,14 +71,15 @@ func (c *compiler) podOf(s step) (from bundle.Object, template corev1.PodTemplat
 		}
 		if err == nil {
 			from = found[0]
-			// The old Services still select pods while a pre hook runs.
-			services := slices.DeleteFunc(slices.Concat(c.Bundle.Objects, c.Inventory.Objects), func(o bundle.Object) bool { return o.Ref().GroupKind() != bundle.Service })
-			template, err = workload.HookTemplate(from, run.Container, services)
+			template, err = workload.HookTemplate(from, run.Container, c.services())
 		}
 		if err != nil {
 			c.refuse(s.field+".run.from", err.Error(), "Name one of the application's workloads, as kind/name.")
 			return from, template, false
 		}
+	}
+	if s.volumes != nil {
+		keepVolumes(&template.Spec, *s.volumes)
 	}
 	container := &template.Spec.Containers[0]
 	container.Image = cmp.Or(run.Image, container.Image)
@@ -83,6 +88,11 @@ func (c *compiler) podOf(s step) (from bundle.Object, template corev1.PodTemplat
 		container.Command, container.Args = run.Command, nil
 	}
 	return from, template, true
+}
+
+// services includes the old ones, which still select pods while a pre hook runs.
+func (c *compiler) services() []bundle.Object {
+	return slices.DeleteFunc(slices.Concat(c.Bundle.Objects, c.Inventory.Objects), func(o bundle.Object) bool { return o.Ref().GroupKind() != bundle.Service })
 }
 
 var (

@@ -18,11 +18,6 @@ type Owner struct {
 	Release     types.UID
 }
 
-// Owns reports whether the application applied the live object.
-func (o Owner) Owns(live bundle.Object) bool {
-	return live.Annotation(v1alpha1.OwnerAnnotation) == o.Application.String()
-}
-
 // rolling are the kinds that replace their pods when their template changes.
 var rolling = []schema.GroupKind{bundle.Deployment, bundle.StatefulSet, bundle.DaemonSet, bundle.DeploymentConfig}
 
@@ -75,16 +70,24 @@ func adapt(object bundle.Object, mode Mode, configuration map[bundle.Ref]v1alpha
 			unstructured.RemoveNestedField(object.Object, "spec", "ttlSecondsAfterFinished")
 		}
 	case slices.Contains(rolling, kind):
-		var read []v1alpha1.Digest
-		for _, ref := range workload.Configuration(object) {
-			if digest, ok := configuration[ref]; ok {
-				read = append(read, digest)
-			}
-		}
-		if len(read) > 0 {
-			set(object, string(bundle.Sum(read)), "spec", "template", "metadata", "annotations", v1alpha1.ConfigurationAnnotation)
+		if read := string(readBy(object, configuration)); read != "" && read != object.Annotation(v1alpha1.AdoptedConfigurationAnnotation) {
+			set(object, read, "spec", "template", "metadata", "annotations", v1alpha1.ConfigurationAnnotation)
 		}
 	}
+}
+
+// readBy returns the digest of the configuration that a workload's pods read, or "" if they read none.
+func readBy(object bundle.Object, configuration map[bundle.Ref]v1alpha1.Digest) v1alpha1.Digest {
+	var read []v1alpha1.Digest
+	for _, ref := range workload.Configuration(object) {
+		if digest, ok := configuration[ref]; ok {
+			read = append(read, digest)
+		}
+	}
+	if len(read) == 0 {
+		return ""
+	}
+	return bundle.Sum(read)
 }
 
 func mark(object bundle.Object, owner Owner) {

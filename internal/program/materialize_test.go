@@ -83,8 +83,7 @@ func TestTimeToLiveIsHeldBackUntilTheResultIsRecorded(t *testing.T) {
 
 func TestMarks(t *testing.T) {
 	first := sent(t, job)["migrate"]
-	stranger := program.Owner{Application: types.NamespacedName{Namespace: "test", Name: "shop"}}
-	if !owner.Owns(first) || stranger.Owns(first) || first.GetLabels()[v1alpha1.ApplicationLabel] != "shop" {
+	if first.Annotation(v1alpha1.OwnerAnnotation) != owner.Application.String() || first.GetLabels()[v1alpha1.ApplicationLabel] != "shop" {
 		t.Errorf("it is not marked as its owner's alone: %v", first.Object["metadata"])
 	}
 

@@ -131,18 +131,13 @@ func (s Spec) midHooks() list { return list{"spec.hooks.mid", s.Hooks.Mid} }
 
 // findRecreated finds the workloads that mid hooks run between the old and new pods of.
 func (c *compiler) findRecreated() {
-	if len(c.Spec.Hooks.Mid) == 0 {
-		return
-	}
-	if !slices.ContainsFunc(c.Bundle.Objects, workload.Recreates) {
+	all := len(c.Spec.Hooks.Mid) > 0
+	if all && !slices.ContainsFunc(c.Bundle.Objects, workload.Recreates) {
 		c.refuse("spec.hooks.mid", "they would never run: no workload has strategy.type Recreate", "Give a Deployment that strategy, or make them pre hooks.")
 	}
 	c.recreated = refs{}
 	for _, object := range c.Bundle.Objects {
-		before, _ := c.baseline.Get(object.Ref())
-		old, _ := workload.PodTemplate(before)
-		template, _ := workload.PodTemplate(object)
-		if workload.Recreates(object) && (bundle.Sum(old) != bundle.Sum(template) || slices.ContainsFunc(workload.Configuration(object), c.reconfigures)) {
+		if workload.Recreates(object) && ((all && c.replacesPods(object)) || len(c.rolloutHooksOf(object, bundle.Mid)) > 0) {
 			c.recreated[object.Ref()] = true
 		}
 	}
@@ -164,6 +159,7 @@ func (c *compiler) mid(s step) {
 	c.add(Task{ID: c.builtIn(stopTask), Op: Converge, Target: target})
 	allowed := c.shifts.allowed
 	c.shifts.allowed = false
+	c.rolloutHooks(bundle.Mid)
 	c.steps(c.Spec.midHooks(), step{}, true)
 	c.shifts.allowed = allowed
 }

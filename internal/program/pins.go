@@ -42,7 +42,11 @@ func planFor(in Input) *traffic.Plan {
 		Release: in.Facts.Number, Bundle: in.Bundle, Options: in.Spec.options(), Versioned: in.Spec.Versioned(),
 		Standing: in.Baseline.Standing(), Inventory: in.Inventory, Live: in.Live,
 	}
-	if in.Repin {
+	if in.Restart {
+		// The spec may be that of a release that failed.
+		input.Versioned = len(in.Spec.Traffic.Pins) > 0
+	}
+	if in.Repin || in.Restart {
 		// Removing the last pin must not replace the pods that serve.
 		input.Options, input.Versioned = input.Standing.Layout.Options, input.Versioned || len(input.Standing.Layout.Splits) > 0
 	}

@@ -104,6 +104,9 @@ func (p Program) Gates() []v1alpha1.Gate {
 func (p Program) Steps() map[bundle.Ref]string {
 	steps := map[bundle.Ref]string{}
 	for _, task := range p.Forward {
+		if task.Op == Prepare {
+			continue
+		}
 		for _, ref := range task.Target.Unwanted() {
 			steps[ref] = task.ID
 		}
@@ -124,6 +127,8 @@ const (
 	// Converge makes the cluster match a Target. Applying, undoing, repairing,
 	// pruning and deleting are all this one operation.
 	Converge Op = "Converge"
+	// Prepare converges on objects that are no part of the application as it ends up: those of hooks, or those being adopted.
+	Prepare Op = "Prepare"
 	// Job runs a Job once, and removes it when its result is recorded.
 	Job  Op = "Job"
 	HTTP Op = "HTTP"
@@ -136,7 +141,7 @@ const (
 	Watch Op = "Watch"
 )
 
-var ops = []Op{Converge, Job, HTTP, Gate, Wait, Check, Watch}
+var ops = []Op{Converge, Prepare, Job, HTTP, Gate, Wait, Check, Watch}
 
 // Task is one operation.
 type Task struct {

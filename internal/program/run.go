@@ -5,22 +5,37 @@ import (
 	"maps"
 	"slices"
 
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/graph"
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/traffic"
 )
 
 // CompileFlow returns the program that runs a flow by itself, against a release that has completed.
 func CompileFlow(spec Spec, current Completed, flow string) (Program, problem.List) {
-	names := slices.Sorted(maps.Keys(spec.Flows))
-	if !slices.Contains(names, flow) {
+	c := against(spec, current)
+	switch names := c.flowNames(); {
+	case !slices.Contains(names, flow):
 		return Program{}, problem.List{{Cause: "there is no flow " + flow + didYouMean(flow, names), Fix: fmt.Sprintf("Name one of spec.flows, as last deployed: %v.", names)}}
+	case c.isChartTest(flow):
+		c.event(TestFlow, step{})
 	}
-	return alone(against(spec, current), spec.flow(flow), "a flow that is run by itself", flow)
+	return alone(c, spec.flow(flow), "a flow that is run by itself", flow)
 }
 
-// CompileDeleteHooks returns the program that runs before an application is deleted.
+// CompileDeleteHooks returns the program that runs before an application's objects are removed.
+// For the sake of Helm's post-delete hooks it may remove them itself; from there on, no failure stops the deletion.
 func CompileDeleteHooks(spec Spec, current Completed) (Program, problem.List) {
-	return alone(against(spec, current), spec.deleteHooks(), "a delete hook")
+	c := against(spec, current)
+	c.settled = "a delete hook"
+	c.steps(spec.deleteHooks(), step{}, false)
+	c.join()
+	c.event(preDelete, step{})
+	if len(hooksOf(c.Bundle, postDelete)) > 0 {
+		c.add(Task{ID: c.builtIn(deleteTask), Op: Converge, Ignore: true, Target: Target{Absent: graph.Removal(current.Applied, spec.DependsOn)}})
+		c.event(postDelete, step{Step: v1alpha1.Step{FailurePolicy: v1alpha1.FailurePolicyIgnore}})
+	}
+	return c.asRun(), c.problems
 }
 
 func (s Spec) deleteHooks() list { return list{"spec.hooks.delete", s.Hooks.Delete} }
@@ -32,7 +47,13 @@ func against(spec Spec, current Completed) *compiler {
 func alone(c *compiler, l list, what string, flows ...string) (Program, problem.List) {
 	c.settled = what
 	c.steps(l, step{flows: flows}, false)
-	return Program{Version: Version, Forward: c.tasks, Stages: c.stages, Facts: c.Facts}, c.problems
+	return c.asRun(), c.problems
+}
+
+func (c *compiler) asRun() Program {
+	forward := len(c.tasks)
+	c.sweep(c.jobs())
+	return Program{Version: Version, Forward: c.tasks[:forward:forward], Undo: c.tasks[forward:], Stages: c.stages, Facts: c.Facts}
 }
 
 // rehearse compiles the steps that this release does not run, so that a mistake in them shows now, and not when they are needed.

@@ -44,6 +44,8 @@ type step struct {
 	when  []Condition
 	// aside says that it, or a flow that it is in, runs in the background.
 	aside bool
+	// volumes, if set, are the only ones that its pod inherits.
+	volumes *[]string
 }
 
 // steps compiles a list. Each of its steps is a stage; caller is the step whose flow it is, if any.
@@ -55,7 +57,7 @@ func (c *compiler) steps(l list, caller step, minor bool) {
 			s.prefix = caller.id + "/"
 		}
 		if c.count++; c.count > maxSteps {
-			c.refuse("spec", fmt.Sprintf("with its hooks and flows, a release has more than %d steps", maxSteps), "Join some steps into one Job.")
+			c.tooManySteps()
 			return
 		}
 		if seen[s.Name] {
@@ -68,6 +70,10 @@ func (c *compiler) steps(l list, caller step, minor bool) {
 			c.stage(s.id, minor)
 		}
 	}
+}
+
+func (c *compiler) tooManySteps() {
+	c.refuse("spec", fmt.Sprintf("with its hooks and flows, a release has more than %d steps", maxSteps), "Join some steps into one Job.")
 }
 
 // inherit makes a flow's timeout and policy the defaults of its steps.
@@ -130,8 +136,10 @@ func (c *compiler) join() {
 func (c *compiler) flow(s step) {
 	_, exists := c.Spec.Flows[s.Flow]
 	switch at := slices.Index(s.flows, s.Flow); {
+	case c.isChartTest(s.Flow):
+		c.event(TestFlow, s)
 	case !exists:
-		c.refuse(s.field+".flow", "there is no flow "+s.Flow+didYouMean(s.Flow, slices.Collect(maps.Keys(c.Spec.Flows))), "Name one of spec.flows.")
+		c.refuse(s.field+".flow", "there is no flow "+s.Flow+didYouMean(s.Flow, c.flowNames()), "Name one of spec.flows.")
 	case at >= 0:
 		c.refuse(s.field+".flow", "flows call each other in a circle: "+strings.Join(slices.Concat(s.flows[at:], []string{s.Flow}), " → "), "Remove one of those calls.")
 	case len(s.flows) == maxFlowDepth:

@@ -67,6 +67,8 @@ const (
 	Ran Mode = "Ran"
 	// Write applies the object, and does not wait for it.
 	Write Mode = "Write"
+	// Adopt makes an object that exists the application's, and leaves its content alone.
+	Adopt Mode = "Adopt"
 	// Resize gives a workload that exists its Size, and asks no more of it.
 	Resize Mode = "Resize"
 	// Await writes nothing: the object is somebody else's.

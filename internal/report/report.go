@@ -22,6 +22,10 @@ type Application struct {
 	Deleting bool `json:"deleting,omitempty"`
 	// Deleted says that the application no longer exists.
 	Deleted bool `json:"deleted,omitempty"`
+	// Ejected says that it no longer exists, and that its objects were left running.
+	Ejected bool `json:"ejected,omitempty"`
+	// Notes are those of the chart or Template whose release has just completed.
+	Notes string `json:"notes,omitempty"`
 	// Driver is the process that moves the release. Without one, a release under way stands still.
 	Driver string `json:"driver,omitempty"`
 	// Release is the newest release.
@@ -75,7 +79,7 @@ type Step struct {
 	Total      int32              `json:"total"`
 	StartedAt  time.Time          `json:"startedAt,omitzero"`
 	FinishedAt time.Time          `json:"finishedAt,omitzero"`
-	// Action is the kind of step: Converge, Job, HTTP, Gate, Wait, Check or Watch.
+	// Action is the kind of step: Converge, Prepare, Job, HTTP, Gate, Wait, Check or Watch.
 	Action   string `json:"action"`
 	ExitCode *int32 `json:"exitCode,omitempty"`
 	// Log is the end of a Job's output.

@@ -21,10 +21,7 @@ import (
 var (
 	dataKey = regexp.MustCompile(`^[-._a-zA-Z0-9]+$`)
 
-	openShiftTemplate = fault{cause: "this is an OpenShift Template, not a plain manifest", fix: templateFix}
 	rendererKinds     = map[schema.GroupKind]fault{
-		{Kind: "Template"}: openShiftTemplate,
-		{Group: "template.openshift.io", Kind: "Template"}:        openShiftTemplate,
 		{Group: "kustomize.config.k8s.io", Kind: "Kustomization"}: kustomization,
 		{Group: "kustomize.config.k8s.io", Kind: "Component"}:     kustomization,
 		{Kind: "Kustomization"}:                                   kustomization,
@@ -60,8 +57,13 @@ func (c checker) checkManifest() {
 		c.refuse("kind", renderer.cause, renderer.fix)
 		return
 	}
-	if !c.checkType() {
+	if !c.checkType() || IsTemplate(c.object) {
 		return
+	}
+	// A hook is made anew each time, so one name does for all.
+	if prefix := strings.TrimRight(c.object.GetGenerateName(), "-."); c.object.IsHook() && c.get("metadata.name") == nil && prefix != "" {
+		c.object.SetName(prefix)
+		c.object.SetGenerateName("")
 	}
 	if c.get("metadata.name") == nil && c.object.GetGenerateName() != "" {
 		c.refuse("metadata.generateName", "the object has generateName but needs a name, by which later releases can find it",
@@ -126,7 +128,7 @@ func (c checker) refuseNonString(path, name string, value any) {
 
 // refuseTemplate is for the fields where braces cannot be meant. Elsewhere, as in alerting rules, they often are.
 func (c checker) refuseTemplate(path string) {
-	c.refuse(path, unrendered.cause, "Render it first, as with helm template.")
+	c.refuse(path, unrendered.cause, "If it is part of a chart, name the chart with --chart.")
 }
 
 func (c checker) checkTemplate(path string) {

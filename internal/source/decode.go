@@ -29,6 +29,37 @@ func Decode[T any](o bundle.Object, into *T) problem.List {
 	return d.problems
 }
 
+// DropUnknown removes from a value the fields that its Go type lacks, and returns the paths of those that held something.
+func DropUnknown(value any, t reflect.Type) []string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	var dropped []string
+	if items, isList := value.([]any); isList && t.Kind() == reflect.Slice {
+		for _, item := range items {
+			dropped = append(dropped, DropUnknown(item, t.Elem())...)
+		}
+	}
+	fields, isMap := value.(map[string]any)
+	if !isMap || t.Kind() != reflect.Struct || reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+		return dropped
+	}
+	known := fieldTypes(t)
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if inner, ok := known[key]; ok {
+			for _, path := range DropUnknown(fields[key], inner) {
+				dropped = append(dropped, key+"."+path)
+			}
+			continue
+		}
+		if text, _ := json.Marshal(fields[key]); !slices.Contains([]string{"null", "{}", "[]", `""`}, string(text)) {
+			dropped = append(dropped, printable(key))
+		}
+		delete(fields, key)
+	}
+	return dropped
+}
+
 func unmarshal(value, into any) error {
 	data, err := json.Marshal(value)
 	if err != nil {

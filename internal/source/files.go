@@ -16,12 +16,13 @@ const (
 	stdinPath = "-"
 	stdinName = "<stdin>"
 
-	kustomizeFix = "Render it first: kubectl kustomize FOLDER | sluice deploy APP -f -"
-	helmFix      = "Render it first: helm template NAME FOLDER | sluice deploy APP -f -"
-	templateFix  = "Render it first: oc process --local -f FILE | sluice deploy APP -f -"
+	kustomizeFix = "Name its folder with -k, or by itself with -f."
+	helmFix      = "Name its folder with --chart, or by itself with -f."
 )
 
 var (
+	manifestExtensions = []string{".yaml", ".yml", ".json"}
+
 	kustomization = fault{cause: "this is a kustomization, not plain manifests", fix: kustomizeFix}
 	// rendererFiles mark a folder whose other files are not to be applied as they are.
 	rendererFiles = map[string]fault{
@@ -114,7 +115,7 @@ func (f *finder) addFolder(folder string) {
 		switch {
 		case err == nil && info.IsDir():
 			f.addFolder(path)
-		case !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+		case !slices.Contains(manifestExtensions, strings.ToLower(filepath.Ext(path))):
 		case err != nil:
 			f.reportUnreadable(path, err)
 		case !info.Mode().IsRegular():
@@ -168,14 +169,22 @@ func (r *reader) readStdin(stdin io.Reader) {
 }
 
 func (r *reader) readStream(path string, stream io.Reader) {
+	if data := r.readAll(path, stream); data != nil {
+		r.readData(printable(path), data)
+	}
+}
+
+// readAll returns nil if it has reported a problem.
+func (r *reader) readAll(path string, stream io.Reader) []byte {
 	data, err := io.ReadAll(io.LimitReader(stream, MaxInputBytes-r.bytes+1))
 	if err != nil {
 		r.reportUnreadable(path, err)
-		return
+		return nil
 	}
-	if r.spendBytes(wholeFile(path), int64(len(data))) {
-		r.readData(printable(path), data)
+	if !r.spendBytes(wholeFile(path), int64(len(data))) {
+		return nil
 	}
+	return data
 }
 
 func (r *reader) reportUnreadable(path string, err error) {

@@ -15,7 +15,10 @@ import (
 // reader gathers the objects and problems of one input, and holds it to the limits.
 type reader struct {
 	// saved is set for objects that come from a cluster instead of going to one.
-	saved    bool
+	saved bool
+	// rendered is set for what a program has printed, and settings for maps that are no objects.
+	rendered, settings bool
+
 	objects  []bundle.Object
 	problems problem.List
 
@@ -60,6 +63,19 @@ func (r *reader) result(paths []string) ([]bundle.Object, problem.List) {
 	return r.objects, r.problems
 }
 
+// unplaced returns what was read without its lines, which are those of an output that the user has not seen.
+func (r *reader) unplaced() ([]bundle.Object, problem.List) {
+	for i := range r.objects {
+		r.objects[i].Origin.Line, r.objects[i].Locate = 0, nil
+	}
+	for i, p := range r.problems {
+		if r.problems[i].Line = 0; p.Line > 0 {
+			r.problems[i].Cause = fmt.Sprintf("line %d of a document that it renders: %s", p.Line, p.Cause)
+		}
+	}
+	return r.objects, r.problems
+}
+
 func (r *reader) readData(file string, data []byte) {
 	text, flaw := decodeText(data)
 	if flaw != nil {
@@ -100,12 +116,18 @@ func (r *reader) readDocument(doc *document) {
 	doc.tree.Store(root)
 	defer doc.tree.Store(nil)
 
-	c := converter{tolerateDuplicates: r.saved, literalKeys: isApplication(root)}
+	c := converter{tolerateDuplicates: r.saved || r.rendered || r.settings, literalKeys: isApplication(root)}
 	value := c.value(root)
 	for _, flaw := range c.faults {
 		r.report(doc.origin(flaw.line), "", flaw.cause, flaw.fix)
 	}
 	if c.lostValues {
+		return
+	}
+	if r.settings {
+		if _, isMap := value.(map[string]any); !isMap && value != nil {
+			r.report(doc.origin(1), "", "expected a map but found "+describe(value), "Write each entry as key: value, with a space after the colon.")
+		}
 		return
 	}
 	// Duplicate keys spoil the objects, but leave enough to look for their other problems.

@@ -105,7 +105,7 @@ func (s *Store) SaveApplicationStatus(ctx context.Context, app *v1alpha1.Applica
 func (s *Store) Forget(ctx context.Context, r Records, limit int) error {
 	pins := slices.Concat(r.Application.Spec.Traffic.Pins, r.Runs.PinsInForce(r.History))
 	expired, expiredRuns := r.History.Expired(limit, pins...), r.Runs.Expired(limit, r.History)
-	needed := map[v1alpha1.Digest]bool{r.Application.Spec.Source.Upload: true}
+	needed := map[v1alpha1.Digest]bool{r.Application.Spec.Source.Upload: true, r.History.Adopted(): true}
 	for _, digest := range r.Inventory() {
 		needed[digest] = true
 	}

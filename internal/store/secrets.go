@@ -182,3 +182,18 @@ func (s *Store) deleteSecret(ctx context.Context, secret metav1.PartialObjectMet
 	}
 	return nil
 }
+
+// Purge deletes the content of all applications. With their CRD gone, the garbage collector may never learn that their owners are.
+func Purge(ctx context.Context, c *kube.Connection) error {
+	secrets := c.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets"))
+	list, err := secrets.List(ctx, metav1.ListOptions{LabelSelector: storeLabel, FieldSelector: "type=" + string(secretType)})
+	if err != nil {
+		return fmt.Errorf("listing stored bundles: %w", err)
+	}
+	for _, secret := range list.Items {
+		if err := secrets.Namespace(secret.Namespace).Delete(ctx, secret.Name, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("deleting secret %s: %w", secret.Name, err)
+		}
+	}
+	return nil
+}

@@ -29,6 +29,7 @@ type Store struct {
 	// Content never changes under its digest, so these are never stale.
 	bundles  map[v1alpha1.Digest]bundle.Bundle
 	programs map[v1alpha1.Digest]program.Program
+	uploads  map[v1alpha1.Digest]bundle.Upload
 }
 
 // New returns the store of one application. It sends no request.
@@ -48,6 +49,7 @@ func New(session *kube.Session, key types.NamespacedName) *Store {
 		signals:  kube.NewWatch(session, kube.Query{Resource: signals, Namespace: key.Namespace}, kube.Typed[v1alpha1.Signal]),
 		bundles:  map[v1alpha1.Digest]bundle.Bundle{},
 		programs: map[v1alpha1.Digest]program.Program{},
+		uploads:  map[v1alpha1.Digest]bundle.Upload{},
 	}
 }
 
@@ -58,7 +60,7 @@ func (s *Store) Remember(b bundle.Bundle) v1alpha1.Digest {
 	return digest
 }
 
-// PutBundle stores a bundle. Owner is nil if the Application does not exist yet; storing it again sets the owner.
+// PutBundle stores a bundle.
 func (s *Store) PutBundle(ctx context.Context, b bundle.Bundle, owner *v1alpha1.Application) error {
 	return s.put(ctx, s.Remember(b), b.MarshalJSON, owner)
 }
@@ -66,6 +68,28 @@ func (s *Store) PutBundle(ctx context.Context, b bundle.Bundle, owner *v1alpha1.
 // Bundle returns a stored bundle.
 func (s *Store) Bundle(ctx context.Context, digest v1alpha1.Digest) (bundle.Bundle, error) {
 	return load(ctx, s, s.bundles, digest, func(b bundle.Bundle, _ []byte) (v1alpha1.Digest, error) { return b.Digest(), nil })
+}
+
+// RememberUpload makes an upload known without storing it, and returns its digest.
+func (s *Store) RememberUpload(u bundle.Upload) v1alpha1.Digest {
+	u.Version = bundle.UploadVersion
+	digest := u.Digest()
+	s.uploads[digest] = u
+	return digest
+}
+
+// PutUpload stores an upload that is known. Owner is nil if the Application does not exist yet; storing it again sets the owner.
+func (s *Store) PutUpload(ctx context.Context, digest v1alpha1.Digest, owner *v1alpha1.Application) error {
+	u, err := s.Upload(ctx, digest)
+	if err != nil {
+		return err
+	}
+	return s.put(ctx, digest, func() ([]byte, error) { return json.Marshal(u) }, owner)
+}
+
+// Upload returns a stored upload.
+func (s *Store) Upload(ctx context.Context, digest v1alpha1.Digest) (bundle.Upload, error) {
+	return load(ctx, s, s.uploads, digest, func(u bundle.Upload, _ []byte) (v1alpha1.Digest, error) { return u.Digest(), u.Readable() })
 }
 
 // PutProgram stores a program, and returns its digest.

@@ -19,13 +19,16 @@ const maxListed = 10
 func (p Printer) Outcome(app report.Application, work *report.Release, command Command) {
 	name := app.Application
 	switch {
+	case app.Ejected:
+		p.Success(name + " is ejected: it runs on, and kubectl can manage it.")
+		return
 	case app.Deleted:
 		p.Success(name + " is deleted.")
 		if work != nil && slices.ContainsFunc(work.Removed, func(o report.Object) bool { return o.Kind == bundle.StatefulSet.Kind }) {
 			p.Note("  Claims that its StatefulSets made stay, unless their retention policy deletes them: `kubectl get pvc -n " + app.Namespace + "`.")
 		}
 	case work != nil && work.Phase == v1alpha1.PhaseWaiting:
-		p.Note(fmt.Sprintf("%s of %s is waiting: %s.", capital(work.Title()), name, work.Message))
+		p.Note(fmt.Sprintf("%s of %s is waiting: %s.", Capital(work.Title()), name, work.Message))
 		p.splits(work.Traffic, app.Namespace)
 		p.waysOn(*work, command)
 		return
@@ -35,10 +38,10 @@ func (p Printer) Outcome(app report.Application, work *report.Release, command C
 	case work.Number == 0:
 		p.Success(fmt.Sprintf("%s is unchanged: release %d is ready.", name, app.Current))
 	case work.IsRun() && work.Phase != v1alpha1.PhaseComplete:
-		p.Success(fmt.Sprintf("%s of %s is stopped.", capital(work.Title()), name))
+		p.Success(fmt.Sprintf("%s of %s is stopped.", Capital(work.Title()), name))
 		return
 	case work.Phase == v1alpha1.PhaseRolledBack:
-		p.Success(fmt.Sprintf("Release %d of %s is undone: release %d is running again.", work.Number, name, work.Baseline))
+		p.Success(fmt.Sprintf("Release %d of %s is undone: %s.", work.Number, name, Restored(work.Baseline)))
 		return
 	case work.Phase == v1alpha1.PhaseFailed && work.Baseline != 0:
 		p.Success(fmt.Sprintf("Release %d of %s is stopped, and left in place as onFailure: Hold asks. `%s` goes back.", work.Number, name, command("rollback")))
@@ -49,11 +52,25 @@ func (p Printer) Outcome(app report.Application, work *report.Release, command C
 	case work.RollbackTo != 0:
 		p.Success(fmt.Sprintf("%s is back at release %d, as release %d (%s).", name, work.RollbackTo, work.Number, took(work.StartedAt, work.FinishedAt)))
 	default:
-		p.Success(fmt.Sprintf("%s of %s is complete (%s).", capital(work.Title()), name, took(work.StartedAt, work.FinishedAt)))
+		p.Success(fmt.Sprintf("%s of %s is complete (%s).", Capital(work.Title()), name, took(work.StartedAt, work.FinishedAt)))
 	}
 	if work != nil {
 		p.caveats(*work, app.Namespace)
 	}
+	if app.Notes != "" {
+		p.print("")
+		for line := range strings.Lines(app.Notes) {
+			p.Note(strings.TrimRight(line, " \r\n"))
+		}
+	}
+}
+
+// Restored says what runs after an undo. With no baseline, it is what was adopted.
+func Restored(baseline int32) string {
+	if baseline == 0 {
+		return "what it adopted is running as before"
+	}
+	return fmt.Sprintf("release %d is running again", baseline)
 }
 
 // Awaited says that a wait is over.
@@ -168,4 +185,5 @@ func (p Printer) Status(app report.Application, command Command) {
 	}
 }
 
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+// Capital makes a sentence begin.
+func Capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

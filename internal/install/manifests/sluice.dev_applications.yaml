@@ -64,6 +64,10 @@ spec:
           spec:
             description: ApplicationSpec says what to release, and how.
             properties:
+              adopt:
+                description: Adopt takes over objects that exist and are no other
+                  Application's, such as those of Helm or kubectl.
+                type: boolean
               dependsOn:
                 additionalProperties:
                   items:
@@ -2495,26 +2499,134 @@ spec:
               source:
                 description: Source is where the application's objects come from.
                 properties:
+                  chart:
+                    description: Chart is a Helm chart in a repository or registry.
+                    properties:
+                      name:
+                        minLength: 1
+                        type: string
+                      plainHTTP:
+                        description: PlainHTTP reaches an OCI registry without TLS.
+                        type: boolean
+                      repo:
+                        description: Repo is the URL of an HTTP repository, or of
+                          a folder of an OCI registry, as in oci://HOST/charts.
+                        minLength: 1
+                        type: string
+                      secretRef:
+                        description: SecretRef names a Secret with username and password,
+                          or .dockerconfigjson; and, for TLS, ca.crt, tls.crt and
+                          tls.key.
+                        properties:
+                          name:
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      version:
+                        description: Version is a version or a range, such as 1.4.x.
+                          The default is the newest that is no pre-release.
+                        type: string
+                    required:
+                    - name
+                    - repo
+                    type: object
+                  images:
+                    additionalProperties:
+                      type: string
+                    description: Images replaces images. A key is an image's name
+                      without its tag, or a container's name.
+                    type: object
                   inline:
-                    description: Inline holds manifests as text.
+                    description: Inline holds manifests or a Template as text.
                     type: string
+                  parameters:
+                    additionalProperties:
+                      type: string
+                    description: Parameters are those of an OpenShift Template.
+                    type: object
                   path:
-                    description: Path is a file or folder of manifests, relative to
-                      the file that holds this Application.
+                    description: Path is a file, folder, kustomization, chart or Template,
+                      relative to the file that holds this Application.
                     type: string
+                  resolveImages:
+                    description: ResolveImages pins each image's tag to its digest
+                      when a Release is made.
+                    type: boolean
                   upload:
-                    description: Upload names the manifests that sluice deploy stored
-                      in Secrets.
+                    description: Upload names the files, values and parameters that
+                      sluice deploy stored in Secrets.
                     maxLength: 63
                     pattern: ^v[0-9]+-[0-9a-f]+$
                     type: string
+                  values:
+                    description: Values win over valuesFrom and valuesFiles.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  valuesFiles:
+                    description: ValuesFiles are files of values, relative to the
+                      file that holds this Application. Later ones win.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  valuesFrom:
+                    description: ValuesFrom holds a chart's values in the cluster.
+                      Later entries win, and all other values win over these.
+                    items:
+                      description: ValuesSource is a file of values in a Secret or
+                        a ConfigMap of the Application's namespace.
+                      properties:
+                        configMapKeyRef:
+                          description: KeyRef names one key of a Secret or ConfigMap.
+                          properties:
+                            key:
+                              description: Key is values.yaml unless set.
+                              type: string
+                            name:
+                              minLength: 1
+                              type: string
+                            optional:
+                              description: Optional lets the object or the key be
+                                missing.
+                              type: boolean
+                          required:
+                          - name
+                          type: object
+                        secretKeyRef:
+                          description: KeyRef names one key of a Secret or ConfigMap.
+                          properties:
+                            key:
+                              description: Key is values.yaml unless set.
+                              type: string
+                            name:
+                              minLength: 1
+                              type: string
+                            optional:
+                              description: Optional lets the object or the key be
+                                missing.
+                              type: boolean
+                          required:
+                          - name
+                          type: object
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of secretKeyRef and configMapKeyRef
+                        rule: has(self.secretKeyRef) != has(self.configMapKeyRef)
+                    maxItems: 50
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
                 x-kubernetes-validations:
-                - message: 'only sluice deploy can read a path: run it on this file,
-                    or use inline'
-                  rule: '!has(self.path)'
-                - message: set exactly one of inline and upload
-                  rule: has(self.path) || has(self.inline) != has(self.upload)
+                - message: 'only sluice deploy can read path and valuesFiles: run
+                    it on this file, or use what `sluice render --application` prints'
+                  rule: '!has(self.path) && !has(self.valuesFiles)'
+                - message: set one of inline, chart and upload
+                  rule: has(self.path) || has(self.inline) || has(self.upload) ||
+                    has(self.chart)
+                - message: set only one of inline and upload
+                  rule: '!has(self.inline) || !has(self.upload)'
               steps:
                 description: Steps are the course of a release. With no apply among
                   them, everything is applied first.
@@ -3034,6 +3146,10 @@ spec:
                 description: Handled echoes the request annotations, once their Release
                   exists.
                 properties:
+                  redeploy:
+                    type: string
+                  restart:
+                    type: string
                   retry:
                     type: string
                   rollback:

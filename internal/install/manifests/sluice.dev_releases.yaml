@@ -67,6 +67,15 @@ spec:
               abort:
                 description: Abort undoes the release, if it is still under way.
                 type: boolean
+              adopted:
+                description: Adopted names the objects that it takes over, as they
+                  were found. They are part of its baseline.
+                maxLength: 63
+                pattern: ^v[0-9]+-[0-9a-f]+$
+                type: string
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
               application:
                 maxLength: 53
                 type: string
@@ -95,6 +104,31 @@ spec:
                 maxLength: 63
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
+              chart:
+                description: Chart is the digest of the chart that was fetched for
+                  it, if one was.
+                maxLength: 63
+                pattern: ^v[0-9]+-[0-9a-f]+$
+                type: string
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
+              content:
+                description: Content is the digest of those objects less their restart
+                  tokens, if that differs.
+                maxLength: 63
+                pattern: ^v[0-9]+-[0-9a-f]+$
+                type: string
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
+              deleteHooks:
+                description: DeleteHooks says that the bundle has hooks for the application's
+                  deletion.
+                type: boolean
                 x-kubernetes-validations:
                 - message: only targetStep and abort may change
                   rule: self == oldSelf
@@ -212,6 +246,8 @@ spec:
                 - Changed
                 - Retry
                 - Rollback
+                - Restart
+                - Redeploy
                 type: string
                 x-kubernetes-validations:
                 - message: only targetStep and abort may change
@@ -227,12 +263,46 @@ spec:
                 description: Requests are the Application's requests at the time;
                   this release answers them.
                 properties:
+                  redeploy:
+                    type: string
+                  restart:
+                    type: string
                   retry:
                     type: string
                   rollback:
                     type: string
                   until:
                     type: string
+                type: object
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
+              restart:
+                description: Restart is set when the bundle is that of the current
+                  release, with new pods.
+                properties:
+                  of:
+                    description: Of is the release whose bundle is used.
+                    format: int32
+                    type: integer
+                  overrides:
+                    description: Overrides is the Application's input at the time.
+                      It is not released again unasked.
+                    maxLength: 63
+                    pattern: ^v[0-9]+-[0-9a-f]+$
+                    type: string
+                  workloads:
+                    description: Workloads are those that are restarted. Empty is
+                      all.
+                    items:
+                      maxLength: 512
+                      type: string
+                    maxItems: 100
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - of
+                - overrides
                 type: object
                 x-kubernetes-validations:
                 - message: only targetStep and abort may change
@@ -296,6 +366,11 @@ spec:
                 && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps)
                 == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) &&
                 has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)
+            - message: only targetStep and abort may change
+              rule: has(self.restart) == has(oldSelf.restart) && has(self.content)
+                == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) &&
+                has(self.adopted) == has(oldSelf.adopted) && has(self.deleteHooks)
+                == has(oldSelf.deleteHooks)
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
             - message: targetStep must be one of spec.steps, or empty
@@ -449,8 +524,8 @@ spec:
                   description: StepStatus is the state of one task of the program.
                   properties:
                     action:
-                      description: 'Action is the kind of task: Converge, Job, HTTP,
-                        Gate, Wait, Check or Watch.'
+                      description: 'Action is the kind of task: Converge, Prepare,
+                        Job, HTTP, Gate, Wait, Check or Watch.'
                       type: string
                     attempts:
                       format: int32

@@ -361,8 +361,8 @@ spec:
                   description: StepStatus is the state of one task of the program.
                   properties:
                     action:
-                      description: 'Action is the kind of task: Converge, Job, HTTP,
-                        Gate, Wait, Check or Watch.'
+                      description: 'Action is the kind of task: Converge, Prepare,
+                        Job, HTTP, Gate, Wait, Check or Watch.'
                       type: string
                     attempts:
                       format: int32

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/install"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/scaffold"
+)
+
+func newInit(env *environment) *cobra.Command {
+	var schema bool
+	cmd := &cobra.Command{
+		Use:   "init [APP]",
+		Short: "Write a commented sluice.yaml for what is in this folder",
+		Long: `Init looks in this folder and below for a chart, a kustomization, a Template or manifests, and
+writes a sluice.yaml that names it. It needs no cluster, and overwrites nothing.`,
+		Example: `  sluice init                    # named after the folder
+  sluice init shop
+  sluice init --schema > sluice.schema.json`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if !schema {
+				return runInit(cmd.Context(), env, append(args, "")[0])
+			}
+			data, err := install.Schema()
+			if err == nil {
+				_, err = env.Out.Write(data)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&schema, "schema", false, "Print the JSON Schema of sluice.yaml, for editors, and write nothing")
+	return cmd
+}
+
+func runInit(ctx context.Context, env *environment, name string) error {
+	if problems := checkName(name, problem.Origin{}); name != "" && len(problems) > 0 {
+		return problems
+	}
+	refuse := func(cause, fix string) error {
+		return problem.List{{Origin: problem.Origin{File: applicationFile}, Cause: cause, Fix: fix}}
+	}
+	if _, err := os.Lstat(applicationFile); !errors.Is(err, fs.ErrNotExist) {
+		return refuse("it already exists", "Edit it, or move it away first.")
+	}
+	draft, err := scaffold.Look(ctx, ".", name)
+	if err != nil {
+		return err
+	}
+	text, err := draft.File()
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(applicationFile, text, 0o644); err != nil {
+		return refuse("it cannot be written: "+rootCause(err).Error(), "Check this folder's permissions.")
+	}
+	return show(env, draft, func(p view.Printer) {
+		p.Success("Wrote " + applicationFile + " for " + draft.Name + ", from " + draft.Kind + " in " + draft.Path + ". Next: `sluice diff`, then `sluice deploy`.")
+		for _, need := range draft.Needs {
+			p.Warning(need)
+		}
+	})
+}

@@ -1,0 +1,124 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/internal/workload/field"
+)
+
+// maxRemains bounds what a chart that names its hooks at random can make a bundle remember.
+const maxRemains = 500
+
+var (
+	restartPath = []string{"spec", "template", "metadata", "annotations", v1alpha1.RestartAnnotation}
+	adoptedPath = []string{"metadata", "annotations", v1alpha1.AdoptedConfigurationAnnotation}
+)
+
+func rolls(object bundle.Object) bool { return slices.Contains(rolling, object.Ref().GroupKind()) }
+
+// stamped returns the bundle with a value at a path of each workload. An empty one removes it.
+func stamped(b bundle.Bundle, path []string, valueFor func(bundle.Object) string) bundle.Bundle {
+	objects := slices.Clone(b.Objects)
+	for i, object := range objects {
+		if !rolls(object) {
+			continue
+		}
+		old, _, _ := unstructured.NestedString(object.Object, path...)
+		value := valueFor(object)
+		if value == old {
+			continue
+		}
+		objects[i].Unstructured = object.DeepCopy()
+		if set(objects[i], value, path...); value != "" {
+			continue
+		}
+		unstructured.RemoveNestedField(objects[i].Object, path...)
+		if parent := path[:len(path)-1]; len(field.Get[map[string]any](objects[i].Object, strings.Join(parent, "."))) == 0 {
+			unstructured.RemoveNestedField(objects[i].Object, parent...)
+		}
+	}
+	return b.With(objects)
+}
+
+// Inherit gives a bundle what must outlast a release: the marks that keep the running pods
+// from being replaced, generated passwords, and the names of what hooks have left behind.
+func Inherit(b, running bundle.Bundle) bundle.Bundle {
+	for _, path := range [][]string{restartPath, adoptedPath} {
+		b = stamped(b, path, func(object bundle.Object) string {
+			if before, existed := running.Get(object.Ref()); existed {
+				if value, has, _ := unstructured.NestedString(before.Object, path...); has {
+					return value
+				}
+			}
+			own, _, _ := unstructured.NestedString(object.Object, path...)
+			return own
+		})
+	}
+	generated := map[string]string{}
+	for _, values := range []map[string]string{running.Generated, b.Generated} {
+		for name, value := range values {
+			generated[name], b.Generated = value, generated
+		}
+	}
+	b.Remains = slices.Clone(running.Remains)
+	for _, hook := range b.Hooks {
+		if ref := workload.HookRef(hook); !slices.Contains(b.Remains, ref) {
+			b.Remains = append(b.Remains, ref)
+		}
+	}
+	b.Remains = b.Remains[max(0, len(b.Remains)-maxRemains):]
+	return b
+}
+
+// Restart gives workloads a new token, which replaces their pods. With no names it is all of them.
+func Restart(b bundle.Bundle, request string, names []string) (bundle.Bundle, []string, problem.List) {
+	var all, warnings []string
+	for _, object := range b.Objects {
+		if rolls(object) {
+			all = append(all, object.Ref().String())
+		}
+	}
+	var problems problem.List
+	for _, name := range names {
+		if !slices.ContainsFunc(b.Objects, func(o bundle.Object) bool { return rolls(o) && goesBy(o, name) }) {
+			problems = append(problems, problem.Problem{
+				Cause: "the application has no Deployment, StatefulSet or DaemonSet called " + name + didYouMean(name, all),
+				Fix:   fmt.Sprintf("Name some of %v, or none for all.", all),
+			})
+		}
+	}
+	// The request is any text, and a digest is safe in an annotation.
+	token := bundle.Short(bundle.Sum(request), 12)
+	return stamped(b, restartPath, func(object bundle.Object) string {
+		if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return goesBy(object, name) }) {
+			own, _, _ := unstructured.NestedString(object.Object, restartPath...)
+			return own
+		}
+		if field.Get[string](object.Object, "spec.updateStrategy.type") == "OnDelete" {
+			warnings = append(warnings, object.Ref().String()+" has the strategy OnDelete, so its pods stay until you delete them")
+		}
+		return token
+	}), warnings, problems
+}
+
+func goesBy(object bundle.Object, text string) bool {
+	name, err := bundle.ParseName(text)
+	return text == object.GetName() || (err == nil && name.Matches(object.Ref()))
+}
+
+// Content returns the digest of a bundle's objects, less the marks that Inherit passes on.
+func Content(b bundle.Bundle) v1alpha1.Digest {
+	b.Extras = bundle.Extras{}
+	for _, path := range [][]string{restartPath, adoptedPath} {
+		b = stamped(b, path, func(bundle.Object) string { return "" })
+	}
+	return b.Digest()
+}

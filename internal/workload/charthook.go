@@ -1,0 +1,65 @@
+package workload
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/workload/field"
+)
+
+// RunsOnce reports whether Helm waits for a hook of this kind to end.
+func RunsOnce(hook bundle.Object) bool {
+	return kindOf(hook) == bundle.Job || kindOf(hook) == bundle.Pod
+}
+
+// HookRef returns the identity that a Helm hook has in the cluster, where a Pod runs as a Job.
+func HookRef(hook bundle.Object) bundle.Ref {
+	ref := hook.Ref()
+	if ref.GroupKind() == bundle.Pod {
+		const longestJobName = 63
+		if ref.Group, ref.Kind = bundle.Job.Group, bundle.Job.Kind; len(ref.Name) > longestJobName {
+			ref.Name = bundle.Suffixed(ref.Name, "pod")
+		}
+	}
+	return ref
+}
+
+// HookJob returns the Job that runs a Helm hook. Its pod stays out of the Services.
+func HookJob(hook bundle.Object, services []bundle.Object) bundle.Object {
+	job := hook.Renamed(HookRef(hook).Name)
+	set := func(value any, path string) {
+		// This fails only where a parent is no map, which the API server reports better than we could.
+		_ = unstructured.SetNestedField(job.Object, value, strings.Split(path, ".")...)
+	}
+	if kindOf(hook) == bundle.Pod {
+		job.SetAPIVersion("batch/v1")
+		job.SetKind(bundle.Job.Kind)
+		job.Object["spec"] = map[string]any{"template": map[string]any{}}
+		for _, path := range []string{"spec", "metadata.labels", "metadata.annotations"} {
+			if value := field.Get[map[string]any](hook.Object, path); value != nil {
+				set(value, "spec.template."+path)
+			}
+		}
+		if field.Get[string](hook.Object, "spec.restartPolicy") != "OnFailure" {
+			set("Never", "spec.template.spec.restartPolicy")
+			set(int64(0), "spec.backoffLimit")
+		}
+	}
+	if slices.ContainsFunc(services, func(service bundle.Object) bool { return Selects(service, job) }) {
+		set([]any{map[string]any{"conditionType": string(neverReady)}}, "spec.template.spec.readinessGates")
+	}
+	annotations := field.Labels(job.Object, "metadata.annotations")
+	annotations[v1alpha1.HookAnnotation] = field.Get[string](job.Object, "spec.template.spec.containers.name")
+	job.SetAnnotations(annotations)
+	return job
+}
+
+// HasOneChance reports whether the end of a Job's first container to run is the end of its work.
+func HasOneChance(job bundle.Object) bool {
+	return slices.Equal(field.All[int64](job.Object, "spec.backoffLimit"), []int64{0}) && field.Get[int64](job.Object, "spec.completions") <= 1 &&
+		field.Get[int64](job.Object, "spec.parallelism") <= 1 && len(field.All[map[string]any](job.Object, "spec.template.spec.containers")) == 1
+}
