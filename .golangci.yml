@@ -41,17 +41,23 @@ linters:
             - {pkg: crypto/rand, desc: a pure package gives the same answer each time}
             - {pkg: k8s.io/client-go, desc: a pure package does no I/O}
         cli:
-          files: ["**/{install,ops,engine,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          files: ["**/{scaffold,install,ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/internal/cli, desc: imports point down}]
+        scaffold:
+          files: ["**/{install,ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/scaffold, desc: imports point down}]
         install:
-          files: ["**/{ops,engine,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          files: ["**/{ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/internal/install, desc: imports point down}]
         ops:
-          files: ["**/{engine,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          files: ["**/{engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/internal/ops, desc: imports point down}]
         engine:
-          files: ["**/{source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          files: ["**/{render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/internal/engine, desc: imports point down}]
+        render:
+          files: ["**/{source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/render, desc: imports point down}]
         source:
           files: ["**/{store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/internal/source, desc: imports point down}]

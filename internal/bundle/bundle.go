@@ -44,7 +44,7 @@ func (o Object) Problem(field, cause, fix string) problem.Problem {
 type Bundle struct {
 	Objects []Object
 	Extras
-	index   map[Ref]int
+	index map[Ref]int
 }
 
 // New makes a bundle. Of objects that are given twice it keeps the first and

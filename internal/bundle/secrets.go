@@ -45,8 +45,8 @@ type Mask struct {
 }
 
 // NewMask returns a mask for the Secrets among the objects. A value that is
-// part of an object's name, as a database's user name often is, is no secret,
-// and hiding it would garble every message about that object.
+// part of an object's name or of a Secret's key, as a user name often is, is
+// no secret, and hiding it would garble every message about that object.
 func NewMask(objects []Object) Mask {
 	var names strings.Builder
 	for _, object := range objects {
@@ -57,7 +57,8 @@ func NewMask(objects []Object) Mask {
 		if object.Ref().GroupKind() != Secret {
 			continue
 		}
-		for _, encoded := range SecretData(object.Unstructured) {
+		for key, encoded := range SecretData(object.Unstructured) {
+			names.WriteString(key + "\n")
 			values = append(values, spellings(encoded)...)
 		}
 	}

@@ -45,4 +45,3 @@ func (o *deleteOptions) run(ctx context.Context, env *environment, name string) 
 		return ops.Delete(ctx, e, o.noHooks)
 	})
 }
-

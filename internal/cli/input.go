@@ -62,7 +62,7 @@ func (o *inputOptions) read(ctx context.Context, env *environment, args []string
 	if hasFile {
 		in.decode(file)
 	}
-	overridden := in.HasSource() || o.chart != ""
+	overridden := len(in.Upload.Objects)+len(in.Upload.Chart.Files) > 0 || o.chart+o.kustomization != ""
 	stored, err := o.stored(ctx, env, &in)
 	switch {
 	case err != nil:

@@ -195,4 +195,3 @@ func (c *Cluster) get(ctx context.Context, p place) (*unstructured.Unstructured,
 func labelled(live *unstructured.Unstructured) bool {
 	return live.GetLabels()[v1alpha1.ApplicationLabel] != ""
 }
-

@@ -109,24 +109,26 @@ func fieldsOfItem(item any, fields *fieldpath.Set) (part any, owned bool) {
 		if element.Key == nil {
 			return element.Value != nil && value.Equals(*element.Value, value.NewValueInterface(item))
 		}
-		return !slices.ContainsFunc(*element.Key, func(key value.Field) bool { return !value.Equals(key.Value, value.NewValueInterface(entries[key.Name])) })
+		return !slices.ContainsFunc(*element.Key, func(key value.Field) bool {
+			return !value.Equals(key.Value, value.NewValueInterface(entries[key.Name]))
+		})
 	}
-	for element := range fields.Children.All() {
-		if inner, _ := fields.Children.Get(element); names(element) {
-			part = project(item, inner)
-			// A manager may have set one field of an item, and not the key by which it is known.
-			if projected, ok := part.(map[string]any); ok && element.Key != nil {
-				for _, key := range *element.Key {
-					projected[key.Name] = entries[key.Name]
-				}
-			}
-			return part, true
+	// The iterators of these sets cannot be left early.
+	elements := slices.Concat(slices.Collect(fields.Children.All()), slices.Collect(fields.Members.All()))
+	at := slices.IndexFunc(elements, names)
+	if at < 0 {
+		return nil, false
+	}
+	inner, hasFields := fields.Children.Get(elements[at])
+	if !hasFields {
+		return item, true
+	}
+	part = project(item, inner)
+	// A manager may have set one field of an item, and not the key by which it is known.
+	if projected, ok := part.(map[string]any); ok && elements[at].Key != nil {
+		for _, key := range *elements[at].Key {
+			projected[key.Name] = entries[key.Name]
 		}
 	}
-	for element := range fields.Members.All() {
-		if names(element) {
-			return item, true
-		}
-	}
-	return nil, false
+	return part, true
 }

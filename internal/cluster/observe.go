@@ -185,4 +185,3 @@ func jobState(want bundle.Object, live *unstructured.Unstructured, rules Rules) 
 	}
 	return job
 }
-

@@ -30,7 +30,7 @@ type Proposal struct {
 	Unwanted []bundle.Ref
 	// Adopted holds the objects that will be the application's before anything else is done.
 	Adopted bundle.Bundle
-	Mask     bundle.Mask
+	Mask    bundle.Mask
 	// NewHome says that the application's namespace will be created first.
 	NewHome bool
 }

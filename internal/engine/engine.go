@@ -133,4 +133,3 @@ func (e *Engine) bundles(ctx context.Context, digests []v1alpha1.Digest) (found 
 	}
 	return found, lost, nil
 }
-

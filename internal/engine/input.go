@@ -85,7 +85,7 @@ func (e *Engine) carryOver(ctx context.Context, p Proposal, newest bundle.Bundle
 		in.Facts.Reason = v1alpha1.ReasonChanged
 	}
 	if cached := image.Cached(in.Bundle.Objects); p.Due.Reason == v1alpha1.ReasonRedeploy && len(cached) > 0 {
-		d.Warnings = append(d.Warnings, "a node that has "+strings.Join(cached, ", ")+" does not pull again, even if the tag was pushed anew; --resolve-images pins tags to their digests")
+		d.Warnings = append(d.Warnings, "a node may serve "+strings.Join(cached, ", ")+" from its cache, even if the tag was pushed again; --resolve-images pins tags to their digests")
 	}
 	return nil
 }

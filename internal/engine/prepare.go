@@ -195,4 +195,3 @@ func inventoryOf(bundles []bundle.Bundle) []v1alpha1.Digest {
 	slices.Reverse(digests)
 	return digests
 }
-

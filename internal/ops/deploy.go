@@ -28,7 +28,7 @@ type Preview struct {
 	records store.Records
 	app     *v1alpha1.Application
 	// chart is the digest of the chart that was fetched.
-	chart v1alpha1.Digest
+	chart   v1alpha1.Digest
 	newHome bool
 	until   string
 }

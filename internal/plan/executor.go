@@ -19,7 +19,7 @@ type executor struct {
 
 var executors = map[program.Op]executor{
 	program.Converge: {advance: reach},
-	program.Prepare: {advance: converge},
+	program.Prepare:  {advance: converge},
 	program.Job:      {advance: job, noun: "step", windsDown: true},
 	program.HTTP:     {advance: call, noun: "step", windsDown: true},
 	program.Gate:     {advance: gate, noun: "gate"},

@@ -169,7 +169,8 @@ func (c *compiler) undo() {
 		c.tasks[i].Follows, failureHooks = slices.Concat(c.tasks[i].Follows, hooks), append(failureHooks, c.tasks[i].ID)
 	}
 	if c.Baseline != nil {
-		cleanUp := c.tidy(cleanUpTask, restore.Target, c.Baseline.Applied)
+		// What is back as Helm left it must be Helm's to manage.
+		cleanUp := c.tidy(cleanUpTask, restore.Target, bundle.Union(c.Adoption.Records, c.Baseline.Applied))
 		cleanUp.Restores, cleanUp.Follows, c.last = true, failureHooks, []string{restore.ID}
 		c.addPlaced(cleanUp)
 	}

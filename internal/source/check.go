@@ -21,7 +21,7 @@ import (
 var (
 	dataKey = regexp.MustCompile(`^[-._a-zA-Z0-9]+$`)
 
-	rendererKinds     = map[schema.GroupKind]fault{
+	rendererKinds = map[schema.GroupKind]fault{
 		{Group: "kustomize.config.k8s.io", Kind: "Kustomization"}: kustomization,
 		{Group: "kustomize.config.k8s.io", Kind: "Component"}:     kustomization,
 		{Kind: "Kustomization"}:                                   kustomization,

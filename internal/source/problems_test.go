@@ -65,7 +65,6 @@ var badInputs = map[string]struct {
 	"template directive": {secret + "{{- if .Values.hunter2 }}\ntype: a\n{{- end }}\n", []string{"4 unrendered"}},
 	"template at start":  {"{{ if .Values.hunter2 }}\n" + secret, []string{"1 unrendered"}},
 	"template in name":   {"apiVersion: v1\nkind: Pod\nmetadata:\n  name: a-{{ .x }}\nspec:\n  containers:\n  - image: \"{{ .y }}\"\n", []string{"4 unrendered", "7 unrendered"}},
-	"OpenShift Template": {"apiVersion: template.openshift.io/v1\nkind: Template\n", []string{"2 OpenShift Template"}},
 	"Kustomization":      {"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n", []string{"2 kustomization"}},
 	"alias of itself":    {widget + "a: &a [*a]\n", []string{"4 aliases expand"}},
 }

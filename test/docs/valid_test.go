@@ -49,11 +49,25 @@ func checkCommands(s *harness.Space, script string) {
 	}
 }
 
+// asApplication completes a part of an Application.
+func asApplication(text string) string {
+	switch {
+	case strings.HasPrefix(text, "spec:\n  source:"):
+		return "apiVersion: sluice.dev/v1alpha1\nkind: Application\nmetadata: {name: shop}\n" + text
+	case strings.HasPrefix(text, "spec:\n"):
+		return harness.Application("shop") + strings.TrimPrefix(text, "spec:\n")
+	}
+	return text
+}
+
 // checkYAML renders an Application, a part of one, or manifests.
 func checkYAML(s *harness.Space, text string) {
-	switch {
-	case strings.HasPrefix(text, "spec:\n"):
-		s.Write("sluice.yaml", harness.Application("shop")+strings.TrimPrefix(text, "spec:\n"))
+	switch text = asApplication(text); {
+	case strings.Contains(text, "secretRef") && strings.Contains(text, "chart:"):
+		// Its chart is not to be had.
+		s.Write("sluice.yaml", text)
+		s.Sluice("render", "--application").Exits(0)
+		return
 	case strings.Contains(text, "kind: Application"):
 		s.Write("sluice.yaml", text)
 	default:

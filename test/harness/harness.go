@@ -89,31 +89,64 @@ type Space struct {
 	Namespace  string
 	Dir        string
 	Kubeconfig string
+	// settings holds what Helm and Docker would keep in the user's home.
+	settings string
 }
 
 // Real returns a space on the node that runs real pods.
 func Real(tb testing.TB) *Space {
 	tb.Helper()
-	return newSpace(tb, "SLUICE_TEST_REAL")
+	return newSpace(tb, named(tb, "SLUICE_TEST_REAL"))
 }
 
 // Simulated returns a space on the simulated node, where any image is ready at once and every Job succeeds.
 func Simulated(tb testing.TB) *Space {
 	tb.Helper()
-	return newSpace(tb, "SLUICE_TEST_SIMULATED")
+	return newSpace(tb, named(tb, "SLUICE_TEST_SIMULATED"))
 }
 
-var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
+// Private returns a space on a simulated cluster of the test's own, for what would disturb others.
+func Private(tb testing.TB) *Space {
+	tb.Helper()
+	named(tb, "SLUICE_TEST_SIMULATED")
+	dir := filepath.Join(tb.TempDir(), "sandbox")
+	tb.Cleanup(func() {
+		if _, err := output(sandboxProgram(), "down", "--dir", dir); err != nil {
+			tb.Error(err)
+		}
+	})
+	if _, err := output(sandboxProgram(), "up", "--dir", dir, "--kind", "simulated"); err != nil {
+		tb.Fatal(err)
+	}
+	return newSpace(tb, dir)
+}
 
-func newSpace(tb testing.TB, variable string) *Space {
+func named(tb testing.TB, variable string) string {
 	tb.Helper()
 	sandbox := os.Getenv(variable)
 	if sandbox == "" {
 		tb.Skipf("%s names no sandbox; `make test` starts what this machine can run", variable)
 	}
+	return sandbox
+}
+
+// Corpus returns the folder of other projects' files, which is kept beside the repository. Without it the test skips.
+func Corpus(tb testing.TB) string {
+	tb.Helper()
+	path := filepath.Join(Root(), "..", "shared", "corpus")
+	if _, err := os.Stat(path); err != nil {
+		tb.Skip("../shared/corpus is absent")
+	}
+	return path
+}
+
+var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
+
+func newSpace(tb testing.TB, sandbox string) *Space {
+	tb.Helper()
 	name := notInNames.ReplaceAllString(strings.ToLower(strings.TrimPrefix(tb.Name(), "Test")), "-")
 	s := &Space{
-		TB: tb, Dir: tb.TempDir(), Kubeconfig: filepath.Join(sandbox, "kubeconfig"),
+		TB: tb, Dir: tb.TempDir(), settings: tb.TempDir(), Kubeconfig: filepath.Join(sandbox, "kubeconfig"),
 		Namespace: name[:min(len(name), 40)] + "-" + strings.ToLower(rand.Text()[:5]),
 	}
 	sluice := Binary(tb)

@@ -79,6 +79,9 @@ func (s *Space) Command(program string, args ...string) *exec.Cmd {
 	s.TB.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = s.Dir, append(os.Environ(), "KUBECONFIG="+s.Kubeconfig)
+	for _, name := range []string{"HELM_CONFIG_HOME", "HELM_CACHE_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG"} {
+		cmd.Env = append(cmd.Env, name+"="+s.settings)
+	}
 	return cmd
 }
 

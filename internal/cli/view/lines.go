@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -40,7 +41,7 @@ func (l *lines) Update(work *report.Release, notice string) {
 func (l *lines) work(work *report.Release) {
 	for _, step := range work.Steps {
 		if step.Name == work.RestoreStep() && l.news(topic{aspect: "undo"}, "begun") {
-			l.say(fmt.Sprintf("rolling back to release %d", work.Baseline))
+			l.say(map[bool]string{true: "rolling back to what it adopted", false: fmt.Sprintf("rolling back to release %d", work.Baseline)}[work.Baseline == 0])
 		}
 		if !ofObjects(step) || (step.State == v1alpha1.StepSkipped && step.Attempts == 0) {
 			l.step(work.Title(), step)
@@ -72,6 +73,10 @@ func (l *lines) step(title string, step report.Step) {
 	}
 	// Until it has a message, all that a step that has just begun can say is that it has.
 	quiet := step.Message == "" && (step.Attempts == 0 || step.State == v1alpha1.StepRunning)
+	// The objects of hooks come and go in a moment, and matter only if that fails.
+	if step.Is(program.Prepare) && step.State != v1alpha1.StepFailed && step.State != v1alpha1.StepIgnored {
+		return
+	}
 	if text := joined(": ", string(step.State), step.Message); !quiet && l.news(topic{step.Name, title, "state"}, text) {
 		l.say(step.Name + " " + text)
 	}

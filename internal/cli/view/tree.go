@@ -42,6 +42,9 @@ func (t tree) draw(r report.Release, shown int) []string {
 	// A step with nothing to do is not worth a line.
 	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(s report.Step) bool {
 		idle := s.Total == 0 && s.Message == "" && len(objectsOf(r, s)) == 0
+		if s.Is(program.Prepare) {
+			return s.State != v1alpha1.StepFailed && s.State != v1alpha1.StepIgnored && s.State != v1alpha1.StepRunning
+		}
 		return ofObjects(s) && idle && (s.Is(program.Watch) || !s.FinishedAt.IsZero())
 	})
 	for i, step := range steps {

@@ -13,10 +13,7 @@ import (
 
 func TestRealApplicationsInstallUpgradeAndAreDeleted(t *testing.T) {
 	t.Parallel()
-	apps := filepath.Join(harness.Root(), "..", "shared", "corpus", "apps")
-	if _, err := os.Stat(apps); err != nil {
-		t.Skip("../shared/corpus is absent")
-	}
+	apps := filepath.Join(harness.Corpus(t), "apps")
 	// It asks for fixed node ports, so it goes before those that are given random ones.
 	t.Run("voting-app", func(t *testing.T) { liveAndDie(t, filepath.Join(apps, "voting-app")) })
 	for _, path := range []string{"guestbook", "online-boutique", "bookinfo/bookinfo.yaml"} {

@@ -68,6 +68,11 @@ func TestARampAStepBackAKillAndARollbackLoseNoRequest(t *testing.T) {
 		s.wantShares(map[string]int{"one": 100})
 		s.losingNothing("a 25/50/100 ramp", func() { s.deploy("four", ramp).Exits(0) })
 		s.wantWeights(map[int32]int32{5: 100})
+		before := s.names("pods")
+		s.losingNothing("a restart", func() { s.Sluice("restart", "shop").Exits(0) })
+		if after := s.names("pods"); len(after) != 4 || slices.ContainsFunc(after, func(pod string) bool { return slices.Contains(before, pod) }) {
+			s.TB.Errorf("a restart left %v of %v", after, before)
+		}
 		s.Sluice("delete", "shop").Exits(0)
 		equal(s, "what is left", strings.Join(s.names("deployments,services,httproutes,secrets"), " "), "")
 	})

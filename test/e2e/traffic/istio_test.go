@@ -51,10 +51,7 @@ func TestIstiosCRDsAcceptWhatItsRouterWrites(t *testing.T) {
 
 func TestBookinfoKeepsItsSubsetsAndWeights(t *testing.T) {
 	t.Parallel()
-	files, _ := filepath.Glob(filepath.Join(harness.Root(), "..", "shared", "corpus", "apps", "bookinfo", "*.yaml"))
-	if len(files) == 0 {
-		t.Skip("the corpus is not at ../shared/corpus")
-	}
+	files, _ := filepath.Glob(filepath.Join(harness.Corpus(t), "apps", "bookinfo", "*.yaml"))
 	s := &shop{Space: harness.Simulated(t)}
 	harness.InstallIstioCRDs(s.Space)
 	deploy := func(from, to string, flags ...string) {

@@ -1,0 +1,70 @@
+package sources
+
+import (
+	"testing"
+
+	"sluice.dev/sluice/test/harness"
+)
+
+func TestARestartReplacesPodsOnce(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	write := func(message string) {
+		s.Write("k8s/app.yaml", harness.ConfigMap("other", message), harness.Workload{Name: "web"}.Deployment(), harness.Workload{Name: "db"}.StatefulSet())
+	}
+	s.Write("sluice.yaml", harness.Application("shop", "hooks: {pre: [{name: migrate, run: {from: deployment/web}}]}"))
+	// replaced runs something, and says whose pods it has replaced.
+	replaced := func(do func()) (whose string) {
+		web, db := pods(s, "-l", "app=web,!job-name"), pods(s, "-l", "app=db")
+		if do(); pods(s, "-l", "app=web,!job-name") != web {
+			whose += "web "
+		}
+		if pods(s, "-l", "app=db") != db {
+			whose += "db"
+		}
+		return whose
+	}
+	by := func(args ...string) string { return replaced(func() { s.Sluice(args...).Exits(0) }) }
+	write("one")
+	s.Sluice("deploy").Exits(0)
+	equal(s, "restarted", by("restart", "shop"), "web db")
+	equal(s, "ReplicaSets", s.Field("deployment/web", `.metadata.annotations.deployment\.kubernetes\.io/revision`), "2")
+	equal(s, "its reason and hooks", string(s.Status("shop").Release.Reason)+jobsOf(s.Status("shop").Release), "Restart")
+	equal(s, "restarted by the same input", by("deploy"), "")
+	write("two")
+	equal(s, "restarted by an unrelated release", by("deploy"), "")
+	equal(s, "restarted by name", by("restart", "shop", "db"), "db")
+	equal(s, "restarted by a rollback", by("rollback", "shop"), "")
+	equal(s, "what the rollback restored", s.Field("configmap/other", ".data.MESSAGE"), "one")
+	equal(s, "restarted by kind and name", by("restart", "shop", "Deployment/web"), "web ")
+	equal(s, "what a restart after a rollback runs", s.Field("configmap/other", ".data.MESSAGE"), "one")
+	s.Sluice("deploy").Exits(2).Says("--retry")
+	s.Sluice("redeploy", "shop").Exits(2).Says("--retry")
+	s.Sluice("restart", "shop", "deployment/wbe").Exits(2).Says("did you mean deployment/web?")
+
+	for _, request := range []string{"restart", "redeploy"} {
+		equal(s, "restarted by annotation", replaced(func() {
+			s.Kubectl("annotate", "--overwrite", "sapp/shop", "sluice.dev/"+request+"=on Monday")
+			s.Sluice("resume", "shop").Exits(0)
+		}), "web db")
+		equal(s, "what is acknowledged", s.Field("sapp/shop", ".status.handled."+request), "on Monday")
+	}
+	equal(s, "the hooks of a redeploy", jobsOf(s.Status("shop").Release), "migrate:Succeeded")
+	equal(s, "releases", len(s.History("shop")), 8)
+}
+
+func TestARedeployTakesEveryStepAndARestartNone(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	s.Write("k8s/app.yaml", harness.Workload{Name: "web"}.Deployment(), harness.Service("web"))
+	s.Write("sluice.yaml", harness.Application("shop", "traffic: {drain: 0s}", "steps: [{name: canary, traffic: {weight: 50}}, {name: qa, gate: {}}]"))
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	s.Sluice("restart", "shop").Exits(2).Says("release 1 is under way")
+	s.Sluice("eject", "shop").Exits(2).Says("release 1 is under way")
+	s.Sluice("approve", "shop").Exits(0)
+	before := names(s, "deployments")
+	s.Sluice("restart", "shop").Exits(0)
+	differ(s, "the version", names(s, "deployments"), before)
+	s.Sluice("redeploy", "shop", "--wait=gate").Exits(0).Says("gate qa")
+	equal(s, "versions that serve", len(s.Status("shop").Traffic[0].Versions), 2)
+}
