@@ -5,10 +5,23 @@ GENERATED := api/v1alpha1/zz_generated.deepcopy.go internal/install/manifests do
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
-.PHONY: build sandbox demo test bench down lint generate check-generated
+IMAGE ?= sluice.dev/sluice:$(VERSION)
+ARCH ?= $(shell go env GOARCH)
+BUILD := go build -ldflags '-s -w -X sluice.dev/sluice/internal/cli.version=$(VERSION)'
+
+# The image has no C library, and one setting lets all builds share a cache.
+export CGO_ENABLED := 0
+
+.PHONY: build image sandbox demo test bench down lint generate check-generated
 
 build:
-	go build -ldflags '-X sluice.dev/sluice/internal/cli.version=$(VERSION)' -o bin/sluice ./cmd/sluice
+	$(BUILD) -o bin/sluice ./cmd/sluice
+
+# With PUSH=1 it is also pushed.
+image:
+	GOOS=linux GOARCH=$(ARCH) $(BUILD) -o dist/linux-$(ARCH)/sluice ./cmd/sluice
+	go run ./hack/image -binary dist/linux-$(ARCH)/sluice -arch $(ARCH) -name $(IMAGE) -archive dist/sluice-image.tar $(if $(PUSH),-push)
+	@echo 'Wrote $(IMAGE) to dist/sluice-image.tar'
 
 sandbox:
 	go build -o bin/sandbox ./hack/sandbox

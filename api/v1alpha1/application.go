@@ -12,7 +12,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:printcolumn:name="Release",type=integer,JSONPath=`.status.release`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
-// +kubebuilder:printcolumn:name="Message",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Account",type=string,priority=1,JSONPath=`.spec.serviceAccountName`
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.size() <= 53 && !self.metadata.name.contains('.')",message="the name must have at most 53 characters and no dot"
 type Application struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -24,9 +25,25 @@ type Application struct {
 	Status ApplicationStatus `json:"status,omitzero"`
 }
 
+// ApplicationList is a list of Applications.
+//
+// +kubebuilder:object:root=true
+type ApplicationList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Application `json:"items"`
+}
+
 // ApplicationSpec says what to release, and how.
 type ApplicationSpec struct {
 	Source Source `json:"source"`
+
+	// ServiceAccountName has the controller drive the application, as this account of its namespace.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
+	// +optional
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 
 	// Adopt takes over objects that exist and are no other Application's, such as those of Helm or kubectl.
 	// +optional
@@ -81,6 +98,17 @@ type ApplicationSpec struct {
 	// +optional
 	Readiness []ReadinessRule `json:"readiness,omitempty"`
 
+	// Windows are the times in which no new release starts.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=50
+	// +optional
+	Windows []Window `json:"windows,omitempty"`
+
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=10
+	// +optional
+	Notify []Notification `json:"notify,omitempty"`
+
 	// RevisionHistoryLimit is how many Releases are kept. The newest and the
 	// current one are kept whatever it says. The default is 10.
 	// +kubebuilder:validation:Minimum=0
@@ -126,6 +154,10 @@ type ApplicationStatus struct {
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
+	// Seen is the digest of the generation and the requests that this status answers.
+	// +optional
+	Seen Digest `json:"seen,omitempty"`
+
 	// Current is the number of the last release that completed.
 	// +optional
 	Current int32 `json:"current,omitempty"`
@@ -141,6 +173,17 @@ type ApplicationStatus struct {
 	// Handled echoes the request annotations, once their Release exists.
 	// +optional
 	Handled Requests `json:"handled,omitzero"`
+
+	// +optional
+	Repair RepairStatus `json:"repair,omitzero"`
+
+	// FrozenUntil is when the release that a window holds will start.
+	// +optional
+	FrozenUntil *metav1.Time `json:"frozenUntil,omitempty"`
+
+	// HandleURL is where the controller serves the handles of gates.
+	// +optional
+	HandleURL string `json:"handleURL,omitempty"`
 
 	// +listType=map
 	// +listMapKey=type

@@ -17,6 +17,9 @@ const (
 	SignalKind      = "Signal"
 )
 
+// Finalizer keeps an Application that the controller drives until its objects are removed.
+const Finalizer = "sluice.dev/remove-objects"
+
 // Requests are annotations on an Application whose value is any new string.
 const (
 	// RetryAnnotation asks for a new Release of the same input.
@@ -29,6 +32,8 @@ const (
 	RestartOnlyAnnotation = "sluice.dev/restart-only"
 	// RedeployAnnotation asks for the source to be fetched and rendered afresh, and released with new pods.
 	RedeployAnnotation = "sluice.dev/redeploy"
+	// RepairAnnotation asks that what has drifted be put back. It makes no Release.
+	RepairAnnotation = "sluice.dev/repair"
 	// EjectAnnotation, with the value of DeleteAnnotation, asks that the objects be left running.
 	EjectAnnotation = "sluice.dev/eject"
 	// UntilAnnotation, as STEP/string, is the targetStep of the next Release. It asks for none.

@@ -23,10 +23,20 @@ type Release struct {
 	Status ReleaseStatus `json:"status,omitzero"`
 }
 
+// ReleaseList is a list of Releases.
+//
+// +kubebuilder:object:root=true
+type ReleaseList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Release `json:"items"`
+}
+
 // ReleaseSpec is immutable, but for targetStep and abort.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.baseline) == has(oldSelf.baseline) && has(self.rollback) == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests) && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps) == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) && has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)",message="only targetStep and abort may change"
-// +kubebuilder:validation:XValidation:rule="has(self.restart) == has(oldSelf.restart) && has(self.content) == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) && has(self.adopted) == has(oldSelf.adopted) && has(self.deleteHooks) == has(oldSelf.deleteHooks)",message="only targetStep and abort may change"
+// +kubebuilder:validation:XValidation:rule="has(self.restart) == has(oldSelf.restart) && has(self.content) == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) && has(self.chartName) == has(oldSelf.chartName) && has(self.adopted) == has(oldSelf.adopted) && has(self.deleteHooks) == has(oldSelf.deleteHooks)",message="only targetStep and abort may change"
 // +kubebuilder:validation:XValidation:rule="self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)",message="an abort cannot be taken back"
 // +kubebuilder:validation:XValidation:rule="!has(self.targetStep) || self.targetStep.size() == 0 || (has(self.steps) && self.steps.exists(step, step == self.targetStep))",message="targetStep must be one of spec.steps, or empty"
 type ReleaseSpec struct {
@@ -68,6 +78,12 @@ type ReleaseSpec struct {
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
 	Chart Digest `json:"chart,omitempty"`
+
+	// ChartName is the name and version of its chart, if it has one.
+	// +kubebuilder:validation:MaxLength=200
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only targetStep and abort may change"
+	ChartName string `json:"chartName,omitempty"`
 
 	// Adopted names the objects that it takes over, as they were found. They are part of its baseline.
 	// +optional

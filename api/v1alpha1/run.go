@@ -21,6 +21,16 @@ type Run struct {
 	Status ReleaseStatus `json:"status,omitzero"`
 }
 
+// RunList is a list of Runs.
+//
+// +kubebuilder:object:root=true
+type RunList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []Run `json:"items"`
+}
+
 // RunSpec is immutable, but for abort.
 //
 // +kubebuilder:validation:XValidation:rule="self.application == oldSelf.application && self.number == oldSelf.number && self.release == oldSelf.release && self.bundle == oldSelf.bundle && self.program == oldSelf.program",message="only abort may change"

@@ -40,6 +40,10 @@ type SignalSpec struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=512
 	By string `json:"by"`
+	// ID is set on a Signal that came through a handle. The policy allows it only to those with the verb relay.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	ID string `json:"id,omitempty"`
 	// Groups are some of the caller's groups.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=100
@@ -87,6 +91,9 @@ type Gate struct {
 	// +kubebuilder:validation:items:MaxLength=512
 	// +optional
 	Approvers []string `json:"approvers,omitempty"`
+	// Handle is the fingerprint of the token in its URL, if it has one.
+	// +optional
+	Handle Digest `json:"handle,omitempty"`
 	// Data names the keys without which a later step would fail.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=32

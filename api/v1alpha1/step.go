@@ -160,6 +160,9 @@ type GateAction struct {
 	// +kubebuilder:validation:items:MaxLength=512
 	// +optional
 	Approvers []string `json:"approvers,omitempty"`
+	// Handle gives the gate a secret URL on the controller. Each distinct id that posts to it counts as an approver.
+	// +optional
+	Handle bool `json:"handle,omitempty"`
 }
 
 // WaitAction waits for a time, for objects that are not the application's, or both.

@@ -6,6 +6,8 @@ import (
 
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // the logins that kubectl knows
 
+	_ "golang.org/x/crypto/x509roots/fallback" // for an image with no files but this program
+
 	"sluice.dev/sluice/internal/cli"
 )
 

@@ -21,6 +21,7 @@ const usage = `usage:
   sandbox up [--dir DIR] [--kind auto|real|simulated]  start a cluster; DIR/kubeconfig reaches it
   sandbox down [--dir DIR | --all]                     stop it and remove its state
   sandbox run [--dir DIR] -- COMMAND...                run a command against it, in its network
+  sandbox load [--dir DIR] ARCHIVE                     give the real node the images in an archive
   sandbox tool kubectl|helm                            print the path of a tool, fetching it if need be
 
 DIR is .sandbox/demo unless given. The kind is $SANDBOX unless given, or else auto.`
@@ -85,7 +86,7 @@ func parseOptions(args []string, kindFromEnv string) (options, error) {
 	case "down":
 		flags.StringVar(&opts.dir, "dir", "", "")
 		flags.BoolVar(&opts.all, "all", false, "")
-	case "run":
+	case "run", "load":
 		flags.StringVar(&opts.dir, "dir", "", "")
 	case "tool", isolateCommand, superviseCommand:
 	case "help", "-h", "--help":
@@ -110,7 +111,9 @@ func (o options) validate() error {
 		return errors.New("run needs a command")
 	case o.command == "tool" && len(o.args) != 1:
 		return errors.New("tool needs one name: kubectl or helm")
-	case o.command != "run" && o.command != "tool" && len(o.args) > 0:
+	case o.command == "load" && len(o.args) != 1:
+		return errors.New("load needs one archive")
+	case o.command != "run" && o.command != "tool" && o.command != "load" && len(o.args) > 0:
 		return fmt.Errorf("%s takes no argument, but got %q", o.command, o.args[0])
 	case o.command == "up" && o.kind != kindAuto && o.kind != kindReal && o.kind != kindSimulated:
 		return fmt.Errorf("unknown kind %q: set --kind or $SANDBOX to auto, real or simulated", o.kind)
@@ -140,6 +143,8 @@ func dispatch(ctx context.Context, opts options) error {
 		return up(ctx, dir, opts.kind)
 	case "down":
 		return down(ctx, dir)
+	case "load":
+		return load(ctx, dir, opts.args[0])
 	default:
 		return run(ctx, dir, opts.args)
 	}

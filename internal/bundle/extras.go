@@ -13,6 +13,8 @@ import (
 type Extras struct {
 	// Hooks are the objects that Helm's annotations make hooks of. Two may have one name.
 	Hooks List `json:"hooks,omitempty"`
+	// Chart is the name and version of the chart, if there is one.
+	Chart string `json:"chart,omitempty"`
 	// Upgrade says that they were rendered for an upgrade, and not for an install.
 	Upgrade bool `json:"upgrade,omitempty"`
 	// Remains names what these hooks, and those of earlier releases, may have left in the cluster.

@@ -85,6 +85,9 @@ func spellings(encoded string) []string {
 	return forms
 }
 
+// And returns a mask that hides more values.
+func (m Mask) And(values ...string) Mask { return MaskOfTexts(slices.Concat(m.values, values)) }
+
 // Hide returns the text with each value replaced.
 func (m Mask) Hide(text string) string {
 	for _, value := range m.values {

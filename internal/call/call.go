@@ -24,11 +24,14 @@ type Order struct {
 	Namespace string
 	// Bundle's Secret is used before the cluster's, which may not be there yet.
 	Bundle bundle.Bundle
+	// Tokens are those of the handles that it may send.
+	Tokens []string
 }
 
 // Caller holds the calls of one Release or Run.
 type Caller struct {
 	session *kube.Session
+	guard   *Guard
 
 	mu    sync.Mutex
 	calls map[program.Attempt]*underWay
@@ -40,8 +43,9 @@ type underWay struct {
 }
 
 // New returns a Caller that wakes the session's reader at each answer.
-func New(session *kube.Session) *Caller {
-	return &Caller{session: session, calls: map[program.Attempt]*underWay{}}
+// With a guard it calls from where it is, as a controller does; with none, it reaches Services through the API server.
+func New(session *kube.Session, guard *Guard) *Caller {
+	return &Caller{session: session, guard: guard, calls: map[program.Attempt]*underWay{}}
 }
 
 // Begin starts a call. If the context ends first, it is as if the call had never begun.

@@ -27,7 +27,10 @@ func (c *Caller) perform(ctx context.Context, order Order) plan.CallState {
 	if err != nil {
 		return plan.CallState{Done: true, Failure: err.Error()}
 	}
+	secret.mask = secret.mask.And(order.Tokens...)
 	answer, err := c.exchange(ctx, order, secret.headers)
+	// Before any of it is cut to length.
+	answer.Body = bundle.Mask{}.And(order.Tokens...).Hide(answer.Body)
 	if ctx.Err() != nil && err != nil {
 		err = context.Cause(ctx)
 	}
@@ -63,7 +66,11 @@ func (c *Caller) exchange(ctx context.Context, order Order, secret map[string]st
 	if err != nil {
 		return program.Answer{}, err
 	}
-	transport, err := c.transportTo(ctx, request.URL, order.Namespace)
+	return c.send(request, order.Namespace)
+}
+
+func (c *Caller) send(request *http.Request, namespace string) (program.Answer, error) {
+	transport, err := c.transportTo(request.Context(), request.URL, namespace)
 	if err != nil {
 		return program.Answer{}, err
 	}

@@ -37,12 +37,18 @@ func serviceName(host, namespace string) (name types.NamespacedName, possible, c
 func (c *Caller) transportTo(ctx context.Context, address *url.URL, namespace string) (*http.Transport, error) {
 	// On a connection that is used again, Go would repeat a request that has an Idempotency-Key by itself.
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true, ForceAttemptHTTP2: true}
+	if c.guard != nil {
+		transport.Proxy, transport.DialContext = nil, c.guard.Dialer().DialContext
+	}
 	name, possible, certain := serviceName(address.Hostname(), namespace)
 	if !possible {
 		return transport, nil
 	}
 	service, err := c.session.Core.Services(name.Namespace).Get(ctx, name.Name, metav1.GetOptions{})
 	switch {
+	case c.guard != nil:
+		transport.DialContext = c.direct(address.Hostname(), name, service)
+		return transport, nil
 	case !certain && (apierrors.IsNotFound(err) || apierrors.IsForbidden(err)):
 		return transport, nil
 	case err != nil:
@@ -57,6 +63,21 @@ func (c *Caller) transportTo(ctx context.Context, address *url.URL, namespace st
 		return c.forward(ctx, service, port)
 	}
 	return transport, nil
+}
+
+// direct dials a Service from inside the cluster. It is empty if it could not be read, and DNS then decides.
+func (c *Caller) direct(host string, name types.NamespacedName, service *corev1.Service) func(context.Context, string, string) (net.Conn, error) {
+	switch {
+	case service != nil && net.ParseIP(service.Spec.ClusterIP) != nil:
+		host = service.Spec.ClusterIP
+	case !strings.Contains(host, "."):
+		// DNS would look in the controller's namespace.
+		host = name.Name + "." + name.Namespace + ".svc"
+	}
+	return func(ctx context.Context, network, hostPort string) (net.Conn, error) {
+		_, port, _ := net.SplitHostPort(hostPort)
+		return c.guard.Dialer().DialContext(ctx, network, net.JoinHostPort(host, port))
+	}
 }
 
 func (c *Caller) forward(ctx context.Context, service *corev1.Service, port string) (net.Conn, error) {

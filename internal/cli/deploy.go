@@ -67,7 +67,7 @@ func (o *deployOptions) run(ctx context.Context, env *environment, args []string
 		goal    engine.Goal
 	)
 	err = in.submit(ctx, env, func(connected *engine.Engine) (err error) {
-		e = connected
+		e, connected.Local = connected, o.local
 		preview, goal, err = ops.Deploy(ctx, e, in.Input)
 		return err
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"sluice.dev/sluice/internal/cli/view"
@@ -60,8 +61,17 @@ func (env *environment) clientConfig() clientcmd.ClientConfig {
 	return clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &env.overrides)
 }
 
-// connect returns the connection, and the namespace: the flag's, else the preferred one, else the context's.
 func (env *environment) connect(preferred string) (*kube.Connection, string, error) {
+	config, namespace, err := env.restConfig(preferred)
+	if err != nil {
+		return nil, "", err
+	}
+	connection, err := kube.Connect(config)
+	return connection, namespace, err
+}
+
+// restConfig returns the way to the cluster, and the namespace: the flag's, else the preferred one, else the context's.
+func (env *environment) restConfig(preferred string) (*rest.Config, string, error) {
 	loader := env.clientConfig()
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
@@ -82,8 +92,7 @@ func (env *environment) connect(preferred string) (*kube.Connection, string, err
 	}
 	config.UserAgent, config.WarningHandler = "sluice/"+currentVersion().Version, env
 	env.host = config.Host
-	connection, err := kube.Connect(config)
-	return connection, namespace, err
+	return config, namespace, nil
 }
 
 func (env *environment) engine(name, preferredNamespace string) (*engine.Engine, error) {

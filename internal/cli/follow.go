@@ -11,11 +11,15 @@ import (
 	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/report"
 )
 
 // lastLookTimeout bounds reading the state once the following is over.
 const lastLookTimeout = 10 * time.Second
+
+// controllerGrace is how long the controller may take to begin before that is worth a word.
+const controllerGrace = 5 * time.Second
 
 // The values of --wait.
 const (
@@ -30,6 +34,7 @@ var errTimeout = errors.New("--timeout ran out")
 type followOptions struct {
 	wait    choice
 	timeout duration
+	local   bool
 	// control marks a request that is worth recording even for one who may not drive.
 	control bool
 	// ejects says that an application which is gone has been left running.
@@ -40,6 +45,7 @@ func (o *followOptions) bind(cmd *cobra.Command) {
 	o.wait = choice{value: waitDone, allowed: []string{waitDone, waitGate, waitNone}}
 	cmd.Flags().Var(&o.wait, "wait", "Follow until it is done, until it waits for somebody, or only as far as needs no waiting")
 	cmd.Flags().Var(&o.timeout, "timeout", "Stop following after this long, with exit code 3; the release can be resumed")
+	cmd.Flags().BoolVar(&o.local, "local", false, "Drive an application of the controller's from here, with your own rights, when that is down")
 }
 
 func (o *followOptions) bindControl(cmd *cobra.Command, wait string) {
@@ -53,11 +59,12 @@ func (o *followOptions) request(ctx context.Context, env *environment, name stri
 	if err != nil {
 		return err
 	}
+	e.Local = o.local
 	goal, err := ask(e)
 	if err != nil {
 		return err
 	}
-	if o.control && !e.MayDrive(ctx) {
+	if r, _ := e.Store.Read(ctx); o.control && r.Application != nil && e.Drives(r.Application) && !e.MayDrive(ctx) {
 		return leave(ctx, env, e)
 	}
 	return o.follow(ctx, env, e, goal)
@@ -89,13 +96,15 @@ func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.
 	following, cancel := o.timeout.bound(ctx)
 	defer cancel()
 	display := newDisplay(env, e.Key.Name, e.Key.Namespace)
-	e.Output = display.Output
+	unsent := &troubles{}
+	e.Output, e.Observer = display.Output, unsent
 	if o.wait.value == waitDone {
 		display.command = commandFor(e)
 	}
 	err := e.Follow(following, goal, display.show)
 	e.Output = nil
 	display.Close()
+	unsent.await(ctx, env, e)
 
 	state, lookErr := lastLook(ctx, env, e, err)
 	if o.ejects && state.Deleted {
@@ -107,7 +116,7 @@ func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.
 	if lookErr == nil {
 		lookErr = show(env, state, func(p view.Printer) {
 			if err == nil {
-				p.Outcome(state, display.work, commandFor(e))
+				p.Outcome(state, o.outcomeOf(display.work, state), commandFor(e))
 			}
 		})
 	}
@@ -115,6 +124,14 @@ func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.
 		return conclusion(ctx, env, e, err, display.work)
 	}
 	return lookErr
+}
+
+// outcomeOf returns what was followed. A repair that the controller has done shows nothing until it is over.
+func (o *followOptions) outcomeOf(work *report.Release, state report.Application) *report.Release {
+	if work == nil && o.wait.value != waitNone && state.ServiceAccount != "" && state.Message == "" {
+		return &report.Release{FinishedAt: time.Now()}
+	}
+	return work
 }
 
 // notesOf returns the notes of a release that has rendered its source and completed. They are not worth failing for.
@@ -145,6 +162,10 @@ func lastLook(ctx context.Context, env *environment, e *engine.Engine, failure e
 	case env.json():
 		return e.Report(ctx, r)
 	}
+	state.ServiceAccount = r.Application.Spec.ServiceAccountName
+	if _, objection := plan.Answer(r.Application, r.History); objection != nil {
+		state.Message = objection.Error()
+	}
 	if current := r.History.Current(); current != nil {
 		state.Current = current.Spec.Number
 	}
@@ -157,22 +178,33 @@ type display struct {
 	work *report.Release
 	// command, if set, is for saying how to move on work that waits.
 	command view.Command
+	// attended is when the application was last seen to have a driver.
+	attended time.Time
 }
 
 func newDisplay(env *environment, title, namespace string) *display {
-	return &display{Display: view.NewDisplay(env.Err, title, namespace)}
+	return &display{Display: view.NewDisplay(env.Err, title, namespace), attended: time.Now()}
 }
 
 func (d *display) show(p engine.Progress) {
 	if p.Work != nil {
 		d.work = p.Work
 	}
+	if !p.Controlled || p.Driver != "" {
+		d.attended = time.Now()
+	}
 	var notice string
 	switch {
 	case p.Trouble != nil:
 		notice = "trying again: " + rootCause(p.Trouble).Error()
+	case !p.FrozenUntil.IsZero():
+		notice = plan.Frozen{Until: p.FrozenUntil}.Error() + "; it is safe to stop this command"
+	case time.Since(d.attended) > controllerGrace:
+		notice = "waiting for the controller; if it is down, --local drives the release from here"
 	case d.work != nil && d.work.Phase == v1alpha1.PhaseWaiting && d.command != nil:
 		notice = "waiting for `" + view.WayOn(*d.work, d.command) + "`; it is safe to stop this command"
+	case p.Driver != "" && p.Controlled:
+		notice = "following the controller; it is safe to stop this command"
 	case p.Driver != "":
 		notice = "following " + p.Driver + ", which is driving; if it has died, this process takes over in a few seconds"
 	}

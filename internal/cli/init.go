@@ -62,7 +62,7 @@ func runInit(ctx context.Context, env *environment, name string) error {
 		return refuse("it cannot be written: "+rootCause(err).Error(), "Check this folder's permissions.")
 	}
 	return show(env, draft, func(p view.Printer) {
-		p.Success("Wrote " + applicationFile + " for " + draft.Name + ", from " + draft.Kind + " in " + draft.Path + ". Next: `sluice diff`, then `sluice deploy`.")
+		p.Success("Wrote " + applicationFile + " for " + draft.Name + ", from " + draft.Kind + " (" + draft.Path + "). Next: `sluice diff`, then `sluice deploy`.")
 		for _, need := range draft.Needs {
 			p.Warning(need)
 		}

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/engine"
@@ -17,32 +20,64 @@ import (
 )
 
 type installOptions struct {
-	crdsOnly bool
+	reachOptions
+	crdsOnly, dryRun bool
+	image            string
 }
 
 func newInstall(env *environment) *cobra.Command {
 	var o installOptions
 	cmd := &cobra.Command{
-		Use:   "install --crds-only",
-		Short: "Install Sluice's CRDs, once per cluster",
-		Long: `Install creates or upgrades the CRDs in which Sluice keeps its state, and adds rights on them
-to the built-in roles view, edit and admin. It starts nothing. It needs a cluster
-administrator; deploying afterwards needs rights in one namespace alone.`,
-		Example: `  sluice install --crds-only`,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), env) },
+		Use:   "install",
+		Short: "Install or upgrade Sluice's CRDs and, unless --crds-only, its controller",
+		Long: `Install creates or upgrades the CRDs in which Sluice keeps its state, adds rights on them to the
+built-in roles view, edit and admin, and runs the controller in the namespace sluice-system.
+With --crds-only it starts nothing, which is enough for all that the CLI drives itself.
+It needs a cluster administrator; deploying afterwards needs rights in one namespace alone.`,
+		Example: `  sluice install --crds-only
+  sluice install --image example.com/sluice:v1 --handle-url https://sluice.example.com
+  sluice install --image example.com/sluice:v1 --dry-run > sluice-install.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), env) },
 	}
-	cmd.Flags().BoolVar(&o.crdsOnly, "crds-only", false, "Install the CRDs and roles, and nothing that runs")
+	o.bind(cmd, install.ServiceURL)
+	flags := cmd.Flags()
+	flags.BoolVar(&o.crdsOnly, "crds-only", false, "Install the CRDs and roles, and nothing that runs")
+	flags.BoolVar(&o.dryRun, "dry-run", false, "Print the objects as YAML, with no cluster")
+	flags.StringVar(&o.image, "image", "", "The controller's `IMAGE` (default "+defaultImage()+", as make image names it)")
 	return cmd
 }
 
-func (o *installOptions) run(ctx context.Context, env *environment) error {
-	if !o.crdsOnly {
-		return problem.New("this version has nothing to install but its CRDs", "Run `sluice install --crds-only`.")
+func defaultImage() string {
+	return "sluice.dev/sluice:" + strings.ReplaceAll(currentVersion().Version, "+", "_")
+}
+
+func (o *installOptions) objects() (bundle.Bundle, error) {
+	switch err := o.check(); {
+	case err != nil:
+		return bundle.Bundle{}, err
+	case o.crdsOnly && o.image+o.handleURL+o.allow.String()+o.deny.String() != "":
+		return bundle.Bundle{}, problem.New("--crds-only installs no controller, so the controller's flags have no effect", "Leave out one or the other.")
+	case o.crdsOnly:
+		return install.Objects()
 	}
-	b, err := install.Objects()
+	flags := []string{"--handle-url=" + cmp.Or(o.handleURL, install.ServiceURL)}
+	if len(o.allow) > 0 {
+		flags = append(flags, "--allow-calls="+o.allow.String())
+	}
+	if len(o.deny) > 0 {
+		flags = append(flags, "--deny-calls="+o.deny.String())
+	}
+	return install.WithController(cmp.Or(o.image, defaultImage()), flags)
+}
+
+func (o *installOptions) run(ctx context.Context, env *environment) error {
+	b, err := o.objects()
 	if err != nil {
 		return err
+	}
+	if o.dryRun {
+		return printObjects(env, install.InOrder(b))
 	}
 	connection, _, err := env.connect("")
 	if err != nil {
@@ -58,10 +93,11 @@ func (o *installOptions) run(ctx context.Context, env *environment) error {
 	if err != nil {
 		return err
 	}
+	what := map[bool]string{true: "Sluice's CRDs are", false: "Sluice's CRDs and its controller are"}[o.crdsOnly]
 	if result.Phase != v1alpha1.PhaseComplete {
-		return &ending{code: exitFailed, message: "the cluster did not accept the CRDs", causes: blamed(&result), next: "Mend the cause, then install again."}
+		return &ending{code: exitFailed, message: what + " not all ready", causes: blamed(&result), next: "Mend the cause, then install again. --image must name an image that the nodes can pull."}
 	}
 	return show(env, withoutSteps(result.Objects), func(p view.Printer) {
-		p.Success("Sluice's CRDs are installed on " + env.host + ". Next: `sluice deploy APP -f PATH`.")
+		p.Success(what + " installed on " + env.host + ". Next: `sluice deploy APP -f PATH`.")
 	})
 }

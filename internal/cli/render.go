@@ -73,21 +73,28 @@ func (o *renderOptions) run(ctx context.Context, env *environment, args []string
 	for _, warning := range r.warnings {
 		view.For(env.Err).Warning(warning)
 	}
-	list := &unstructured.UnstructuredList{}
-	list.SetAPIVersion("v1")
-	list.SetKind("List")
 	for _, object := range r.applied {
 		if annotations := object.GetAnnotations(); annotations[v1alpha1.ChartCRDAnnotation] != "" {
 			if unstructured.RemoveNestedField(object.Object, "metadata", "annotations", v1alpha1.ChartCRDAnnotation); len(annotations) == 1 {
 				object.SetAnnotations(nil)
 			}
 		}
-		list.Items = append(list.Items, *object.Unstructured)
 	}
+	return printObjects(env, r.applied)
+}
+
+// printObjects prints YAML documents, or a List in JSON.
+func printObjects(env *environment, objects []bundle.Object) error {
 	if env.json() {
+		list := &unstructured.UnstructuredList{}
+		list.SetAPIVersion("v1")
+		list.SetKind("List")
+		for _, object := range objects {
+			list.Items = append(list.Items, *object.Unstructured)
+		}
 		return show(env, list, nil)
 	}
-	text, err := asYAML(r.applied)
+	text, err := asYAML(objects)
 	if err == nil {
 		_, err = env.Out.Write(text)
 	}

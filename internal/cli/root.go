@@ -90,7 +90,7 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 		commands []*cobra.Command
 	}{
 		{"Release:", []*cobra.Command{newDeploy(env), newResume(env), newAbort(env), newRollback(env), newRestart(env), newRedeploy(env), newRun(env), newDelete(env), newEject(env)}},
-		{"Decide:", []*cobra.Command{newApprove(env), newReject(env), newPromote(env), newTraffic(env)}},
+		{"Decide:", []*cobra.Command{newApprove(env), newReject(env), newHandle(env), newPromote(env), newTraffic(env)}},
 		{"Look:", []*cobra.Command{newDiff(env), newRender(env), newStatus(env), newList(env), newHistory(env), newLogs(env)}},
 		{"Any objects, Sluice's or not:", []*cobra.Command{newWait(env), newHealth(env)}},
 	} {
@@ -100,6 +100,6 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 			root.AddCommand(cmd)
 		}
 	}
-	root.AddCommand(newInit(env), newInstall(env), newUninstall(env), newVersion(env), newCompletion(env))
+	root.AddCommand(newInit(env), newInstall(env), newUninstall(env), newController(env), newRenderChild(env), newVersion(env), newCompletion(env))
 	return root
 }

@@ -168,7 +168,7 @@ func (o *sourceOptions) override(in *input, stdin io.Reader) {
 	case o.remote():
 		name, repo, chart.Version = o.chart, o.repo, ""
 	case from.Chart == nil && (o.repo != "" || o.version != "" || o.plainHTTP):
-		in.fail(problem.New("--repo, --version and --plain-http are for a chart in a repository, and none is named", "Name one with --chart, or leave them out."))
+		in.fail(problem.New("--repo, --version and --plain-http are for a chart in a repository, and none is named", "Leave them out for a local chart; for one in a repository, pass --chart and --repo."))
 		return
 	case from.Chart == nil:
 		return

@@ -41,7 +41,7 @@ func runUninstall(ctx context.Context, env *environment, yes bool) error {
 	if err := env.confirm(ctx, yes, fmt.Sprintf("Remove Sluice from %s, with the history of %d applications?", env.host, len(apps))); err != nil {
 		return err
 	}
-	if err := install.Remove(ctx, connection); apierrors.IsForbidden(err) {
+	if err := install.Remove(ctx, connection, apps); apierrors.IsForbidden(err) {
 		return &ending{code: exitFailed, message: err.Error(), next: "Have a cluster administrator run this."}
 	} else if err != nil {
 		return err

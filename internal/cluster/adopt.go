@@ -15,6 +15,7 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/internal/workload/field"
 )
 
 // manifestWriters are the field managers that write whole manifests. Their fields become Sluice's, so that one which
@@ -23,6 +24,9 @@ var manifestWriters = []string{
 	"helm", "kubectl", "kubectl-client-side-apply", "kubectl-create", "kubectl-last-applied", "kubectl-replace",
 	"before-first-apply", "helm-controller", "kustomize-controller", "argocd-controller",
 }
+
+// podMarks are Sluice's annotations on a pod template.
+var podMarks = []string{v1alpha1.ConfigurationAnnotation, v1alpha1.RestartAnnotation}
 
 func wroteManifest(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Subresource == "" && slices.Contains(manifestWriters, strings.TrimSuffix(entry.Manager, ".exe"))
@@ -34,13 +38,13 @@ func (c *Cluster) adoptable(live *unstructured.Unstructured) bool {
 
 // Found is what the cluster has under an object's name.
 type Found struct {
-	Exists bool
-	// Form is set if the object can be adopted. It holds what people and their tools have written of it.
+	Exists, Owned bool
+	// Form is set if the object is the application's or can be adopted. It holds what people and their tools have written of it.
 	Form bundle.Object
 }
 
-// Survey looks for the objects, whoever owns them.
-func (c *Cluster) Survey(ctx context.Context, objects []bundle.Object) ([]Found, error) {
+// Survey looks for the objects, whoever owns them. Wanted says whose forms are needed.
+func (c *Cluster) Survey(ctx context.Context, objects []bundle.Object, wanted func(owned bool) bool) ([]Found, error) {
 	places, err := c.locate(ctx, objects)
 	if err != nil {
 		return nil, err
@@ -54,7 +58,8 @@ func (c *Cluster) Survey(ctx context.Context, objects []bundle.Object) ([]Found,
 			if live == nil || apierrors.IsForbidden(err) {
 				return ignore(err, apierrors.IsForbidden)
 			}
-			if found[i].Exists = true; c.adoptable(live) && (want.Ref().GroupKind() != bundle.Namespace || !c.borrows(want, live)) {
+			found[i].Exists, found[i].Owned = true, c.owns(live)
+			if wanted(found[i].Owned) && (c.owns(live) || (c.adoptable(live) && (want.Ref().GroupKind() != bundle.Namespace || !c.borrows(want, live)))) {
 				found[i].Form = c.formOf(ctx, places[i], want, live)
 			}
 			return nil
@@ -73,7 +78,8 @@ func ignore(err error, harmless func(error) bool) error {
 // formOf returns a live object as a manifest. Where its pods are those that the files ask for, it says so in the files' words.
 func (c *Cluster) formOf(ctx context.Context, p place, want bundle.Object, live *unstructured.Unstructured) bundle.Object {
 	form := bundle.Object{Unstructured: writtenFields(live, func(entry metav1.ManagedFieldsEntry) bool {
-		return wroteManifest(entry) || (entry.Subresource == "" && strings.HasPrefix(entry.Manager, "kubectl")) || !slices.ContainsFunc(live.GetManagedFields(), wroteManifest)
+		known := func(entry metav1.ManagedFieldsEntry) bool { return wroteManifest(entry) || entry.Manager == c.managerOf(live) }
+		return known(entry) || (entry.Subresource == "" && strings.HasPrefix(entry.Manager, "kubectl")) || !slices.ContainsFunc(live.GetManagedFields(), known)
 	})}
 	if !workload.RunsPods(p.ref.GroupKind()) || !c.samePods(ctx, p, want, live) {
 		return form
@@ -82,7 +88,13 @@ func (c *Cluster) formOf(ctx context.Context, p place, want bundle.Object, live 
 		copyField(want.Unstructured, form.Unstructured, "spec")
 		return form
 	}
+	marks := field.Labels(form.Object, "spec.template.metadata.annotations")
 	copyField(want.Unstructured, form.Unstructured, "spec", "template")
+	for _, key := range podMarks {
+		if marks[key] != "" {
+			_ = unstructured.SetNestedField(form.Object, marks[key], "spec", "template", "metadata", "annotations", key)
+		}
+	}
 	copyField(want.Unstructured, form.Unstructured, "spec", "selector")
 	return form
 }
@@ -117,6 +129,8 @@ func (c *Cluster) adopt(ctx context.Context, p place) error {
 		return err
 	case live == nil:
 		return apierrors.NewBadRequest("it was deleted while it was being adopted")
+	case c.coOwns(live):
+		return nil
 	case !c.owns(live) && !c.adoptable(live):
 		return apierrors.NewBadRequest(c.whose(live))
 	}
@@ -160,9 +174,12 @@ func (c *Cluster) eject(ctx context.Context, p place, written bundle.Object) err
 	}
 	manager := c.managerOf(live)
 	// The marks on a pod template stay, and become nobody's: removing one would replace the pods.
-	podMarks := []string{v1alpha1.ConfigurationAnnotation, v1alpha1.RestartAnnotation}
 	if err := handOver(live, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager }, "kubectl", podMarks...); err != nil {
 		return err
+	}
+	// What runs on still needs it when the last of the others has gone.
+	if c.otherOwner(live) != "" {
+		_ = unstructured.SetNestedField(live.Object, "false", "metadata", "annotations", v1alpha1.PruneAnnotation)
 	}
 	marks := []string{c.coOwnerKey()}
 	if !c.coOwns(live) {
@@ -171,7 +188,7 @@ func (c *Cluster) eject(ctx context.Context, p place, written bundle.Object) err
 			v1alpha1.OwnerAnnotation, v1alpha1.DigestAnnotation, v1alpha1.AutoscalerAnnotation, v1alpha1.WorkAnnotation,
 			v1alpha1.ReleaseAnnotation, v1alpha1.AdoptedConfigurationAnnotation, v1alpha1.ChartCRDAnnotation,
 		}
-		noteLastApplied(live, written, podMarks)
+		noteLastApplied(live, written)
 	}
 	for _, key := range marks {
 		unstructured.RemoveNestedField(live.Object, "metadata", "annotations", key)
@@ -181,10 +198,11 @@ func (c *Cluster) eject(ctx context.Context, p place, written bundle.Object) err
 }
 
 // noteLastApplied writes the annotation from which a client-side kubectl apply learns which fields have left the files.
-func noteLastApplied(live *unstructured.Unstructured, written bundle.Object, podMarks []string) {
+func noteLastApplied(live *unstructured.Unstructured, written bundle.Object) {
 	// The annotations of an object may have 256 KiB in all.
 	const room = 128 << 10
 	manifest := written.DeepCopy()
+	unstructured.RemoveNestedField(manifest.Object, "metadata", "annotations", v1alpha1.AdoptedConfigurationAnnotation)
 	for _, key := range podMarks {
 		unstructured.RemoveNestedField(manifest.Object, "spec", "template", "metadata", "annotations", key)
 	}

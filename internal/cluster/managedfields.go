@@ -33,6 +33,12 @@ func fieldsOf(live *unstructured.Unstructured, chosen func(metav1.ManagedFieldsE
 		all = all.Union(&fields)
 		return true
 	})
+	// Whoever has applied a Secret's stringData has really set its data.
+	if keys, has := all.Children.Get(fieldpath.PathElement{FieldName: new("stringData")}); has && bundle.RefOf(live).GroupKind() == bundle.Secret {
+		for _, key := range slices.Collect(keys.Members.All()) {
+			all.Insert(append(fieldpath.MakePathOrDie("data"), key))
+		}
+	}
 	return all, others
 }
 

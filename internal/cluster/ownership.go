@@ -145,6 +145,8 @@ func (c *Cluster) wayToOwn(live *unstructured.Unstructured) string {
 	switch {
 	case c.otherOwner(live) != "":
 		return "Rename yours, or leave it out; or mark it " + v1alpha1.SharedAnnotation + `: "true" in both applications.`
+	case c.adoptable(live) && annotation(live, helmReleaseAnnotation) != "":
+		return "Pass --adopt to take it over as it runs, and --reuse to keep Helm's values."
 	case c.adoptable(live):
 		return "Pass --adopt to take it over as it runs; or rename yours, or leave it out."
 	}

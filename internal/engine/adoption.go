@@ -17,7 +17,27 @@ import (
 	"sluice.dev/sluice/internal/workload"
 )
 
-// adoption finds what a release takes over: what an unfinished one has begun to, and with spec.adopt the rest of the bundle.
+// ranBefore reports whether an application with no history has pods all the same: by another tool, or by an Application
+// since deleted. It notes the second case in the draft, and warns of claims that a new password would be wrong for.
+func (e *Engine) ranBefore(ctx context.Context, p Proposal, b bundle.Bundle, fresh []string, d *Draft) (bool, error) {
+	telling := slices.DeleteFunc(slices.Clone(b.Objects), func(o bundle.Object) bool {
+		return !workload.LongRunning(o) && (o.Ref().GroupKind() != bundle.Claim || len(fresh) == 0)
+	})
+	found, err := e.Cluster.Survey(ctx, telling, func(bool) bool { return false })
+	ran := false
+	for i, f := range found {
+		switch {
+		case !f.Exists:
+		case telling[i].Ref().GroupKind() == bundle.Claim:
+			d.Warnings = append(d.Warnings, fmt.Sprintf("%s is there from before, and %s is generated anew; if its data needs the old value, pass that with --param", telling[i].Ref(), strings.Join(fresh, ", ")))
+		case f.Owned || p.Spec.Adopt:
+			ran, d.resumes = true, d.resumes || f.Owned
+		}
+	}
+	return ran, err
+}
+
+// adoption finds what a release takes over: what an unfinished one has begun to, what an earlier Application has left running, and with spec.adopt the rest.
 func (e *Engine) adoption(ctx context.Context, p Proposal, in program.Input, d *Draft) (a program.Adoption, err error) {
 	var begun bundle.Bundle
 	if digest := p.Records.History.Adopted(); digest != "" {
@@ -26,14 +46,14 @@ func (e *Engine) adoption(ctx context.Context, p Proposal, in program.Input, d *
 		}
 	}
 	var wanted, hooks []bundle.Object
-	if p.Spec.Adopt && in.Rollback == nil {
+	if (p.Spec.Adopt || d.resumes) && in.Rollback == nil {
 		wanted = in.Bundle.Without(begun).Objects
 		for _, hook := range in.Bundle.Hooks {
 			hooks = append(hooks, bundle.StandIn(workload.HookRef(hook), hook.GroupVersionKind().Version))
 		}
 	}
 	objects := slices.Concat(begun.Objects, wanted, hooks)
-	found, err := e.Cluster.Survey(ctx, objects)
+	found, err := e.Cluster.Survey(ctx, objects, func(owned bool) bool { return (owned && d.resumes) || (!owned && p.Spec.Adopt) })
 	if err != nil {
 		return a, err
 	}

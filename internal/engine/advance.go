@@ -38,6 +38,7 @@ func (e *Engine) advance(ctx context.Context, app *v1alpha1.Application, w *stor
 			return false, result, err
 		}
 		x.status, x.version, x.savedAt = saved.Status, saved.ResourceVersion, now
+		e.announce(ctx, app, w.Status, saved)
 	default:
 		result.WakeAt = plan.Sooner(result.WakeAt, saveAt)
 	}

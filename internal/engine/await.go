@@ -15,7 +15,7 @@ import (
 // Await waits for anybody's objects as a release would, until all are ready or one has failed.
 // It returns how they were last seen, also with an error.
 func Await(ctx context.Context, session *kube.Session, c *cluster.Cluster, b bundle.Bundle, spec v1alpha1.ApplicationSpec, show func(Progress)) (report.Release, error) {
-	x := newExecution(session, c, func(context.Context, v1alpha1.Digest) (bundle.Bundle, error) { return b, nil })
+	x := newExecution(session, nil, c, func(context.Context, v1alpha1.Digest) (bundle.Bundle, error) { return b, nil })
 	x.program, x.rules.Mask = program.Waiting(b), bundle.MaskOf(b)
 	err := x.judgeBy(spec)
 	if err == nil {

@@ -19,6 +19,25 @@ func (e *Engine) Repair(ctx context.Context, standing *store.Work, draft *Draft)
 	return err
 }
 
+// repairAsAsked begins a repair. One that cannot begin has failed.
+func (e *Engine) repairAsAsked(ctx context.Context, r store.Records) error {
+	err := problem.New("the last release that completed is not the one that runs", "")
+	if r.History.Settled() {
+		// The dry runs are what finds the drift, so an earlier draft will not do.
+		e.draft = nil
+		var draft *Draft
+		if draft, err = e.Prepare(ctx, Proposal{Spec: program.Spec{ApplicationSpec: r.Application.Spec}, Records: r, Repair: true}); err == nil {
+			return e.Repair(ctx, r.Standing(), draft)
+		}
+	}
+	if !errors.As(err, new(problem.List)) && !errors.Is(err, store.ErrLost) {
+		return err
+	}
+	e.chore = e.blank()
+	e.chore.owner.Release, e.chore.status = "none", v1alpha1.ReleaseStatus{Phase: v1alpha1.PhaseFailed, Message: err.Error()}
+	return nil
+}
+
 // doChore advances the repair or the deletion, once no Release is open.
 func (e *Engine) doChore(ctx context.Context, r store.Records) (Result, error) {
 	deleting := plan.Deleting(r.Application)
@@ -44,6 +63,12 @@ func (e *Engine) doChore(ctx context.Context, r store.Records) (Result, error) {
 		e.chore = e.blank()
 		e.chore.program = program.Removal(all, program.Spec{ApplicationSpec: r.Application.Spec})
 	}
+	if request := r.Application.Annotations[v1alpha1.RepairAnnotation]; !deleting && plan.RepairDue(r.Application) && (e.chore == nil || e.repairing != request) {
+		if err := e.repairAsAsked(ctx, r); err != nil {
+			return Result{}, err
+		}
+		e.repairing = request
+	}
 	if e.chore == nil {
 		return Result{}, nil
 	}
@@ -63,7 +88,10 @@ func (e *Engine) readyForRemoval(ctx context.Context, r store.Records) (bool, Re
 	case len(r.Runs.Open()) > 0:
 		return false, Result{}, nil
 	case hooks != nil:
-		return hooks.Status.Phase == v1alpha1.PhaseComplete, Result{}, nil
+		if hooks.Status.Phase != v1alpha1.PhaseComplete {
+			return false, Result{Refused: problem.New("the delete hooks have failed: "+hooks.Status.Message, "`sluice delete` tries again, and with --no-hooks goes on without them.")}, nil
+		}
+		return true, Result{}, nil
 	case !plan.HasDeleteHooks(r.Application, r.History):
 		return true, Result{}, nil
 	}

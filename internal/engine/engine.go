@@ -15,6 +15,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/call"
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/program"
@@ -31,6 +32,13 @@ type Engine struct {
 	Output Output
 	// Reach is how charts and images are fetched.
 	Reach render.Reach
+	// Observer may be nil.
+	Observer Observer
+	// Local has it drive an application that is the controller's.
+	Local bool
+	// Account, HandleURL and Guard are set in a controller: the account that it acts as, its own URL, and what it may call.
+	Account, HandleURL string
+	Guard *call.Guard
 
 	session, objects *kube.Session
 	lease            *lease
@@ -45,6 +53,12 @@ type Engine struct {
 	chore *execution
 	// tidied names the newest Release and Run after which the history was trimmed.
 	tidied [2]types.UID
+	// looked is what the Application asked for when the last reconcile began.
+	looked v1alpha1.Digest
+	// repairing is the request that the chore answers, if it answers one.
+	repairing string
+	// deliveries holds, for each webhook, a channel that is closed once its last notification is over.
+	deliveries map[int]chan struct{}
 }
 
 // Output takes one line of a step's output. It is called from several goroutines.
@@ -56,8 +70,8 @@ func New(ctx context.Context, own, objects *kube.Connection, key types.Namespace
 	session := kube.NewSession(ctx, own)
 	onObjects := session.With(objects)
 	return &Engine{
-		Key: key, Store: store.New(session, key), Cluster: cluster.New(onObjects, key), Reach: render.FromHere(),
-		session: session, objects: onObjects, lease: newLease(session, key), executions: map[types.UID]*execution{},
+		Key: key, Store: store.New(session, onObjects, key), Cluster: cluster.New(onObjects, key), Reach: render.FromHere(),
+		session: session, objects: onObjects, lease: newLease(session, key), executions: map[types.UID]*execution{}, deliveries: map[int]chan struct{}{},
 	}
 }
 
@@ -106,13 +120,13 @@ func (e *Engine) newExecution(ctx context.Context, p program.Program, w *store.W
 		return nil, err
 	}
 	x := e.blank()
-	x.program, x.owner.Release, x.rules = p, w.UID, cluster.Rules{Release: w.UID, Mask: bundle.MaskOf(inventory...)}
+	x.program, x.owner.Release, x.rules = p, w.UID, cluster.Rules{Release: w.UID, Mask: bundle.MaskOf(inventory...).And(p.Tokens()...)}
 	return x, nil
 }
 
 // blank returns an execution that has no program yet.
 func (e *Engine) blank() *execution {
-	x := newExecution(e.objects, e.Cluster, e.Store.Bundle)
+	x := newExecution(e.objects, e.Guard, e.Cluster, e.Store.Bundle)
 	x.owner.Application = e.Key
 	return x
 }

@@ -39,9 +39,9 @@ type execution struct {
 
 type loader func(context.Context, v1alpha1.Digest) (bundle.Bundle, error)
 
-func newExecution(session *kube.Session, c *cluster.Cluster, load loader) *execution {
+func newExecution(session *kube.Session, guard *call.Guard, c *cluster.Cluster, load loader) *execution {
 	return &execution{
-		cluster: c, clock: session.Clock, load: load, calls: call.New(session),
+		cluster: c, clock: session.Clock, load: load, calls: call.New(session, guard),
 		desired: map[program.Attempt]desired{}, objects: map[string][]v1alpha1.ObjectStatus{},
 	}
 }

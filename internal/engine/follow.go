@@ -25,8 +25,10 @@ const (
 type State struct {
 	store.Records
 	Result
-	// Driving says that this process has just reconciled. Otherwise Result is empty.
+	// Driving says that this process has just reconciled.
 	Driving bool
+	// Answered says that it has, or that the controller has seen all that is asked. Otherwise Result is empty.
+	Answered bool
 	// Chore is the repair or deletion that this process is doing or has done, or nil.
 	Chore *report.Release
 }
@@ -40,6 +42,10 @@ type Progress struct {
 	Work *report.Release
 	// Driver names the other process that holds the Lease, if one does.
 	Driver string
+	// Controlled says that the application is the controller's to drive.
+	Controlled bool
+	// FrozenUntil is set while a window holds the release.
+	FrozenUntil time.Time
 	// Trouble is why the cluster cannot be followed just now.
 	Trouble error
 }
@@ -56,7 +62,8 @@ func (e *Engine) Follow(ctx context.Context, goal Goal, show func(Progress)) err
 			return Result{}, false, err
 		}
 		work, done, failure := goal(state)
-		progress := Progress{Work: state.Chore, Driver: driver}
+		progress := Progress{Work: state.Chore, Driver: driver, FrozenUntil: state.FrozenUntil}
+		progress.Controlled = state.Application != nil && !e.Drives(state.Application)
 		if work != nil && state.Application != nil {
 			progress.Work = new(e.workView(ctx, state.Application, work, state.Driving || driver != ""))
 		}
@@ -73,6 +80,10 @@ func (e *Engine) Follow(ctx context.Context, goal Goal, show func(Progress)) err
 // turn reconciles if this process has the Lease or can get it, and otherwise names who has.
 func (e *Engine) turn(ctx context.Context, stale *bool) (State, string, error) {
 	r, err := e.Store.Read(ctx)
+	if err == nil && r.Application != nil && !e.Drives(r.Application) {
+		*stale = true
+		return e.watch(ctx, r)
+	}
 	if err == nil && r.Application != nil && !e.lease.held() {
 		*stale = *stale || e.lease.term != nil
 		err = e.lease.acquire(ctx, r.Application)
@@ -99,8 +110,24 @@ func (e *Engine) turn(ctx context.Context, stale *bool) (State, string, error) {
 		return state, "", err
 	}
 	state.Records, err = e.Store.Read(ctx)
-	state.Driving, state.Chore = true, e.choreView()
+	state.Driving, state.Answered, state.Chore = true, true, e.choreView()
 	return state, "", err
+}
+
+// watch returns the state of an application that is another's to drive, by what its status says.
+func (e *Engine) watch(ctx context.Context, r store.Records) (State, string, error) {
+	e.lease.free(ctx)
+	state := State{Records: r, Result: Result{WakeAt: e.session.Clock.Now().Add(renewInterval)}}
+	state.Answered, state.Refused = plan.Answer(r.Application, r.History)
+	if frozen, held := errors.AsType[plan.Frozen](state.Refused); held {
+		state.FrozenUntil, state.Refused = frozen.Until, nil
+	}
+	driver, _, err := e.lease.holder(ctx)
+	// An approver may follow, and may not read Leases.
+	if apierrors.IsForbidden(err) {
+		return state, "the controller", nil
+	}
+	return state, driver, err
 }
 
 // repeat calls pass whenever something changes or its time has come, until it is done or fails for good.

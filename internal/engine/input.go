@@ -18,11 +18,11 @@ import (
 // input gathers all that the compiler needs but the inventory.
 func (e *Engine) input(ctx context.Context, p Proposal, d *Draft) (in program.Input, err error) {
 	h := p.Records.History
-	in.Spec, in.Repin, in.Restart = p.Spec, p.Repin, p.Due != nil && p.Due.Restart != nil
-	in.Facts = program.Facts{Application: e.Key.Name, Namespace: e.Key.Namespace, Number: h.NextNumber()}
+	in.Spec, in.Repin, in.Restart = p.Spec, p.Repin || p.Repair, p.Due != nil && p.Due.Restart != nil
+	in.Facts = program.Facts{Application: e.Key.Name, Namespace: e.Key.Namespace, Number: h.NextNumber(), Handles: e.handles(p.Records.Application)}
 	if h.Current() != nil {
 		in.Baseline, err = e.standing(ctx, p.Records)
-		if errors.Is(err, store.ErrLost) && !p.Repin && !in.Restart {
+		if errors.Is(err, store.ErrLost) && !p.Repin && !p.Repair && !in.Restart {
 			d.Warnings = append(d.Warnings, fmt.Sprintf("a failure cannot be rolled back to release %d: %s", h.Current().Spec.Number, err))
 		} else if err != nil {
 			return in, err
@@ -32,7 +32,7 @@ func (e *Engine) input(ctx context.Context, p Proposal, d *Draft) (in program.In
 	if err == nil {
 		err = e.chooseBundle(ctx, p, newest, &in, d)
 	}
-	if err == nil && !p.Repin {
+	if err == nil && !p.Repin && !p.Repair {
 		e.Cluster.Expect(in.Bundle.Objects)
 		in.Adoption, err = e.adoption(ctx, p, in, d)
 		in.Baseline, in.Facts.First = in.Adoption.Extend(in.Baseline), h.Current() == nil && !in.Adoption.Runs()
@@ -50,7 +50,7 @@ func (e *Engine) input(ctx context.Context, p Proposal, d *Draft) (in program.In
 func (e *Engine) chooseBundle(ctx context.Context, p Proposal, newest bundle.Bundle, in *program.Input, d *Draft) (err error) {
 	h := p.Records.History
 	switch {
-	case p.Repin:
+	case p.Repin || p.Repair:
 		in.Bundle, in.Rollback, in.Facts = in.Baseline.Bundle, in.Baseline, in.Baseline.Program.Facts
 	case p.Due == nil:
 		in.Bundle, err = e.Store.Bundle(ctx, h.Newest().Spec.Bundle)

@@ -158,6 +158,7 @@ func (l *lease) free(ctx context.Context) {
 	}
 	l.end(context.Canceled)
 	<-l.renewed
+	l.term = nil
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
 	// A renewal that was cut short may have landed.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -13,6 +14,9 @@ import (
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/store"
 )
+
+// refusedFor is how long a refusal is believed: a right may have been granted since.
+const refusedFor = 30 * time.Second
 
 // Proposal is a release to be validated.
 type Proposal struct {
@@ -24,6 +28,8 @@ type Proposal struct {
 	Workloads []string
 	// Repin says that only the pins of the current release change.
 	Repin   bool
+	// Repair says that the current release is meant, even if a newer one was rolled back.
+	Repair bool
 	Records store.Records `json:"-"`
 	// NewHome says that the application's namespace is still to be created.
 	NewHome bool `json:"-"`
@@ -71,11 +77,14 @@ type Draft struct {
 	Adopts bool
 
 	key      v1alpha1.Digest
+	at time.Time
 	problems problem.List
 	// bundles are those to store. The first is the one that was written.
 	bundles   []bundle.Bundle
 	inventory []v1alpha1.Digest
 	adoption  program.Adoption
+	// resumes says that an earlier Application of this name has left the objects running.
+	resumes bool
 	// chart is the digest of the chart that was fetched.
 	chart v1alpha1.Digest
 }
@@ -84,7 +93,7 @@ type Draft struct {
 func (d *Draft) complete(due *v1alpha1.ReleaseSpec) {
 	written := d.bundles[0]
 	due.Reason, due.Bundle, due.Chart, due.DeleteHooks = d.Program.Facts.Reason, written.Digest(), d.chart, program.HasDeleteHooks(written)
-	due.Inventory, due.Steps, due.Gates = d.inventory, d.Steps, d.Program.Gates()
+	due.Inventory, due.Steps, due.Gates, due.ChartName = d.inventory, d.Steps, d.Program.Gates(), written.Chart
 	if applied := d.Program.Objects.Bundle; applied != due.Bundle {
 		due.Applied = applied
 	}
@@ -101,7 +110,7 @@ func (d *Draft) complete(due *v1alpha1.ReleaseSpec) {
 // checked before writing the Application is not checked again when its Release is made.
 func (e *Engine) Prepare(ctx context.Context, p Proposal) (*Draft, error) {
 	key := bundle.Sum([]v1alpha1.Digest{bundle.Sum(p), bundle.Sum(p.Spec.ApplicationSpec), bundle.Sum(p.Records.Inventory()), bundle.Sum(p.Records.Runs.NextNumber())})
-	if e.draft == nil || e.draft.key != key {
+	if e.draft == nil || e.draft.key != key || (len(e.draft.problems) > 0 && time.Since(e.draft.at) > refusedFor) {
 		draft, err := e.compile(ctx, p)
 		if err == nil {
 			err = e.validate(ctx, draft, p.NewHome)
@@ -115,7 +124,7 @@ func (e *Engine) Prepare(ctx context.Context, p Proposal) (*Draft, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		draft.key, e.draft = key, draft
+		draft.key, draft.at, e.draft = key, time.Now(), draft
 	}
 	return e.draft, e.draft.problems.Err()
 }
@@ -153,7 +162,7 @@ func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 	}
 
 	w := store.OfRelease(p.Records.History.Newest())
-	complete := w.Status.Phase == v1alpha1.PhaseComplete
+	complete := w.Status.Phase == v1alpha1.PhaseComplete || p.Repair
 	if complete {
 		w = p.Records.Standing()
 	}

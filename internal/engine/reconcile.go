@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -23,6 +24,8 @@ type Result struct {
 	WakeAt time.Time
 	// Refused is why the Release or Run that the Application asks for cannot be made.
 	Refused error
+	// FrozenUntil is set if a window holds that Release.
+	FrozenUntil time.Time
 }
 
 func resultOf(d plan.Decision) Result {
@@ -30,7 +33,7 @@ func resultOf(d plan.Decision) Result {
 }
 
 func (r Result) and(other Result) Result {
-	return Result{Acted: r.Acted || other.Acted, WakeAt: plan.Sooner(r.WakeAt, other.WakeAt), Refused: cmp.Or(r.Refused, other.Refused)}
+	return Result{Acted: r.Acted || other.Acted, WakeAt: plan.Sooner(r.WakeAt, other.WakeAt), Refused: cmp.Or(r.Refused, other.Refused), FrozenUntil: r.FrozenUntil}
 }
 
 // Reconcile moves the application as far as it can without waiting. The caller must hold the Lease.
@@ -39,9 +42,14 @@ func (e *Engine) Reconcile(ctx context.Context) (Result, error) {
 	if err != nil || r.Application == nil {
 		return Result{}, err
 	}
-	var refused problem.List
-	if err := e.release(ctx, r); err != nil && !errors.As(err, &refused) {
-		return Result{}, err
+	e.looked = plan.Asked(r.Application)
+	// What keeps a new release from being made must not keep the one under way from ending.
+	var held Result
+	objection := e.release(ctx, r)
+	if frozen, ok := errors.AsType[plan.Frozen](objection); ok {
+		held.FrozenUntil, held.WakeAt = frozen.Until, frozen.Until
+	} else if held.Refused = objection; objection != nil && !errors.As(objection, new(problem.List)) && (e.Account == "" || !apierrors.IsForbidden(objection)) {
+		return Result{}, objection
 	}
 	flows, err := e.runFlows(ctx)
 	if err != nil {
@@ -51,8 +59,8 @@ func (e *Engine) Reconcile(ctx context.Context) (Result, error) {
 	if err != nil {
 		return result, err
 	}
-	result = result.and(flows).and(Result{Refused: refused.Err()})
-	return result, e.conclude(ctx, result.Refused)
+	result = held.and(result).and(flows)
+	return result, e.conclude(ctx, cmp.Or(result.Refused, objection))
 }
 
 // release makes the Release that is due, or the Run that changes the pins.
@@ -70,7 +78,13 @@ func (e *Engine) release(ctx context.Context, r store.Records) error {
 	if due == nil {
 		return nil
 	}
+	if err := plan.Freeze(r.Application, *due, e.session.Clock.Now()); err != nil {
+		return err
+	}
 	draft, err := e.Prepare(ctx, Propose(r.Application, due, r))
+	if err == nil {
+		err = checkHandles(draft.Program)
+	}
 	if err != nil {
 		return err
 	}
@@ -116,6 +130,14 @@ func (e *Engine) conclude(ctx context.Context, refused error) error {
 		return err
 	}
 	status := plan.Summarize(r.Application, r.History, refused, e.session.Clock.Now())
+	// The Application may have changed since this look began, and the next look answers that.
+	if status.Seen != e.looked {
+		e.session.Notify()
+		return nil
+	}
+	if status.HandleURL = cmp.Or(e.HandleURL, status.HandleURL); e.repairing != "" && e.chore != nil && plan.Ended(e.chore.status.Phase) {
+		status.Repair = v1alpha1.RepairStatus{Request: e.repairing, Phase: e.chore.status.Phase, Message: e.chore.status.Message}
+	}
 	if !equality.Semantic.DeepEqual(status, r.Application.Status) {
 		if err := e.Store.SaveApplicationStatus(ctx, r.Application, status); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -17,6 +18,7 @@ func (e *Engine) CompileRun(ctx context.Context, r store.Records, flow string) (
 		return program.Program{}, err
 	}
 	spec := program.Spec{ApplicationSpec: r.Application.Spec}
+	current.Program.Facts.Handles = e.handles(r.Application)
 	if flow == "" {
 		p, problems := program.CompileDeleteHooks(spec, *current)
 		return p, problems.Err()
@@ -34,7 +36,7 @@ func (e *Engine) CompileRun(ctx context.Context, r store.Records, flow string) (
 // StartRun makes the Run of a flow or, with no name, of the delete hooks.
 func (e *Engine) StartRun(ctx context.Context, r store.Records, flow, requestedBy string) (*v1alpha1.Run, error) {
 	p, err := e.CompileRun(ctx, r, flow)
-	if err != nil {
+	if err := cmp.Or(err, checkHandles(p)); err != nil {
 		return nil, err
 	}
 	current := r.History.Current()

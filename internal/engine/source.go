@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -165,15 +166,33 @@ func (e *Engine) render(ctx context.Context, p Proposal, newest bundle.Bundle, d
 		if err != nil {
 			return bundle.Bundle{}, err
 		}
-		request.Upgrade, request.Revision = earlier.Revision > 0, request.Revision+earlier.Revision
+		request.Upgrade, request.Revision = earlier.Revision > 0 || newest.Upgrade, request.Revision+earlier.Revision
+		if lost := helm.Lacking(request.Upload.Values, earlier.Values); len(lost) > 0 {
+			d.Warnings = append(d.Warnings, "the Helm release has values that this one lacks, and Helm's record of them is about to go: "+strings.Join(lost, ", ")+"; --reuse keeps them")
+		}
 	}
-	result, err := render.Render(ctx, request)
-	if err != nil {
-		return bundle.Bundle{}, err
+	for first := h.Newest() == nil; ; first, request.Upgrade = false, true {
+		result, err := render.Render(ctx, request)
+		if err != nil {
+			return bundle.Bundle{}, err
+		}
+		b, unresolved, err := e.Cluster.Resolve(result.Objects, result.Extras, e.Key.Namespace)
+		ran := false
+		if err == nil && first {
+			ran, err = e.ranBefore(ctx, p, b, result.Fresh, d)
+		}
+		switch {
+		case err != nil:
+			return b, err
+		case ran && len(result.Fresh) > 0:
+			return b, problem.New("the application is running, and the values that were generated for it are not known: "+strings.Join(result.Fresh, ", "), "Pass those that it runs with, as --param "+result.Fresh[0]+"=VALUE.")
+		// Its install hooks have run, and would now replace what they made.
+		case ran && !request.Upgrade && len(b.Hooks)+len(request.Upload.Chart.Files) > 0:
+			continue
+		}
+		d.problems, d.Warnings = append(d.problems, unresolved...), append(d.Warnings, result.Warnings...)
+		return b, nil
 	}
-	b, unresolved, err := e.Cluster.Resolve(result.Objects, result.Extras, e.Key.Namespace)
-	d.problems, d.Warnings = append(d.problems, unresolved...), append(d.Warnings, result.Warnings...)
-	return b, err
 }
 
 // whole returns a source's upload, with its fetched chart and its values from the cluster.

@@ -122,7 +122,7 @@ func (x *execution) call(ctx context.Context, id string) error {
 	}
 	x.calls.Begin(ctx, call.Order{
 		Attempt: x.attemptAt(id), Call: task.Call, Variables: x.program.Facts.Variables(task.Scope, x.status),
-		Timeout: task.CallTimeout(), Namespace: x.owner.Application.Namespace, Bundle: b,
+		Timeout: task.CallTimeout(), Namespace: x.owner.Application.Namespace, Bundle: b, Tokens: x.program.Tokens(),
 	})
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/plan"
@@ -18,10 +17,11 @@ import (
 // Report returns the state of an application that exists, with its objects as they are now. It writes nothing.
 func (e *Engine) Report(ctx context.Context, r store.Records) (report.Application, error) {
 	view := report.Application{Application: e.Key.Name, Namespace: e.Key.Namespace}
-	if ready := meta.FindStatusCondition(r.Application.Status.Conditions, v1alpha1.ConditionReady); plan.Deleting(r.Application) {
-		view.Message, view.Deleting = "it is being deleted", true
-	} else if ready != nil && ready.Reason == "Invalid" && ready.ObservedGeneration == r.Application.Generation {
-		view.Message = ready.Message
+	view.ServiceAccount, view.Deleting = r.Application.Spec.ServiceAccountName, plan.Deleting(r.Application)
+	if _, objection := plan.Answer(r.Application, r.History); objection != nil {
+		view.Message = objection.Error()
+	} else if view.Deleting {
+		view.Message = "it is being deleted"
 	}
 	driver, _, err := e.lease.holder(ctx)
 	if err != nil && !apierrors.IsForbidden(err) {

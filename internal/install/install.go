@@ -1,4 +1,4 @@
-// Package install puts Sluice's CRDs and roles into a cluster.
+// Package install puts Sluice's CRDs, roles and controller into a cluster.
 package install
 
 import (
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/dynamic"
@@ -19,7 +20,7 @@ import (
 //go:embed manifests/*.yaml
 var manifests embed.FS
 
-// Objects returns what is installed.
+// Objects returns what is installed besides the controller.
 func Objects() (bundle.Bundle, error) {
 	files, err := fs.Glob(manifests, "manifests/*.yaml")
 	if err != nil {
@@ -41,12 +42,13 @@ func Objects() (bundle.Bundle, error) {
 	return b, problems.Err()
 }
 
-// Apply creates or updates the objects. It tries them all first, so that a missing right leaves nothing half done.
+// Apply creates or updates the objects. It tries them all first, so that a missing right leaves
+// nothing half done; those whose namespace is still to come cannot be tried.
 func Apply(ctx context.Context, c *kube.Connection, b bundle.Bundle) error {
 	for _, dryRun := range [][]string{{metav1.DryRunAll}, nil} {
-		for _, object := range b.Objects {
+		for _, object := range InOrder(b) {
 			options := metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true, DryRun: dryRun}
-			if _, err := clientFor(c, object).Apply(ctx, object.GetName(), object.Unstructured, options); err != nil {
+			if _, err := clientFor(c, object).Apply(ctx, object.GetName(), object.Unstructured, options); err != nil && (dryRun == nil || !apierrors.IsNotFound(err)) {
 				return fmt.Errorf("installing %s: %w", object.Ref(), err)
 			}
 		}

@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/store"
@@ -20,43 +22,60 @@ const (
 	removalTimeout = 5 * time.Minute
 )
 
-// Remove deletes all that is installed, and what is stored for applications. It is safe to repeat.
-func Remove(ctx context.Context, c *kube.Connection) error {
-	b, err := Objects()
+// Remove deletes all that is installed, and what is stored for the applications. It is safe to repeat.
+func Remove(ctx context.Context, c *kube.Connection, apps []*v1alpha1.Application) error {
+	b, err := WithController("", nil)
 	if err != nil {
 		return err
 	}
-	if err := remove(ctx, c, b.Objects, []string{metav1.DryRunAll}); err != nil {
-		return err
-	}
-	if err := remove(ctx, c, b.Objects, nil); err != nil {
-		return err
+	// The controller goes first, with its pods. Its namespace stays if somebody has put an application there.
+	objects := slices.DeleteFunc(InOrder(b), func(o bundle.Object) bool {
+		return o.Ref().GroupKind() == bundle.Namespace && slices.ContainsFunc(apps, func(app *v1alpha1.Application) bool { return app.Namespace == o.GetName() })
+	})
+	slices.Reverse(objects)
+	for _, dryRun := range [][]string{{metav1.DryRunAll}, nil} {
+		for _, object := range objects {
+			if err := remove(ctx, c, object, dryRun); err != nil {
+				return fmt.Errorf("removing %s: %w", object.Ref(), err)
+			}
+		}
 	}
 	return store.Purge(ctx, c)
 }
 
-// remove deletes the objects and, unless it is a dry run, waits until they are gone.
-func remove(ctx context.Context, c *kube.Connection, objects []bundle.Object, dryRun []string) error {
-	for _, object := range slices.Backward(objects) {
-		err := clientFor(c, object).Delete(ctx, object.GetName(), metav1.DeleteOptions{DryRun: dryRun, PropagationPolicy: new(metav1.DeletePropagationBackground)})
-		if err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("removing %s: %w", object.Ref(), err)
+func remove(ctx context.Context, c *kube.Connection, object bundle.Object, dryRun []string) error {
+	options := metav1.DeleteOptions{DryRun: dryRun}
+	if object.Ref().GroupKind() == bundle.Deployment {
+		options.PropagationPolicy = new(metav1.DeletePropagationForeground)
+	}
+	// A namespace that is already going answers with a conflict.
+	if err := clientFor(c, object).Delete(ctx, object.GetName(), options); apierrors.IsNotFound(err) {
+		return nil
+	} else if (err != nil && !apierrors.IsConflict(err)) || len(dryRun) > 0 {
+		return err
+	}
+	return wait.PollUntilContextTimeout(ctx, removalPoll, removalTimeout, true, func(ctx context.Context) (bool, error) {
+		_, err := clientFor(c, object).Get(ctx, object.GetName(), metav1.GetOptions{})
+		if err == nil && object.Ref().GroupKind() == bundle.CRD {
+			return false, letGo(ctx, c)
+		}
+		if apierrors.IsNotFound(err) {
+			return true, nil
+		}
+		return false, err
+	})
+}
+
+// letGo takes the finalizer off every Application, now that no controller will.
+func letGo(ctx context.Context, c *kube.Connection) error {
+	apps, err := store.List(ctx, c, "")
+	for _, app := range apps {
+		if err := store.SetFinalizer(ctx, c, app, false); err != nil && !apierrors.IsConflict(err) {
+			return err
 		}
 	}
-	if len(dryRun) > 0 {
+	if errors.Is(err, store.ErrNotInstalled) {
 		return nil
 	}
-	for _, object := range objects {
-		err := wait.PollUntilContextTimeout(ctx, removalPoll, removalTimeout, true, func(ctx context.Context) (bool, error) {
-			_, err := clientFor(c, object).Get(ctx, object.GetName(), metav1.GetOptions{})
-			if apierrors.IsNotFound(err) {
-				return true, nil
-			}
-			return false, err
-		})
-		if err != nil {
-			return fmt.Errorf("waiting for %s to go: %w", object.Ref(), err)
-		}
-	}
-	return nil
+	return err
 }

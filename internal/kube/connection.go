@@ -42,14 +42,14 @@ type Connection struct {
 	authentication authentication.AuthenticationV1Interface
 	authorization  authorization.AuthorizationV1Interface
 	config         *rest.Config
+	client         *http.Client
+	kinds          *lastDiscovery
 }
 
 // Connect makes the clients. It sends no request.
 func Connect(base *rest.Config) (*Connection, error) {
-	c := &Connection{Host: base.Host, Clock: &Clock{}, config: base}
+	c := &Connection{Host: base.Host, Clock: &Clock{}, config: base, kinds: &lastDiscovery{}}
 	config := rest.CopyConfig(base)
-	// Callers bound their own concurrency, and the server has priority and fairness.
-	config.QPS = -1
 	config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
 	config.Wrap(c.Clock.listenTo)
 	if config.Timeout == 0 {
@@ -59,6 +59,13 @@ func Connect(base *rest.Config) (*Connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("setting up a client for %s: %w", config.Host, err)
 	}
+	return c, c.useClient(client)
+}
+
+func (c *Connection) useClient(client *http.Client) error {
+	config := rest.CopyConfig(c.config)
+	// Callers bound their own concurrency, and the server has priority and fairness.
+	c.client, config.QPS, config.Timeout = client, -1, client.Timeout
 	endless := rest.CopyConfig(config)
 	endless.Timeout = 0
 
@@ -71,7 +78,7 @@ func Connect(base *rest.Config) (*Connection, error) {
 	c.streaming, errs[5] = dynamic.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
 	c.StreamingCore, errs[6] = core.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
 	c.authorization, errs[7] = authorization.NewForConfigAndClient(config, client)
-	return c, errors.Join(errs[:]...)
+	return errors.Join(errs[:]...)
 }
 
 // Transient reports whether a request that failed so may succeed if it is simply made again.

@@ -24,7 +24,8 @@ func Delete(ctx context.Context, e *engine.Engine, skipHooks bool) (engine.Goal,
 		if plan.Ejecting(r.Application) {
 			return refuseIfDeleting(e, r)
 		}
-		app, anew := r.Application.DeepCopy(), !plan.Deleting(r.Application) || r.Runs.StoppedDeletion(r.Application)
+		app, anew := r.Application.DeepCopy(), r.Application.Annotations[v1alpha1.DeleteAnnotation] == "" && (skipHooks || !plan.Deleting(r.Application))
+		anew = anew || r.Runs.StoppedDeletion(r.Application)
 		if anew {
 			metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.DeleteAnnotation, token())
 		}
@@ -55,7 +56,7 @@ func deleted(s engine.State) (*store.Work, bool, error) {
 	case hooks != nil && hooks.Status.Phase != v1alpha1.PhaseComplete:
 		return completion(hooks)
 	case s.Refused != nil:
-		return nil, false, &Failure{Message: "the delete hooks cannot be run: " + s.Refused.Error()}
+		return nil, false, &Failure{Message: "it cannot be deleted: " + s.Refused.Error()}
 	}
 	_, _, err := chore(s)
 	return nil, false, err
@@ -67,7 +68,7 @@ func refuseIfDeleting(e *engine.Engine, r store.Records) error {
 	}
 	if plan.Deleting(r.Application) {
 		fix := fmt.Sprintf("Finish that first, with `%s`.", Command(e.Key, "delete"))
-		if r.Runs.StoppedDeletion(r.Application) {
+		if r.Runs.StoppedDeletion(r.Application) && r.Application.DeletionTimestamp == nil {
 			fix += " To keep it after all, deploy it again."
 		}
 		return problem.New(e.Key.Name+" is being deleted", fix)

@@ -52,11 +52,14 @@ func Deploy(ctx context.Context, e *engine.Engine, in Input) (*Preview, engine.G
 	var p *Preview
 	err := racing(func() error {
 		r, err := e.Store.Read(ctx)
-		if err == nil && (r.Application == nil || !r.Runs.StoppedDeletion(r.Application)) {
+		if err == nil && (r.Application == nil || !r.Runs.StoppedDeletion(r.Application) || r.Application.DeletionTimestamp != nil) {
 			err = refuseIfDeleting(e, r)
 		}
 		if err == nil {
 			p, err = preview(ctx, e, r, in, in.Retry)
+		}
+		if err == nil && p.Due == nil && !p.Repin && r.History.Open() == nil && !e.Drives(p.app) {
+			metav1.SetMetaDataAnnotation(&p.app.ObjectMeta, v1alpha1.RepairAnnotation, token())
 		}
 		if err == nil {
 			err = submit(ctx, e, p)
@@ -73,16 +76,29 @@ func Deploy(ctx context.Context, e *engine.Engine, in Input) (*Preview, engine.G
 	case p.Due != nil:
 		return p, released(*p.Due, p.app.Spec.Source), nil
 	case p.Repin:
-		goal, err := repinned(ctx, e)
+		var goal engine.Goal
+		// The controller may be making the same Run.
+		err := racing(func() (err error) {
+			goal, err = repinned(ctx, e)
+			return err
+		})
 		return p, goal, err
 	case !plan.Ended(newest.Status.Phase):
 		return p, released(newest.Spec, p.app.Spec.Source), nil
+	case !e.Drives(p.app):
+		return p, repaired(newest.Spec.Number, p.app.Annotations[v1alpha1.RepairAnnotation]), nil
 	default:
-		return p, repaired(newest.Spec.Number), e.Repair(ctx, p.records.Standing(), p.Draft)
+		return p, repaired(newest.Spec.Number, ""), e.Repair(ctx, p.records.Standing(), p.Draft)
 	}
 }
 
 func preview(ctx context.Context, e *engine.Engine, r store.Records, in Input, pastRollback bool) (p *Preview, err error) {
+	if in.Reuse && !pastRollback && r.History.LastRollback() != nil {
+		if stored, err := e.InputOf(ctx, r.Application.Spec); err == nil && plan.Overridden(r.History.LastRollback(), stored) {
+			return nil, problem.New(fmt.Sprintf("--reuse: release %d rolled back from the source and values that are stored", r.History.LastRollback().Spec.Number),
+				"Deploy from your files; or mend those values with flags, and pass --retry.")
+		}
+	}
 	p = &Preview{records: r}
 	if p.app, err = wanted(ctx, e, r.Application, in); err != nil {
 		return nil, err

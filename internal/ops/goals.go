@@ -36,7 +36,7 @@ func Command(app types.NamespacedName, verb string, args ...string) string {
 func Begun(goal engine.Goal) engine.Goal {
 	return func(s engine.State) (*store.Work, bool, error) {
 		w, done, err := goal(s)
-		return w, done || (!s.Acted && (s.Driving || w != nil)), err
+		return w, done || (!s.Acted && (s.Answered || w != nil)), err
 	}
 }
 
@@ -44,6 +44,9 @@ func Begun(goal engine.Goal) engine.Goal {
 func Paused(ctx context.Context, e *engine.Engine, goal engine.Goal) engine.Goal {
 	return func(s engine.State) (*store.Work, bool, error) {
 		w, done, err := goal(s)
+		if !done && err == nil && !s.FrozenUntil.IsZero() && s.History.Open() == nil {
+			return w, true, nil
+		}
 		if done || err != nil || w == nil || s.Acted {
 			return w, done, err
 		}
@@ -80,9 +83,11 @@ func released(wanted v1alpha1.ReleaseSpec, source v1alpha1.Source) engine.Goal {
 			return nil, false, &Failure{Message: "superseded by a newer request"}
 		case s.Refused != nil:
 			return nil, false, &Failure{Message: "the release could not be made: " + s.Refused.Error()}
+		case !s.FrozenUntil.IsZero():
+			return nil, false, nil
 		}
 		// A driver that has made no release for it has found that the newest one already is what was asked for.
-		if s.Driving {
+		if s.Answered {
 			return completion(store.OfRelease(s.History.Newest()))
 		}
 		return nil, false, nil
@@ -94,15 +99,17 @@ func settled() engine.Goal {
 	var number int32
 	return func(s engine.State) (*store.Work, bool, error) {
 		newest := s.History.Newest()
-		if number == 0 && newest != nil && (s.Driving || !plan.Ended(newest.Status.Phase)) {
+		if number == 0 && newest != nil && ((s.Answered && s.FrozenUntil.IsZero()) || !plan.Ended(newest.Status.Phase)) {
 			number = newest.Spec.Number
 		}
 		release := s.History.Get(number)
 		switch {
 		case s.Application == nil:
 			return nil, false, errDeleted
-		case s.Refused != nil && s.History.Open() == nil:
+		case s.Refused != nil && s.History.Open() == nil && s.Driving:
 			return nil, false, s.Refused
+		case s.Refused != nil && s.History.Open() == nil:
+			return nil, false, &Failure{Message: s.Refused.Error()}
 		case release == nil && number != 0:
 			return nil, false, &Failure{Message: "superseded by a newer release"}
 		case release == nil:
@@ -166,15 +173,29 @@ func undone(uid types.UID) engine.Goal {
 	}
 }
 
-func repaired(number int32) engine.Goal {
+// repaired follows a repair: this process's own, or the one that a request has asked of the controller.
+func repaired(number int32, request string) engine.Goal {
 	return func(s engine.State) (*store.Work, bool, error) {
 		switch {
 		case s.Application == nil || plan.Deleting(s.Application):
 			return nil, false, errDeleted
 		case s.History.NextNumber() != number+1:
 			return nil, false, &Failure{Message: fmt.Sprintf("superseded by release %d", s.History.NextNumber()-1)}
+		case request == "":
+			return chore(s)
 		}
-		return chore(s)
+		switch repair := s.Application.Status.Repair; {
+		case repair.Request == request && repair.Phase == v1alpha1.PhaseComplete:
+			return nil, true, nil
+		case repair.Request == request:
+			return nil, true, &Failure{Message: repair.Message}
+		case s.Refused != nil:
+			return nil, true, &Failure{Message: s.Refused.Error()}
+		case s.Application.Annotations[v1alpha1.RepairAnnotation] != request && s.Answered && !plan.RepairDue(s.Application):
+			// A newer request has been answered, and so this one too.
+			request = repair.Request
+		}
+		return nil, false, nil
 	}
 }
 

@@ -27,6 +27,8 @@ type Vote struct {
 	Gate string
 	// Release, unless 0, must be the release under way.
 	Release int32
+	// ID tells apart those who share a handle.
+	ID string
 	Status  v1alpha1.SignalStatus
 	Reason  string
 	Data    map[string]string
@@ -82,7 +84,7 @@ func Signal(ctx context.Context, e *engine.Engine, v Vote) (Receipt, error) {
 		}
 	}
 	for _, earlier := range plan.Counted(at.Gate, spec.Pass, given) {
-		if earlier.Spec.By != spec.By || earlier.Spec.Status != spec.Status {
+		if plan.Signer(earlier.Spec) != spec.By || earlier.Spec.Status != spec.Status {
 			continue
 		}
 		if len(v.Data) > 0 && !maps.Equal(earlier.Spec.Data, v.Data) {

@@ -2,10 +2,12 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -19,9 +21,9 @@ func Stamp(status v1alpha1.ReleaseStatus, generation int64, now time.Time) v1alp
 	return status
 }
 
-// Summarize returns the status of an Application. Refused, if not nil, is why the Release that it asks for cannot be made.
+// Summarize returns the status of an Application. Refused, if not nil, is why what it asks for cannot be done, or not yet.
 func Summarize(app *v1alpha1.Application, h History, refused error, now time.Time) v1alpha1.ApplicationStatus {
-	status := v1alpha1.ApplicationStatus{ObservedGeneration: app.Generation}
+	status := v1alpha1.ApplicationStatus{ObservedGeneration: app.Generation, Seen: Asked(app), Repair: app.Status.Repair, HandleURL: app.Status.HandleURL}
 	if current := h.Current(); current != nil {
 		status.Current = current.Spec.Number
 	}
@@ -31,11 +33,15 @@ func Summarize(app *v1alpha1.Application, h History, refused error, now time.Tim
 		s = standingOf(newest.Status)
 		s.message = fmt.Sprintf("release %d: %s", newest.Spec.Number, s.message)
 	}
-	switch {
-	case Deleting(app):
-		s = standing{v1alpha1.ConditionReconciling, "Deleting", "the application is being deleted"}
+	switch frozen, held := errors.AsType[Frozen](refused); {
+	case held:
+		s, status.FrozenUntil = standing{v1alpha1.ConditionReconciling, ReasonFrozen, frozen.Error()}, &metav1.Time{Time: frozen.Until}
+	case apierrors.IsForbidden(refused):
+		s = standing{v1alpha1.ConditionStalled, ReasonForbidden, clip(refused.Error(), maxLog)}
 	case refused != nil:
-		s = standing{v1alpha1.ConditionStalled, "Invalid", clip(refused.Error(), maxLog)}
+		s = standing{v1alpha1.ConditionStalled, ReasonInvalid, clip(refused.Error(), maxLog)}
+	case Deleting(app):
+		s = standing{v1alpha1.ConditionReconciling, ReasonDeleting, "the application is being deleted"}
 	}
 	status.Conditions = conditions(app.Status.Conditions, s, app.Generation, now)
 	return status

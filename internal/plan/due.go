@@ -23,12 +23,16 @@ func RequestsOf(app *v1alpha1.Application) v1alpha1.Requests {
 
 // Deleting reports whether somebody has asked for the application to be removed.
 func Deleting(app *v1alpha1.Application) bool {
-	return app != nil && app.Annotations[v1alpha1.DeleteAnnotation] != ""
+	return app != nil && (app.Annotations[v1alpha1.DeleteAnnotation] != "" || app.DeletionTimestamp != nil)
 }
 
 // Ejecting reports whether the Application is to go, and its objects to stay.
 func Ejecting(app *v1alpha1.Application) bool {
-	return Deleting(app) && app.Annotations[v1alpha1.EjectAnnotation] == app.Annotations[v1alpha1.DeleteAnnotation]
+	return qualifiesDeletion(app, v1alpha1.EjectAnnotation)
+}
+
+func qualifiesDeletion(app *v1alpha1.Application, annotation string) bool {
+	return Deleting(app) && app.Annotations[annotation] != "" && app.Annotations[annotation] == app.Annotations[v1alpha1.DeleteAnnotation]
 }
 
 // Due returns the Release that the Application asks for, still without its

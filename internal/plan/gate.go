@@ -43,12 +43,21 @@ func Counted(gate v1alpha1.Gate, pass int32, signals []*v1alpha1.Signal) []*v1al
 			cmp.Compare(a.ResourceVersion, b.ResourceVersion), cmp.Compare(a.Name, b.Name))
 	}) {
 		s := signal.Spec
-		repeated := slices.ContainsFunc(counted, func(other *v1alpha1.Signal) bool { return other.Spec.By == s.By && other.Spec.Status == s.Status })
-		if s.Gate == gate.Name && s.Pass == pass && Admits(gate, s.By, s.Groups) && !repeated && program.SizeOf(s.Data) <= program.MaxData {
+		repeated := slices.ContainsFunc(counted, func(other *v1alpha1.Signal) bool { return other.Spec.By == s.By && other.Spec.ID == s.ID && other.Spec.Status == s.Status })
+		admitted := (s.ID == "" && Admits(gate, s.By, s.Groups)) || (s.ID != "" && gate.Handle != "")
+		if s.Gate == gate.Name && s.Pass == pass && admitted && !repeated && program.SizeOf(s.Data) <= program.MaxData {
 			counted = append(counted, signal)
 		}
 	}
 	return counted
+}
+
+// Signer says who a Signal is from.
+func Signer(s v1alpha1.SignalSpec) string {
+	if s.ID != "" {
+		return "handle:" + s.ID
+	}
+	return s.By
 }
 
 // gate opens at enough distinct approvers, and fails at one rejection.
@@ -65,14 +74,14 @@ func gate(t turn) outcome {
 	approvals, data := int32(0), map[string]string{}
 	for _, signal := range counted {
 		s := signal.Spec
-		t.step.Signals = append(t.step.Signals, v1alpha1.SignalRecord{By: s.By, Status: s.Status, Pass: pass, At: signal.CreationTimestamp, Reason: s.Reason})
+		t.step.Signals = append(t.step.Signals, v1alpha1.SignalRecord{By: Signer(s), Status: s.Status, Pass: pass, At: signal.CreationTimestamp, Reason: s.Reason})
 		if s.Status == v1alpha1.SignalSuccess {
 			approvals++
 			maps.Copy(data, s.Data)
 		}
 	}
 	if i := slices.IndexFunc(counted, func(signal *v1alpha1.Signal) bool { return signal.Spec.Status == v1alpha1.SignalFailure }); i >= 0 {
-		return t.ended(v1alpha1.StepFailed, strings.TrimSuffix("rejected by "+counted[i].Spec.By+": "+counted[i].Spec.Reason, ": "))
+		return t.ended(v1alpha1.StepFailed, strings.TrimSuffix("rejected by "+Signer(counted[i].Spec)+": "+counted[i].Spec.Reason, ": "))
 	}
 	t.step.Message = tally(approvals, g)
 	if approvals >= g.Count {

@@ -46,7 +46,7 @@ func DeletionOf(app *v1alpha1.Application) v1alpha1.Digest {
 
 // SkipsHooks reports whether the Application is to be deleted without its delete hooks.
 func SkipsHooks(app *v1alpha1.Application) bool {
-	return Ejecting(app) || (Deleting(app) && app.Annotations[v1alpha1.SkipHooksAnnotation] == app.Annotations[v1alpha1.DeleteAnnotation])
+	return Ejecting(app) || qualifiesDeletion(app, v1alpha1.SkipHooksAnnotation)
 }
 
 // DeleteHooks returns the Run that must complete before the Application's objects are removed, if it has been made.

@@ -3,6 +3,9 @@ package program
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/graph"
 	"sluice.dev/sluice/internal/workload"
@@ -23,7 +26,15 @@ type Adoption struct {
 // AsFound marks live workloads with the configuration that their pods run on. Until that changes, no pod needs replacing.
 func AsFound(live bundle.Bundle, baseline *Completed) bundle.Bundle {
 	configuration := configurationDigests(bundle.Union(baseline.Standing().Written, live))
-	return stamped(live, adoptedPath, func(object bundle.Object) string { return string(readBy(object, configuration)) })
+	marked := []string{"spec", "template", "metadata", "annotations", v1alpha1.ConfigurationAnnotation}
+	live = stamped(live, adoptedPath, func(object bundle.Object) string {
+		// Pods that Sluice has started say so themselves.
+		if _, has, _ := unstructured.NestedString(object.Object, marked...); has {
+			return ""
+		}
+		return string(readBy(object, configuration))
+	})
+	return stamped(live, marked, func(bundle.Object) string { return "" })
 }
 
 // Extend returns the baseline, which may be nil, with the adopted objects in it.

@@ -81,7 +81,7 @@ func Compile(in Input) (Compiled, problem.List) {
 	c.rehearse()
 	p := Program{
 		Version: Version, Objects: c.final(written), Layout: plan.Layout, Forward: c.tasks[:forward:forward], Undo: c.tasks[forward:],
-		Hold: in.Spec.OnFailure == v1alpha1.OnFailureHold && !in.Repin, Stages: c.stages, Facts: in.Facts,
+		Hold: in.Spec.OnFailure == v1alpha1.OnFailureHold && !in.Repin, Stages: c.stages, Facts: c.facts(),
 	}
 	if c.finalDigest != written.Bundle {
 		p.Written = written

@@ -41,6 +41,7 @@ type compiler struct {
 	watching, joined []string
 	// sweeps remove the objects of Helm hooks after a failure.
 	sweeps []Task
+	handleReads []handleRead
 
 	plan        *traffic.Plan
 	finalDigest v1alpha1.Digest

@@ -35,8 +35,13 @@ func (c *compiler) gate(s step) {
 		c.refuse(s.field+".gate.count", fmt.Sprintf("it must be from 1 to %d", maxQuorum), "Use a number such as 2.")
 	case len(gate.Approvers) > maxApprovers:
 		c.refuse(s.field+".gate.approvers", fmt.Sprintf("there are more than %d", maxApprovers), "Name a group, as group:NAME.")
-	case people > 0 && !groups && int(gate.Count) > people:
+	case people > 0 && !groups && !s.Gate.Handle && int(gate.Count) > people:
 		c.refuse(s.field+".gate.count", fmt.Sprintf("the gate could never open: it needs %d approvers and names %d", gate.Count, people), "Lower the count, or name more approvers.")
+	}
+	if s.Gate.Handle {
+		if gate.Handle = Fingerprint(c.Facts.Handles.token(s.id)); c.Spec.ServiceAccountName == "" {
+			c.refuse(s.field+".gate.handle", "only the controller serves handles, and it drives only an application that names an account", "Set spec.serviceAccountName.")
+		}
 	}
 	task := s.task(Gate)
 	task.Gate, task.Repeats = &gate, true

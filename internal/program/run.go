@@ -35,7 +35,7 @@ func CompileDeleteHooks(spec Spec, current Completed) (Program, problem.List) {
 		c.add(Task{ID: c.builtIn(deleteTask), Op: Converge, Ignore: true, Target: Target{Absent: graph.Removal(current.Applied, spec.DependsOn)}})
 		c.event(postDelete, step{Step: v1alpha1.Step{FailurePolicy: v1alpha1.FailurePolicyIgnore}})
 	}
-	return c.asRun(), c.problems
+	return c.asRun()
 }
 
 func (s Spec) deleteHooks() list { return list{"spec.hooks.delete", s.Hooks.Delete} }
@@ -47,13 +47,14 @@ func against(spec Spec, current Completed) *compiler {
 func alone(c *compiler, l list, what string, flows ...string) (Program, problem.List) {
 	c.settled = what
 	c.steps(l, step{flows: flows}, false)
-	return c.asRun(), c.problems
+	return c.asRun()
 }
 
-func (c *compiler) asRun() Program {
+func (c *compiler) asRun() (Program, problem.List) {
 	forward := len(c.tasks)
 	c.sweep(c.jobs())
-	return Program{Version: Version, Forward: c.tasks[:forward:forward], Undo: c.tasks[forward:], Stages: c.stages, Facts: c.Facts}
+	facts := c.facts()
+	return Program{Version: Version, Forward: c.tasks[:forward:forward], Undo: c.tasks[forward:], Stages: c.stages, Facts: facts}, c.problems
 }
 
 // rehearse compiles the steps that this release does not run, so that a mistake in them shows now, and not when they are needed.

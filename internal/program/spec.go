@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/problem"
@@ -117,6 +119,9 @@ func (s Spec) check(b bundle.Bundle) problem.List {
 	if len(s.Readiness) > maxReadinessRules {
 		add("spec.readiness", fmt.Sprintf("it has more than %d rules", maxReadinessRules), "Annotate single objects with "+readiness.ReadyWhenAnnotation+" instead.")
 	}
+	if s.ServiceAccountName != "" && len(validation.IsDNS1123Subdomain(s.ServiceAccountName)) > 0 {
+		add("spec.serviceAccountName", fmt.Sprintf("%q is not the name of an account", s.ServiceAccountName), "Name a ServiceAccount of the application's namespace.")
+	}
 	seen := map[string]bool{}
 	for i, rule := range s.Readiness {
 		field, kind := fmt.Sprintf("spec.readiness[%d]", i), strings.ToLower(rule.Kind+"."+rule.Group)
@@ -127,5 +132,5 @@ func (s Spec) check(b bundle.Bundle) problem.List {
 		}
 		seen[kind] = true
 	}
-	return problems
+	return append(problems, s.checkOperations()...)
 }

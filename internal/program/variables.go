@@ -18,7 +18,7 @@ var (
 	answerEnv = expr.NewEnv("application", "release", "versions", "steps", "status", "headers", "body", "json")
 
 	releaseFields = []string{"number", "reason", "first", "cause"}
-	stepFields    = []string{"data", "state"}
+	stepFields    = []string{"data", "state", "handle"}
 )
 
 // Facts are what expressions know of a release from its start.
@@ -30,6 +30,8 @@ type Facts struct {
 	// First says that no release had completed before.
 	First    bool                      `json:"first,omitempty"`
 	Versions map[string]traffic.Labels `json:"versions,omitempty"`
+	// Handles is stored only if a gate has one.
+	Handles Handles `json:"handles,omitzero"`
 }
 
 // Scope maps the names by which expressions call steps to the IDs of their tasks.
@@ -46,7 +48,7 @@ func (f Facts) Variables(scope Scope, status v1alpha1.ReleaseStatus) Variables {
 		if i := slices.IndexFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == id }); i >= 0 {
 			step = status.Steps[i]
 		}
-		steps[name] = map[string]any{"data": step.Data, "state": string(step.State)}
+		steps[name] = map[string]any{"data": step.Data, "state": string(step.State), "handle": f.Handles.Of(id)}
 	}
 	versions := map[string]map[string]string{}
 	for name, labels := range f.Versions {
@@ -104,7 +106,7 @@ func (c *compiler) condition(s step, field, source string, env *expr.Env, scope 
 
 // resolve checks the names that CEL cannot, and adds the steps among them to the scope.
 func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope) (readsSteps bool) {
-	const fix = "Expressions read application, release (number, reason, first, cause), versions.WORKLOAD (candidate, current) and steps.NAME (data, state)."
+	const fix = "Expressions read application, release (number, reason, first, cause), versions.WORKLOAD (candidate, current) and steps.NAME (data, state, handle)."
 	for _, read := range reads {
 		path := read.Path
 		c.checkComparison(s, field, read)
@@ -125,6 +127,8 @@ func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope)
 		case path[0] != "steps":
 		case len(path) == 1:
 			c.refuse(s.field+field, "steps must be followed by the name of one", "Write steps.NAME, or steps['NAME'] if it has a dash.")
+		case len(path) > 2 && path[2] == "handle":
+			c.handleReads = append(c.handleReads, handleRead{field: s.field + field, prefix: s.prefix, name: path[1], scope: scope})
 		default:
 			readsSteps = true
 			if id, ok := c.earlier(s, field, path[1]); ok && !unknown(2, stepFields) {
@@ -149,7 +153,7 @@ func dashHint(source string) string {
 }
 
 var (
-	reasons     = []string{string(v1alpha1.ReasonInstall), string(v1alpha1.ReasonChanged), string(v1alpha1.ReasonRetry), string(v1alpha1.ReasonRollback)}
+	reasons     = []string{string(v1alpha1.ReasonInstall), string(v1alpha1.ReasonChanged), string(v1alpha1.ReasonRetry), string(v1alpha1.ReasonRedeploy), string(v1alpha1.ReasonRestart), string(v1alpha1.ReasonRollback)}
 	endedStates = []string{string(v1alpha1.StepSucceeded), string(v1alpha1.StepFailed), string(v1alpha1.StepIgnored), string(v1alpha1.StepSkipped)}
 )
 

@@ -49,6 +49,8 @@ type Result struct {
 	Objects  []bundle.Object
 	Extras   bundle.Extras
 	Warnings []string
+	// Fresh names the parameters that have just been generated, and that the objects use.
+	Fresh []string
 }
 
 // Render returns a problem.List if the source is wrong, along with those of its objects that are not.
@@ -87,7 +89,8 @@ func Render(ctx context.Context, r Request) (Result, error) {
 			return result, err
 		}
 	}
-	result.separateHooks(r.Upgrade)
+	result.separateHooks()
+	result.Extras.Upgrade = r.Upgrade && len(result.Extras.Hooks)+len(r.Upload.Chart.Files) > 0
 	if len(result.Objects)+len(result.Extras.Hooks)+len(problems) == 0 {
 		return result, problem.New("the source gives no objects", "Check its values. To remove an application, use `sluice delete`.")
 	}
@@ -105,9 +108,10 @@ func (r Request) chart(ctx context.Context, result *Result) error {
 	if locate == nil {
 		locate = helm.Overrides{}.Locate
 	}
+	result.Extras.Chart = helm.NameOf(r.Upload.Chart)
 	objects, notes, err := helm.Render(ctx, helm.Release{
 		Chart: r.Upload.Chart, Values: r.Upload.Values, LocateValue: locate,
-		Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, Upgrade: r.Upgrade, Cluster: r.Cluster, Fetcher: r.Reach,
+		Name: r.Name, Namespace: r.Namespace, Revision: r.Revision, Upgrade: r.Upgrade, Cluster: r.Cluster, Get: r.Reach.Get, Isolate: r.Reach.Isolate,
 	})
 	result.Objects = append(result.Objects, objects...)
 	result.note(notes)
@@ -119,10 +123,10 @@ func (result *Result) note(text string) {
 }
 
 // separateHooks also serves manifests that helm template has printed.
-func (result *Result) separateHooks(upgrade bool) {
+func (result *Result) separateHooks() {
 	result.Objects = slices.DeleteFunc(result.Objects, func(object bundle.Object) bool {
 		if object.IsHook() {
-			result.Extras.Hooks, result.Extras.Upgrade = append(result.Extras.Hooks, object), upgrade
+			result.Extras.Hooks = append(result.Extras.Hooks, object)
 		}
 		return object.IsHook()
 	})

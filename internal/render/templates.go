@@ -1,7 +1,9 @@
 package render
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -21,9 +23,12 @@ func (r Request) templates(ctx context.Context, templates []bundle.Object, resul
 	}
 	generated := map[string]string{}
 	maps.Copy(generated, r.Generated)
-	var objects []bundle.Object
 	for _, template := range templates {
 		r.recover(ctx, template, generated)
+	}
+	known := maps.Clone(generated)
+	var objects []bundle.Object
+	for _, template := range templates {
 		values, unsettled := openshift.Settle(template, r.Upload.Parameters, generated)
 		if problems = append(problems, unsettled...); len(unsettled) > 0 {
 			continue
@@ -43,6 +48,13 @@ func (r Request) templates(ctx context.Context, templates []bundle.Object, resul
 		return slices.ContainsFunc(kinds, func(served schema.GroupVersionKind) bool { return served.GroupKind() == kind })
 	}, r.Images)
 	result.Objects, result.Warnings = append(result.Objects, converted.Objects...), converted.Warnings
+	text, _ := bundle.List(converted.Objects).MarshalJSON() // they were read from JSON
+	for _, name := range slices.Sorted(maps.Keys(generated)) {
+		quoted, _ := json.Marshal(generated[name])
+		if _, given := r.Upload.Parameters[name]; !given && known[name] == "" && bytes.Contains(text, bytes.Trim(quoted, `"`)) {
+			result.Fresh = append(result.Fresh, name)
+		}
+	}
 	result.Extras.Rollouts, result.Extras.Generated = converted.Hooks, generated
 	return append(problems, converted.Problems...).Err()
 }

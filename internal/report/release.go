@@ -26,7 +26,7 @@ const (
 func OfRelease(r *v1alpha1.Release, status v1alpha1.ReleaseStatus) Release {
 	view := ofWork(r.ObjectMeta, r.Spec.Gates, status)
 	view.Number, view.Reason, view.RequestedBy = r.Spec.Number, r.Spec.Reason, r.Spec.RequestedBy
-	view.Baseline, view.TargetStep = r.Spec.Baseline, r.Spec.TargetStep
+	view.Baseline, view.TargetStep, view.Chart = r.Spec.Baseline, r.Spec.TargetStep, r.Spec.ChartName
 	if r.Spec.Rollback != nil {
 		view.RollbackTo = r.Spec.Rollback.To
 	}

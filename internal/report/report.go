@@ -26,6 +26,8 @@ type Application struct {
 	Ejected bool `json:"ejected,omitempty"`
 	// Notes are those of the chart or Template whose release has just completed.
 	Notes string `json:"notes,omitempty"`
+	// ServiceAccount is set if the application is the controller's to drive, as that account.
+	ServiceAccount string `json:"serviceAccount,omitempty"`
 	// Driver is the process that moves the release. Without one, a release under way stands still.
 	Driver string `json:"driver,omitempty"`
 	// Release is the newest release.
@@ -50,6 +52,8 @@ type Release struct {
 	// Flow is what a Run runs. It is empty for the delete hooks.
 	Flow        string `json:"flow,omitempty"`
 	RequestedBy string `json:"requestedBy,omitempty"`
+	// Chart is the name and version of its chart, if it has one.
+	Chart string `json:"chart,omitempty"`
 	// Baseline is the release that an undo restores.
 	Baseline int32 `json:"baseline,omitempty"`
 	// RollbackTo is the release whose bundle a rollback uses.

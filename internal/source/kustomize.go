@@ -76,6 +76,9 @@ func (k *kustomizeFiles) ReadFile(path string) ([]byte, error) {
 // quotedInput matches where kustomize's errors go on to print a generator's values, a patch or a whole object.
 var quotedInput = regexp.MustCompile(`(?s)(?:(literal sources?|patch:)|map\[|\{"|\n|"[^"]*=).*`)
 
+var quotedSettings = regexp.MustCompile("(?s) with config: `.*`| from \\[patch: .*\\]")
+
 func kustomizeCause(err error) string {
-	return printable(quotedInput.ReplaceAllString(strings.TrimSpace(err.Error()), "$1 (the rest may be secret)"))
+	text := quotedSettings.ReplaceAllString(strings.TrimSpace(err.Error()), "")
+	return printable(quotedInput.ReplaceAllString(text, "$1 (the rest may be secret)"))
 }

@@ -158,7 +158,24 @@ func (s *Store) DeleteAll(ctx context.Context, r Records) error {
 		return err
 	}
 	defer s.Refresh(ctx)
-	return remove(ctx, s.client(applications), r.Application)
+	if err := remove(ctx, s.client(applications), r.Application); err != nil || !slices.Contains(r.Application.Finalizers, v1alpha1.Finalizer) {
+		return err
+	}
+	s.application.Refresh(ctx)
+	app, err := s.application.Get(s.key.Name)
+	if app == nil || app.UID != r.Application.UID {
+		return err
+	}
+	return SetFinalizer(ctx, s.session.Connection, app, false)
+}
+
+// CheckInstalled returns ErrNotInstalled if the cluster lacks the CRDs.
+func CheckInstalled(ctx context.Context, c *kube.Connection) error {
+	_, err := c.Metadata.Resource(applications).List(ctx, metav1.ListOptions{Limit: 1})
+	if apierrors.IsNotFound(err) {
+		return ErrNotInstalled
+	}
+	return err
 }
 
 func (s *Store) client(resource schema.GroupVersionResource) dynamic.ResourceInterface {

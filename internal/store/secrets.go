@@ -48,7 +48,7 @@ func (s *Store) headName(digest v1alpha1.Digest) string {
 }
 
 func (s *Store) secretMetadata() metadata.ResourceInterface {
-	return s.session.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).Namespace(s.key.Namespace)
+	return s.secrets.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("secrets")).Namespace(s.key.Namespace)
 }
 
 func (s *Store) list(ctx context.Context, selector string) ([]metav1.PartialObjectMetadata, error) {
@@ -69,7 +69,7 @@ func (s *Store) put(ctx context.Context, digest v1alpha1.Digest, encode func() (
 		switch {
 		case leftOver(&secret, owner):
 			err = s.deleteSecret(ctx, secret)
-		case owner != nil && len(secret.OwnerReferences) == 0:
+		case OwnedBy(owner) != nil && len(secret.OwnerReferences) == 0:
 			err = s.claim(ctx, secret.Name, owner)
 		}
 		if err != nil {
@@ -86,7 +86,7 @@ func (s *Store) put(ctx context.Context, digest v1alpha1.Digest, encode func() (
 	}
 	for _, secret := range s.cut(digest, data) {
 		secret.OwnerReferences = OwnedBy(owner)
-		_, err := s.session.Core.Secrets(s.key.Namespace).Create(ctx, secret, metav1.CreateOptions{FieldManager: kube.FieldManager})
+		_, err := s.secrets.Core.Secrets(s.key.Namespace).Create(ctx, secret, metav1.CreateOptions{FieldManager: kube.FieldManager})
 		if err != nil && !apierrors.IsAlreadyExists(err) {
 			return fmt.Errorf("storing the release: %w", err)
 		}
@@ -124,7 +124,7 @@ func (s *Store) get(ctx context.Context, digest v1alpha1.Digest) ([]byte, error)
 	var chunks []io.Reader
 	names := []string{s.headName(digest)}
 	for i := 0; i < len(names); i++ {
-		secret, err := s.session.Core.Secrets(s.key.Namespace).Get(ctx, names[i], metav1.GetOptions{})
+		secret, err := s.secrets.Core.Secrets(s.key.Namespace).Get(ctx, names[i], metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			return nil, fmt.Errorf("secret %s has been deleted: %w", names[i], ErrLost)
 		}

@@ -18,7 +18,8 @@ import (
 
 // Store holds the state of one application. It is not safe for concurrent use.
 type Store struct {
-	session *kube.Session
+	// session reaches Sluice's own resources, and secrets the Secrets. A controller has no right of its own to those.
+	session, secrets *kube.Session
 	key     types.NamespacedName
 
 	application *kube.Watch[*v1alpha1.Application]
@@ -33,9 +34,9 @@ type Store struct {
 }
 
 // New returns the store of one application. It sends no request.
-func New(session *kube.Session, key types.NamespacedName) *Store {
+func New(session, secrets *kube.Session, key types.NamespacedName) *Store {
 	return &Store{
-		session: session, key: key,
+		session: session, secrets: secrets, key: key,
 		application: kube.NewWatch(session,
 			kube.Query{Resource: applications, Namespace: key.Namespace, Fields: "metadata.name=" + key.Name},
 			kube.Typed[v1alpha1.Application]),
@@ -130,8 +131,9 @@ func load[T any](ctx context.Context, s *Store, known map[v1alpha1.Digest]T, dig
 }
 
 // OwnedBy returns the references that make an object go with its Application, if there is one.
+// The controller's have none: a deletion in the foreground would take them before it has read what to remove.
 func OwnedBy(app *v1alpha1.Application) []metav1.OwnerReference {
-	if app == nil {
+	if app == nil || app.Spec.ServiceAccountName != "" {
 		return nil
 	}
 	// No blockOwnerDeletion: some clusters ask for more rights for it.

@@ -32,6 +32,12 @@ func (p Printer) Outcome(app report.Application, work *report.Release, command C
 		p.splits(work.Traffic, app.Namespace)
 		p.waysOn(*work, command)
 		return
+	case work == nil && app.Message != "":
+		p.Note(fmt.Sprintf("%s is waiting: %s. `%s` follows it.", name, app.Message, command("resume")))
+		return
+	case (work == nil || work.FinishedAt.IsZero()) && app.ServiceAccount != "":
+		p.Note(fmt.Sprintf("%s is not done yet. The controller carries on, and `%s` follows it.", name, command("resume")))
+		return
 	case work == nil || work.FinishedAt.IsZero():
 		p.Note(fmt.Sprintf("%s is not done yet, and moves on only while a command drives it: `%s`.", name, command("resume")))
 		return
@@ -180,6 +186,8 @@ func (p Printer) Status(app report.Application, command Command) {
 	case !needsDriver:
 	case app.Driver != "":
 		p.print("", p.paint(plain, "It is being driven by "+app.Driver+"."))
+	case app.ServiceAccount != "":
+		p.print("", p.paint(yellow, fmt.Sprintf("The controller is not driving it just now. If that is down, `%s` carries on.", command("resume", "--local"))))
 	default:
 		p.print("", p.paint(yellow, fmt.Sprintf("It has no driver, so it stands still: `%s` carries on.", command("resume"))))
 	}

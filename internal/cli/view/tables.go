@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -24,15 +25,18 @@ func (p Printer) List(apps []report.Summary) {
 
 // History shows releases, and then who approved them.
 func (p Printer) History(releases []report.Release) {
-	rows := make([][]string, len(releases))
+	rows, charts := make([][]string, len(releases)), slices.ContainsFunc(releases, func(r report.Release) bool { return r.Chart != "" })
 	for i, r := range releases {
 		reason := string(r.Reason)
 		if r.RollbackTo != 0 {
 			reason += fmt.Sprintf(" to %d", r.RollbackTo)
 		}
 		rows[i] = []string{number(r.Number), string(r.Phase), reason, age(r.StartedAt), took(r.StartedAt, r.FinishedAt), r.RequestedBy, r.Message}
+		if charts {
+			rows[i] = slices.Insert(rows[i], 3, r.Chart)
+		}
 	}
-	p.table("RELEASE PHASE REASON AGE TOOK BY MESSAGE", rows)
+	p.table("RELEASE PHASE REASON "+map[bool]string{true: "CHART"}[charts]+" AGE TOOK BY MESSAGE", rows)
 	var signals []string
 	for _, r := range releases {
 		for _, step := range r.Steps {

@@ -38,7 +38,7 @@ func (t tree) lines(r report.Release) []string {
 
 // draw shows at most so many objects of each step.
 func (t tree) draw(r report.Release, shown int) []string {
-	lines := []string{joined(" · ", t.paint(bold, t.title), t.paint(plain, r.Title()), t.paint(phaseStyle(r.Phase), string(r.Phase)))}
+	lines := []string{joined(" · ", t.paint(bold, t.title), t.paint(plain, r.Title()), t.paint(faint, r.Chart), t.paint(phaseStyle(r.Phase), string(r.Phase)))}
 	// A step with nothing to do is not worth a line.
 	steps := slices.DeleteFunc(slices.Clone(r.Steps), func(s report.Step) bool {
 		idle := s.Total == 0 && s.Message == "" && len(objectsOf(r, s)) == 0

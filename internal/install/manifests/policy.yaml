@@ -19,6 +19,10 @@ spec:
     - expression: object.spec.?groups.orValue([]).all(group, group in request.userInfo.?groups.orValue([]))
       message: spec.groups may hold only groups that you are in
       reason: Forbidden
+    # With ids of their own choosing, one person could pass for several.
+    - expression: "!has(object.spec.id) || authorizer.requestResource.check('relay').allowed()"
+      message: only the controller may set spec.id
+      reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

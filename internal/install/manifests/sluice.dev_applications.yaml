@@ -34,9 +34,12 @@ spec:
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .spec.serviceAccountName
+      name: Account
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Message
-      priority: 1
       type: string
     name: v1alpha1
     schema:
@@ -173,6 +176,11 @@ spec:
                             maximum: 20
                             minimum: 1
                             type: integer
+                          handle:
+                            description: Handle gives the gate a secret URL on the
+                              controller. Each distinct id that posts to it counts
+                              as an approver.
+                            type: boolean
                         type: object
                       http:
                         description: HTTPAction calls a URL, at least once, with an
@@ -571,6 +579,11 @@ spec:
                               maximum: 20
                               minimum: 1
                               type: integer
+                            handle:
+                              description: Handle gives the gate a secret URL on the
+                                controller. Each distinct id that posts to it counts
+                                as an approver.
+                              type: boolean
                           type: object
                         http:
                           description: HTTPAction calls a URL, at least once, with
@@ -963,6 +976,11 @@ spec:
                               maximum: 20
                               minimum: 1
                               type: integer
+                            handle:
+                              description: Handle gives the gate a secret URL on the
+                                controller. Each distinct id that posts to it counts
+                                as an approver.
+                              type: boolean
                           type: object
                         http:
                           description: HTTPAction calls a URL, at least once, with
@@ -1355,6 +1373,11 @@ spec:
                               maximum: 20
                               minimum: 1
                               type: integer
+                            handle:
+                              description: Handle gives the gate a secret URL on the
+                                controller. Each distinct id that posts to it counts
+                                as an approver.
+                              type: boolean
                           type: object
                         http:
                           description: HTTPAction calls a URL, at least once, with
@@ -1747,6 +1770,11 @@ spec:
                               maximum: 20
                               minimum: 1
                               type: integer
+                            handle:
+                              description: Handle gives the gate a secret URL on the
+                                controller. Each distinct id that posts to it counts
+                                as an approver.
+                              type: boolean
                           type: object
                         http:
                           description: HTTPAction calls a URL, at least once, with
@@ -2139,6 +2167,11 @@ spec:
                               maximum: 20
                               minimum: 1
                               type: integer
+                            handle:
+                              description: Handle gives the gate a secret URL on the
+                                controller. Each distinct id that posts to it counts
+                                as an approver.
+                              type: boolean
                           type: object
                         http:
                           description: HTTPAction calls a URL, at least once, with
@@ -2434,6 +2467,49 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
+              notify:
+                items:
+                  description: Notification posts to a webhook as releases go on.
+                    Its failure fails none.
+                  properties:
+                    events:
+                      description: Events are those to post. The default is all.
+                      items:
+                        description: Event is a turn that a release takes.
+                        enum:
+                        - Started
+                        - Waiting
+                        - Completed
+                        - Failed
+                        type: string
+                      maxItems: 4
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    format:
+                      description: Format is CloudEvents unless set.
+                      enum:
+                      - CloudEvents
+                      - Slack
+                      type: string
+                    secretRef:
+                      description: SecretRef names a Secret whose key url is the URL.
+                        Its other keys are headers.
+                      properties:
+                        name:
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    url:
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of url and secretRef
+                    rule: has(self.url) != has(self.secretRef)
+                maxItems: 10
+                type: array
+                x-kubernetes-list-type: atomic
               onFailure:
                 description: OnFailure says what becomes of a release that fails.
                   The default is Rollback.
@@ -2489,6 +2565,12 @@ spec:
                 format: int32
                 minimum: 0
                 type: integer
+              serviceAccountName:
+                description: ServiceAccountName has the controller drive the application,
+                  as this account of its namespace.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                type: string
               skipWait:
                 description: SkipWait lists objects, as kind/name, that are applied
                   but not waited for.
@@ -2724,6 +2806,10 @@ spec:
                           maximum: 20
                           minimum: 1
                           type: integer
+                        handle:
+                          description: Handle gives the gate a secret URL on the controller.
+                            Each distinct id that posts to it counts as an approver.
+                          type: boolean
                       type: object
                     http:
                       description: HTTPAction calls a URL, at least once, with an
@@ -3071,6 +3157,34 @@ spec:
                     - Istio
                     type: string
                 type: object
+              windows:
+                description: Windows are the times in which no new release starts.
+                items:
+                  description: Window is a time, again and again, in which no new
+                    release starts. A rollback always may.
+                  properties:
+                    cron:
+                      description: Cron says when it begins, in five fields, as in
+                        "0 16 * * FRI".
+                      maxLength: 200
+                      type: string
+                    duration:
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a positive duration, such as 64h
+                        rule: duration(self) > duration('0s')
+                    timeZone:
+                      description: TimeZone is a name such as Europe/Berlin. The default
+                        is UTC.
+                      maxLength: 100
+                      type: string
+                  required:
+                  - cron
+                  - duration
+                  type: object
+                maxItems: 50
+                type: array
+                x-kubernetes-list-type: atomic
             required:
             - source
             type: object
@@ -3142,6 +3256,15 @@ spec:
                 description: Current is the number of the last release that completed.
                 format: int32
                 type: integer
+              frozenUntil:
+                description: FrozenUntil is when the release that a window holds will
+                  start.
+                format: date-time
+                type: string
+              handleURL:
+                description: HandleURL is where the controller serves the handles
+                  of gates.
+                type: string
               handled:
                 description: Handled echoes the request annotations, once their Release
                   exists.
@@ -3167,6 +3290,28 @@ spec:
                 description: Release is the number of the newest release.
                 format: int32
                 type: integer
+              repair:
+                description: RepairStatus is how the last repair that was asked for
+                  has ended.
+                properties:
+                  message:
+                    type: string
+                  phase:
+                    description: Phase is how far a release is.
+                    type: string
+                  request:
+                    description: Request is the value of the annotation.
+                    type: string
+                required:
+                - phase
+                - request
+                type: object
+              seen:
+                description: Seen is the digest of the generation and the requests
+                  that this status answers.
+                maxLength: 63
+                pattern: ^v[0-9]+-[0-9a-f]+$
+                type: string
             type: object
         required:
         - spec

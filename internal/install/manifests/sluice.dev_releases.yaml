@@ -116,6 +116,14 @@ spec:
                 x-kubernetes-validations:
                 - message: only targetStep and abort may change
                   rule: self == oldSelf
+              chartName:
+                description: ChartName is the name and version of its chart, if it
+                  has one.
+                maxLength: 200
+                type: string
+                x-kubernetes-validations:
+                - message: only targetStep and abort may change
+                  rule: self == oldSelf
               content:
                 description: Content is the digest of those objects less their restart
                   tokens, if that differs.
@@ -156,6 +164,12 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    handle:
+                      description: Handle is the fingerprint of the token in its URL,
+                        if it has one.
+                      maxLength: 63
+                      pattern: ^v[0-9]+-[0-9a-f]+$
+                      type: string
                     name:
                       maxLength: 1024
                       type: string
@@ -369,8 +383,8 @@ spec:
             - message: only targetStep and abort may change
               rule: has(self.restart) == has(oldSelf.restart) && has(self.content)
                 == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) &&
-                has(self.adopted) == has(oldSelf.adopted) && has(self.deleteHooks)
-                == has(oldSelf.deleteHooks)
+                has(self.chartName) == has(oldSelf.chartName) && has(self.adopted)
+                == has(oldSelf.adopted) && has(self.deleteHooks) == has(oldSelf.deleteHooks)
             - message: an abort cannot be taken back
               rule: self.?abort.orValue(false) || !oldSelf.?abort.orValue(false)
             - message: targetStep must be one of spec.steps, or empty

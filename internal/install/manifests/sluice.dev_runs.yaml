@@ -113,6 +113,12 @@ spec:
                       maxItems: 32
                       type: array
                       x-kubernetes-list-type: atomic
+                    handle:
+                      description: Handle is the fingerprint of the token in its URL,
+                        if it has one.
+                      maxLength: 63
+                      pattern: ^v[0-9]+-[0-9a-f]+$
+                      type: string
                     name:
                       maxLength: 1024
                       type: string

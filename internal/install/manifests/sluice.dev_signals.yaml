@@ -84,6 +84,11 @@ spec:
                 maxItems: 100
                 type: array
                 x-kubernetes-list-type: atomic
+              id:
+                description: ID is set on a Signal that came through a handle. The
+                  policy allows it only to those with the verb relay.
+                maxLength: 256
+                type: string
               pass:
                 default: 1
                 description: Pass counts the times that the gate has been reached,

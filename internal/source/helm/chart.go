@@ -20,6 +20,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/ignore"
+	"sigs.k8s.io/yaml"
 
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/problem"
@@ -201,4 +202,12 @@ func load(c bundle.Chart) (*chart.Chart, error) {
 		return nil, refuse(c.Place, "Helm cannot load this chart: "+err.Error(), "Mend it; `helm lint` says more.")
 	}
 	return loaded, nil
+}
+
+// NameOf returns a chart's name and version, as helm list shows them.
+func NameOf(c bundle.Chart) string {
+	var metadata chart.Metadata
+	_ = yaml.Unmarshal(c.Files[chartFile], &metadata) // rendering reports one that is wrong
+	name := metadata.Name + "-" + metadata.Version
+	return strings.ToValidUTF8(name[:min(len(name), 200)], "")
 }

@@ -31,6 +31,21 @@ type Fetcher struct {
 	Transport *http.Transport
 	// UserLogins lets it use what Helm and Docker have stored on this machine.
 	UserLogins bool
+	// Isolate has charts rendered in a process of their own.
+	Isolate bool
+}
+
+// Get returns a document that a values schema refers to. It sends no login.
+func (f Fetcher) Get(ctx context.Context, address string) (string, error) {
+	parsed, err := url.Parse(address)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return "", errors.New("a schema may refer only to itself and to http and https")
+	}
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	s := &session{ctx: ctx, transport: f.Transport}
+	data, err := s.get(parsed, "")
+	return string(data), err
 }
 
 // Fetch returns a chart. Secret is the data of its secretRef, if it has one.

@@ -66,7 +66,7 @@ func TestASchemaReadsNoFile(t *testing.T) {
 	reference, _ := json.Marshal(map[string]string{"$ref": "file://" + filepath.ToSlash(file)})
 	_, _, err := Render(t.Context(), Release{
 		Chart:   bundle.Chart{Place: "shop", Files: map[string][]byte{chartFile: []byte(metadata), schemaFile: reference}},
-		Fetcher: Fetcher{Transport: &http.Transport{}}, LocateValue: Overrides{}.Locate,
+		Get: Fetcher{Transport: &http.Transport{}}.Get, LocateValue: Overrides{}.Locate,
 	})
 	if err == nil || !strings.Contains(err.Error(), "may refer only to") || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)

@@ -37,20 +37,25 @@ type Cluster interface {
 type Release struct {
 	Chart           bundle.Chart
 	Values          bundle.Values
-	LocateValue     func(path []string) problem.Origin
+	LocateValue     func(path []string) problem.Origin `json:"-"`
 	Name, Namespace string
 	Revision        int
 	Upgrade         bool
 	// Cluster is nil to render as helm template does.
-	Cluster Cluster
-	// Fetcher gets what a values schema refers to.
-	Fetcher Fetcher
+	Cluster Cluster `json:"-"`
+	// Get returns what a values schema refers to.
+	Get func(ctx context.Context, address string) (string, error) `json:"-"`
+	// Isolate, which needs a Cluster, has it rendered in a process of its own.
+	Isolate bool `json:"-"`
 }
 
 type renderer struct{ Release }
 
 // Render returns a chart's objects, with its hooks and the CRDs of crds/, and its notes.
 func Render(ctx context.Context, release Release) ([]bundle.Object, string, error) {
+	if release.Isolate {
+		return renderInChild(ctx, release)
+	}
 	r := renderer{release}
 	c, err := load(r.Chart)
 	if err != nil {

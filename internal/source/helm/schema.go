@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -16,7 +15,6 @@ import (
 	"golang.org/x/text/message"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/problem"
 )
 
@@ -64,40 +62,24 @@ func (r renderer) compile(ctx context.Context, text []byte) (*jsonschema.Schema,
 		return nil, err
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(schemaLoader{ctx, r.Fetcher})
+	compiler.UseLoader(schemaLoader(func(other string) (string, error) { return r.Get(ctx, other) }))
 	if err := compiler.AddResource(address, document); err != nil {
 		return nil, err
 	}
 	return compiler.Compile(address)
 }
 
-type schemaLoader struct {
-	ctx     context.Context
-	fetcher Fetcher
-}
+type schemaLoader func(address string) (string, error)
 
-func (l schemaLoader) Load(address string) (any, error) {
-	parsed, err := url.Parse(address)
-	switch {
-	case err != nil:
-		return nil, err
-	case parsed.Scheme == "urn":
+func (get schemaLoader) Load(address string) (any, error) {
+	if strings.HasPrefix(address, "urn:") {
 		return true, nil // as in Helm, it allows anything
-	case parsed.Scheme != "http" && parsed.Scheme != "https":
-		return nil, errors.New("a schema may refer only to itself and to http and https")
 	}
-	ctx, cancel := context.WithTimeout(l.ctx, fetchTimeout)
-	defer cancel()
-	s, err := Fetcher{Transport: l.fetcher.Transport}.session(ctx, v1alpha1.Chart{}, nil)
+	text, err := get(address)
 	if err != nil {
 		return nil, err
 	}
-	defer s.transport.CloseIdleConnections()
-	data, err := s.get(parsed, "")
-	if err != nil {
-		return nil, err
-	}
-	return jsonschema.UnmarshalJSON(bytes.NewReader(data))
+	return jsonschema.UnmarshalJSON(strings.NewReader(text))
 }
 
 func leaves(failure *jsonschema.ValidationError) []*jsonschema.ValidationError {

@@ -3,6 +3,7 @@ package helm
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -132,4 +133,22 @@ func texts(value any) []string {
 		}
 	}
 	return found
+}
+
+// Lacking returns the paths of the earlier values that are not among the new ones.
+func Lacking(values, earlier map[string]any) []string {
+	var paths []string
+	for _, key := range slices.Sorted(maps.Keys(earlier)) {
+		value, has := values[key]
+		inner, isMap := value.(map[string]any)
+		earlierInner, _ := earlier[key].(map[string]any)
+		if !has {
+			paths = append(paths, key)
+		} else if isMap {
+			for _, path := range Lacking(inner, earlierInner) {
+				paths = append(paths, key+"."+path)
+			}
+		}
+	}
+	return paths
 }

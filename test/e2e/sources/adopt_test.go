@@ -14,6 +14,7 @@ func TestAdoptingAHelmReleaseOfRedis(t *testing.T) {
 	helm(s, "install", "cache", chart, "--wait", "--set", "replica.replicaCount=1,commonLabels.team=sales").Exits(0)
 	running, password := pods(s), s.Field("secret/cache-redis", ".data")
 	s.Sluice("deploy", "cache", "--chart", chart).Exits(2).Says("the Helm release cache", "--adopt")
+	s.Sluice("diff", "cache", "--chart", chart, "--adopt").Exits(0).Says("lacks", "commonLabels, replica", "--reuse")
 
 	s.Sluice("deploy", "cache", "--chart", chart, "--adopt", "--reuse").Exits(0)
 	equal(s, "the pods", pods(s), running)
@@ -26,8 +27,8 @@ func TestAdoptingAHelmReleaseOfRedis(t *testing.T) {
 }
 
 func shop(message, container string) []string {
-	web := harness.Workload{Name: "web", Container: "envFrom: [{configMapRef: {name: config}}], " + container}
-	return []string{harness.ConfigMap("config", message), web.Deployment(), harness.Service("web"), harness.Workload{Name: "seed"}.Job("seeded", 0, 0)}
+	web := harness.Workload{Name: "web", Container: "envFrom: [{configMapRef: {name: config}}, {secretRef: {name: login}}], " + container}
+	return []string{harness.ConfigMap("config", message) + "---\n" + harness.Secret("login", "secret"), web.Deployment(), harness.Service("web"), harness.Workload{Name: "seed"}.Job("seeded", 0, 0)}
 }
 
 const extra = "env: [{name: OLD, value: x}],"
@@ -76,7 +77,7 @@ func TestAdoptingAndEjecting(t *testing.T) {
 			s.Sluice("restart", "shop").Exits(0)
 			before = state()
 			s.Sluice("eject", "shop").Exits(0).Says("is ejected")
-			equal(s, "what Sluice has left", names(s, "applications.sluice.dev,releases.sluice.dev,secrets"), "")
+			equal(s, "what Sluice has left", names(s, "applications.sluice.dev,releases.sluice.dev,secrets"), "secret/login")
 			s.TryKubectl("get", "deployment/web", "service/web", "-o", "yaml").Omits("sluice.dev/owner", "sluice.dev/application")
 			apply := []string{"apply", "-f", "chart/templates", "--server-side=" + map[bool]string{true: "true", false: "false"}[tool == "server-side"]}
 			s.TryKubectl(apply...).Exits(0).Omits("conflict")
@@ -149,19 +150,29 @@ func TestASharedObjectGoesWithItsLastOwner(t *testing.T) {
 	equal(s, "whether b is ready", s.Status("b").Ready, true)
 	s.Sluice("delete", "b").Exits(0)
 	equal(s, "what is left", names(s, "configmaps"), "configmap/kube-root-ca.crt")
+
+	for _, command := range [][]string{{"deploy", "a", "-f", "a.yaml"}, {"deploy", "b", "-f", "b.yaml"}, {"eject", "a"}, {"delete", "b"}} {
+		s.Sluice(command...).Exits(0)
+	}
+	equal(s, "what an ejected application still has", s.Field("configmap/common", ".data.a"), "x")
 }
 
 func TestUninstallLeavesApplicationsRunning(t *testing.T) {
 	t.Parallel()
 	s := harness.Private(t)
-	s.Write("app.yaml", shop("one", "")...)
-	s.Sluice("deploy", "shop", "-f", "app.yaml").Exits(0)
-	running := pods(s)
+	once := strings.Replace(harness.Secret("once", "{{ randAlpha 9 }}"), "{name", "{annotations: {helm.sh/hook: pre-install}, name", 1)
+	writeChart(s, map[string]string{"app": strings.Join(shop("one", ""), "---\n"), "once": once})
+	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0)
+	s.Sluice("restart", "shop").Exits(0)
+	running, made := pods(s), s.Field("secret/once", ".data")
 	for range 2 {
 		s.Sluice("uninstall").Exits(0)
 	}
 	s.TryKubectl("get", "crds,clusterroles,validatingadmissionpolicies,secrets", "-o", "name").Exits(0).Omits("sluice")
 	s.Sluice("install", "--crds-only").Exits(0)
-	s.Sluice("deploy", "shop", "-f", "app.yaml").Exits(0)
+	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0)
+	s.Sluice("eject", "shop").Exits(0)
+	s.Sluice("deploy", "shop", "--chart", "chart", "--adopt").Exits(0)
 	equal(s, "the pods", pods(s), running)
+	equal(s, "whether what the install made is the same", s.Field("secret/once", ".data") == made, true)
 }

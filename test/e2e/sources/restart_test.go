@@ -40,6 +40,7 @@ func TestARestartReplacesPodsOnce(t *testing.T) {
 	equal(s, "what a restart after a rollback runs", s.Field("configmap/other", ".data.MESSAGE"), "one")
 	s.Sluice("deploy").Exits(2).Says("--retry")
 	s.Sluice("redeploy", "shop").Exits(2).Says("--retry")
+	s.Sluice("deploy", "--reuse", "--image", "app=example.test/app:2").Exits(2).Says("--retry")
 	s.Sluice("restart", "shop", "deployment/wbe").Exits(2).Says("did you mean deployment/web?")
 
 	for _, request := range []string{"restart", "redeploy"} {

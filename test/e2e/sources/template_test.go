@@ -70,6 +70,8 @@ func TestATemplateOnKubernetes(t *testing.T) {
 	equal(s, "the pods", pods(s), running)
 
 	s.Sluice("eject", "shop").Exits(0)
+	s.Write("other.yaml", strings.Replace(template, `password: "${PASSWORD}"`, `url: "db://${PASSWORD}"`, 1))
+	s.Sluice("deploy", "shop", "-f", "other.yaml", "--adopt", "--param", "HOST=a", "--image", "app=a").Exits(2).Says("--param PASSWORD=")
 	deploy("--adopt").Exits(0)
 	equal(s, "the pods", pods(s), running)
 	equal(s, "whether the password is the same", s.Field("secret/login", ".data") == password, true)

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/ops"
+)
+
+func newHandle(env *environment) *cobra.Command {
+	var release releaseNumber
+	cmd := &cobra.Command{
+		Use:   "handle APP [GATE]",
+		Short: "Print the URL at which an outside system opens a gate",
+		Long: `Handle prints the URL of a gate that has handle: true. Whoever has it can open or fail
+that gate of that release, with a POST to the controller, so keep it secret.`,
+		Example: `  sluice handle shop tests
+  sluice handle shop tests --release 7 -o json`,
+		Args: applicationAnd("GATE", false), ValidArgsFunction: env.completeApplication,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			e, err := env.engine(args[0], "")
+			if err != nil {
+				return err
+			}
+			gate, url, err := ops.Handle(cmd.Context(), e, strings.Join(args[1:], ""), int32(release))
+			if err != nil {
+				return err
+			}
+			return show(env, map[string]string{"gate": gate, "url": url}, func(p view.Printer) { p.Note(url) })
+		},
+	}
+	cmd.Flags().Var(&release, "release", "Refuse unless this release is the one under way")
+	return cmd
+}

@@ -1,0 +1,113 @@
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: sluice-system
+  labels:
+    pod-security.kubernetes.io/enforce: restricted
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: sluice-controller, namespace: sluice-system}
+---
+# It has no right on any application's objects, nor on Secrets: for those it acts as the Application's account.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluice:controller
+rules:
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [impersonate]
+  - apiGroups: [sluice.dev]
+    resources: [applications]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [sluice.dev]
+    resources: [releases, runs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [sluice.dev]
+    resources: [applications/status, releases/status, runs/status]
+    verbs: [update]
+  # The admission policy asks for the verb relay of whoever makes a Signal for a handle.
+  - apiGroups: [sluice.dev]
+    resources: [signals]
+    verbs: [list, watch, create, relay]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  # These tell why an Application is being deleted, and since when Signals are verified.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [applications.sluice.dev]
+    verbs: [get]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicybindings]
+    resourceNames: [signals.sluice.dev]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluice:controller
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "sluice:controller"}
+subjects: [{kind: ServiceAccount, name: sluice-controller, namespace: sluice-system}]
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: sluice-controller
+  namespace: sluice-system
+  labels: {app.kubernetes.io/name: sluice}
+spec:
+  selector: {app.kubernetes.io/name: sluice}
+  ports: [{name: http, port: 80, targetPort: http}]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: sluice-controller
+  namespace: sluice-system
+  labels: {app.kubernetes.io/name: sluice}
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app.kubernetes.io/name: sluice}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: sluice}
+    spec:
+      serviceAccountName: sluice-controller
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app.kubernetes.io/name: sluice}
+      containers:
+        - name: controller
+          image: sluice
+          imagePullPolicy: IfNotPresent
+          args: [controller]
+          ports: [{name: http, containerPort: 8080}]
+          readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 2, timeoutSeconds: 5}
+          livenessProbe: {httpGet: {path: /healthz, port: http}, timeoutSeconds: 5, failureThreshold: 6}
+          # Handles are still served while the Service learns that this pod is going.
+          lifecycle: {preStop: {sleep: {seconds: 2}}}
+          resources:
+            requests: {cpu: 100m, memory: 128Mi}
+            # Three charts may be rendered at once, each within 512 MiB.
+            limits: {memory: 2Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}

@@ -1,0 +1,88 @@
+package program
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // the controller's image has no files
+
+	"github.com/robfig/cron/v3"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/problem"
+)
+
+// As in the CRD.
+const maxWindows, maxNotifications = 50, 10
+
+// maxOverlaps ends the search for the end of windows that never leave a gap.
+const maxOverlaps = 2000
+
+func scheduleOf(w v1alpha1.Window) (cron.Schedule, *time.Location, error) {
+	zone, err := time.LoadLocation(cmp.Or(w.TimeZone, "UTC"))
+	if err != nil || w.TimeZone == "Local" {
+		return nil, nil, fmt.Errorf("%q is not a time zone", w.TimeZone)
+	}
+	if len(strings.Fields(w.Cron)) != 5 || strings.Contains(w.Cron, "=") {
+		return nil, nil, fmt.Errorf("%q does not have the five fields of cron", w.Cron)
+	}
+	schedule, err := cron.ParseStandard(w.Cron)
+	if err == nil && w.Duration.Duration <= 0 {
+		err = errors.New("its duration must be more than zero")
+	}
+	return schedule, zone, err
+}
+
+// FrozenUntil returns when the windows that hold at a time have all ended, or zero if none does.
+// It passes over a window that cannot be read: the compiler refuses that.
+func (s Spec) FrozenUntil(now time.Time) time.Time {
+	var until time.Time
+	for at, overlaps := now, 0; overlaps < maxOverlaps; overlaps++ {
+		for _, w := range s.Windows {
+			if schedule, zone, err := scheduleOf(w); err == nil {
+				if begun := schedule.Next(at.Add(-w.Duration.Duration).In(zone)); !begun.IsZero() && !begun.After(at) && begun.Add(w.Duration.Duration).After(until) {
+					until = begun.Add(w.Duration.Duration)
+				}
+			}
+		}
+		if !until.After(at) {
+			break
+		}
+		at = until
+	}
+	return until
+}
+
+func (s Spec) checkOperations() problem.List {
+	var problems problem.List
+	add := func(field, cause, fix string) {
+		problems = append(problems, problem.Problem{Origin: s.origin(field), Cause: field + ": " + cause, Fix: fix})
+	}
+	if len(s.Windows) > maxWindows || len(s.Notify) > maxNotifications {
+		add("spec", fmt.Sprintf("it may have %d windows and %d entries of notify", maxWindows, maxNotifications), "Remove some.")
+	}
+	for i, w := range s.Windows {
+		if _, _, err := scheduleOf(w); err != nil {
+			add(fmt.Sprintf("spec.windows[%d]", i), err.Error(), `Write it as in {cron: "0 16 * * FRI", duration: 64h, timeZone: Europe/Berlin}.`)
+		}
+	}
+	events := []v1alpha1.Event{v1alpha1.EventStarted, v1alpha1.EventWaiting, v1alpha1.EventCompleted, v1alpha1.EventFailed}
+	for i, n := range s.Notify {
+		field := fmt.Sprintf("spec.notify[%d]", i)
+		switch address, err := url.Parse(n.URL); {
+		case (n.URL == "") == (n.SecretRef == nil):
+			add(field, "it must have one of url and secretRef", "Put a URL that is secret in the key url of a Secret.")
+		case n.URL != "" && (err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https")):
+			add(field+".url", "it is not a URL", "Begin it with https:// or http://.")
+		case !slices.Contains([]v1alpha1.NotificationFormat{"", v1alpha1.FormatCloudEvents, v1alpha1.FormatSlack}, n.Format):
+			add(field+".format", fmt.Sprintf("%q is not a format", n.Format), "Use CloudEvents or Slack.")
+		case slices.ContainsFunc(n.Events, func(e v1alpha1.Event) bool { return !slices.Contains(events, e) }):
+			add(field+".events", fmt.Sprintf("%v are not all events", n.Events), fmt.Sprintf("Use some of %v.", events))
+		}
+	}
+	return problems
+}
