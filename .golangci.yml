@@ -41,8 +41,14 @@ linters:
             - {pkg: crypto/rand, desc: a pure package gives the same answer each time}
             - {pkg: k8s.io/client-go, desc: a pure package does no I/O}
         cli:
-          files: ["**/{scaffold,install,ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          files: ["**/{web,controller,scaffold,install,ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/internal/cli, desc: imports point down}]
+        web:
+          files: ["**/{controller,scaffold,install,ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/web, desc: imports point down}]
+        controller:
+          files: ["**/{scaffold,install,ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
+          deny: [{pkg: sluice.dev/sluice/internal/controller, desc: imports point down}]
         scaffold:
           files: ["**/{install,ops,engine,render,source,store,cluster,call,kube,report,plan,program,traffic,graph,workload,bundle,readiness,expr,problem,v1alpha1}/**", "!$test"]
           deny: [{pkg: sluice.dev/sluice/internal/scaffold, desc: imports point down}]

@@ -37,7 +37,8 @@ func runLoad(ctx context.Context, args arguments) error {
 		return err
 	}
 	if patience > 0 {
-		if err := t.await(ctx, patience); err != nil {
+		// Until the node knows a new Service, packets to it vanish, so a fresh try beats a long wait.
+		if err := t.await(ctx, patience, 500*time.Millisecond); err != nil {
 			return err
 		}
 		fmt.Fprintln(os.Stderr, "counting requests")

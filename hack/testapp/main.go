@@ -5,6 +5,7 @@
 //	                                   /metrics counts the other requests
 //	testapp job TEXT [CODE [SECONDS]]  print TEXT and $MESSAGE, wait, exit with CODE
 //	testapp get URL [HEADER...]        fetch URL and print the body; fail unless 200
+//	testapp post URL BODY              post BODY until it is answered 200, for up to a minute
 //	testapp pause                      wait for a signal (the pod sandbox)
 //	testapp load URL SECONDS [HEADER...]
 //	                                   200 requests a second until SIGTERM or SECONDS; print counts as JSON
@@ -18,6 +19,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/signal"
 	"strconv"
@@ -53,13 +55,20 @@ func run(ctx context.Context, args arguments) (exitCode int, err error) {
 		}
 		fmt.Println(body)
 		return 0, nil
+	case "post":
+		t, err := newTarget(args.text(1), nil, 0)
+		if err != nil {
+			return 0, err
+		}
+		t.method, t.body = http.MethodPost, args.text(2)
+		return 0, t.await(ctx, time.Minute, 20*time.Second)
 	case "pause":
 		<-ctx.Done()
 		return 0, nil
 	case "load", "sample":
 		return 0, runLoad(ctx, args)
 	default:
-		return 0, fmt.Errorf("unknown mode %q: use serve, job, get, pause, load or sample", mode)
+		return 0, fmt.Errorf("unknown mode %q: use serve, job, get, post, pause, load or sample", mode)
 	}
 }
 

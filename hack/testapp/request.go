@@ -16,6 +16,8 @@ type target struct {
 	client *http.Client
 	url    string
 	header http.Header
+	// method is GET unless set.
+	method, body string
 }
 
 // newTarget opens a new connection for each request, so that a Service picks a pod each time.
@@ -39,7 +41,7 @@ func newTarget(address string, headers []string, timeout time.Duration) (target,
 }
 
 func (t target) get(ctx context.Context) (string, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, t.url, http.NoBody)
+	request, err := http.NewRequestWithContext(ctx, t.method, t.url, strings.NewReader(t.body))
 	if err != nil {
 		return "", fmt.Errorf("get %s: %w", t.url, err)
 	}
@@ -61,11 +63,10 @@ func (t target) get(ctx context.Context) (string, error) {
 }
 
 // await returns once a request has been answered 200.
-func (t target) await(ctx context.Context, limit time.Duration) error {
+func (t target) await(ctx context.Context, limit, each time.Duration) error {
 	deadline := time.Now().Add(limit)
 	for {
-		// Until the node knows a new Service, packets to it vanish, so a fresh try beats a long wait.
-		attempt, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+		attempt, cancel := context.WithTimeout(ctx, each)
 		_, err := t.get(attempt)
 		cancel()
 		if err == nil {
@@ -74,6 +75,6 @@ func (t target) await(ctx context.Context, limit time.Duration) error {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return fmt.Errorf("no request was answered 200: %w", err)
 		}
-		time.Sleep(20 * time.Millisecond)
+		time.Sleep(each / 25)
 	}
 }

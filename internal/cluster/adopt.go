@@ -78,7 +78,9 @@ func ignore(err error, harmless func(error) bool) error {
 // formOf returns a live object as a manifest. Where its pods are those that the files ask for, it says so in the files' words.
 func (c *Cluster) formOf(ctx context.Context, p place, want bundle.Object, live *unstructured.Unstructured) bundle.Object {
 	form := bundle.Object{Unstructured: writtenFields(live, func(entry metav1.ManagedFieldsEntry) bool {
-		known := func(entry metav1.ManagedFieldsEntry) bool { return wroteManifest(entry) || entry.Manager == c.managerOf(live) }
+		known := func(entry metav1.ManagedFieldsEntry) bool {
+			return wroteManifest(entry) || entry.Manager == c.managerOf(live)
+		}
 		return known(entry) || (entry.Subresource == "" && strings.HasPrefix(entry.Manager, "kubectl")) || !slices.ContainsFunc(live.GetManagedFields(), known)
 	})}
 	if !workload.RunsPods(p.ref.GroupKind()) || !c.samePods(ctx, p, want, live) {

@@ -21,7 +21,9 @@ const byHandle, byOpen = "handle", "open"
 func slim(object any) (any, error) {
 	essential := func(meta *metav1.ObjectMeta, status *v1alpha1.ReleaseStatus) {
 		meta.ManagedFields, meta.OwnerReferences = nil, nil
-		waiting := slices.DeleteFunc(status.Steps, func(s v1alpha1.StepStatus) bool { return s.Action != string(program.Gate) || s.State != v1alpha1.StepRunning })
+		waiting := slices.DeleteFunc(status.Steps, func(s v1alpha1.StepStatus) bool {
+			return s.Action != string(program.Gate) || s.State != v1alpha1.StepRunning
+		})
 		*status = v1alpha1.ReleaseStatus{Phase: status.Phase, Steps: append([]v1alpha1.StepStatus(nil), waiting...)}
 	}
 	switch o := object.(type) {

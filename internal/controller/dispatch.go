@@ -62,7 +62,7 @@ type worker struct {
 	account string
 	cancel  context.CancelFunc
 	done    chan struct{}
-	asked     v1alpha1.Digest
+	asked   v1alpha1.Digest
 	// notBefore is when the next may start, unless something else is asked. It is set before done is closed.
 	notBefore time.Time
 }

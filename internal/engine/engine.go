@@ -38,7 +38,7 @@ type Engine struct {
 	Local bool
 	// Account, HandleURL and Guard are set in a controller: the account that it acts as, its own URL, and what it may call.
 	Account, HandleURL string
-	Guard *call.Guard
+	Guard              *call.Guard
 
 	session, objects *kube.Session
 	lease            *lease

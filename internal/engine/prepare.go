@@ -27,9 +27,9 @@ type Proposal struct {
 	Restart   string
 	Workloads []string
 	// Repin says that only the pins of the current release change.
-	Repin   bool
+	Repin bool
 	// Repair says that the current release is meant, even if a newer one was rolled back.
-	Repair bool
+	Repair  bool
 	Records store.Records `json:"-"`
 	// NewHome says that the application's namespace is still to be created.
 	NewHome bool `json:"-"`
@@ -77,7 +77,7 @@ type Draft struct {
 	Adopts bool
 
 	key      v1alpha1.Digest
-	at time.Time
+	at       time.Time
 	problems problem.List
 	// bundles are those to store. The first is the one that was written.
 	bundles   []bundle.Bundle

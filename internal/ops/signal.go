@@ -28,10 +28,10 @@ type Vote struct {
 	// Release, unless 0, must be the release under way.
 	Release int32
 	// ID tells apart those who share a handle.
-	ID string
-	Status  v1alpha1.SignalStatus
-	Reason  string
-	Data    map[string]string
+	ID     string
+	Status v1alpha1.SignalStatus
+	Reason string
+	Data   map[string]string
 }
 
 // Receipt says what became of a Vote.

@@ -43,7 +43,9 @@ func Counted(gate v1alpha1.Gate, pass int32, signals []*v1alpha1.Signal) []*v1al
 			cmp.Compare(a.ResourceVersion, b.ResourceVersion), cmp.Compare(a.Name, b.Name))
 	}) {
 		s := signal.Spec
-		repeated := slices.ContainsFunc(counted, func(other *v1alpha1.Signal) bool { return other.Spec.By == s.By && other.Spec.ID == s.ID && other.Spec.Status == s.Status })
+		repeated := slices.ContainsFunc(counted, func(other *v1alpha1.Signal) bool {
+			return other.Spec.By == s.By && other.Spec.ID == s.ID && other.Spec.Status == s.Status
+		})
 		admitted := (s.ID == "" && Admits(gate, s.By, s.Groups)) || (s.ID != "" && gate.Handle != "")
 		if s.Gate == gate.Name && s.Pass == pass && admitted && !repeated && program.SizeOf(s.Data) <= program.MaxData {
 			counted = append(counted, signal)

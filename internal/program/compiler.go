@@ -40,7 +40,7 @@ type compiler struct {
 	// watching holds the background checks that go on until the next join; joined, those that go on until the next task.
 	watching, joined []string
 	// sweeps remove the objects of Helm hooks after a failure.
-	sweeps []Task
+	sweeps      []Task
 	handleReads []handleRead
 
 	plan        *traffic.Plan

@@ -20,7 +20,7 @@ import (
 type Store struct {
 	// session reaches Sluice's own resources, and secrets the Secrets. A controller has no right of its own to those.
 	session, secrets *kube.Session
-	key     types.NamespacedName
+	key              types.NamespacedName
 
 	application *kube.Watch[*v1alpha1.Application]
 	releases    *kube.Watch[*v1alpha1.Release]

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	lua "github.com/yuin/gopher-lua"
+
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/test/harness"
 )
@@ -26,6 +28,8 @@ func TestExamplesAreValid(t *testing.T) {
 				if err := decoder.Decode(&report.Application{}); err != nil {
 					t.Error(err)
 				}
+			case "lua":
+				checkHealthScript(t, b.text)
 			case "text":
 			default:
 				t.Errorf("nothing checks examples in %q", b.language)
@@ -42,7 +46,7 @@ func checkCommands(s *harness.Space, script string) {
 		case "sluice":
 			s.Launch(s.Command("bash", "-c", `"$0" `+args+" --help", harness.Binary(s.TB))).Wait().Exits(0)
 		case "make":
-			s.Launch(s.Command("make", "--dry-run", "-C", harness.Root(), strings.TrimSpace(args))).Wait().Exits(0)
+			s.Launch(s.Command("make", "--dry-run", "-C", harness.Root(), strings.Fields(args)[0])).Wait().Exits(0)
 		case "bin/sandbox":
 			s.Launch(s.Command("go", "run", "-C", filepath.Join(harness.Root(), "hack", "sandbox"), ".", strings.Fields(args)[0], "--help")).Wait().Exits(0)
 		}
@@ -74,4 +78,23 @@ func checkYAML(s *harness.Space, text string) {
 		s.Write("k8s/example.yaml", text)
 	}
 	s.Sluice("render").Exits(0)
+}
+
+// checkHealthScript runs a health check as Argo CD does.
+func checkHealthScript(t *testing.T, script string) {
+	for status, want := range map[string]string{
+		`{observedGeneration = 2, conditions = {{type = "Ready", status = "True"}, {type = "Stalled", status = "False"}}}`: "Healthy",
+		`{observedGeneration = 2, conditions = {{type = "Ready", status = "False"}, {type = "Stalled", status = "True"}}}`: "Degraded",
+		`{observedGeneration = 1, conditions = {{type = "Ready", status = "True"}}}`:                                       "Progressing",
+		`nil`: "Progressing",
+	} {
+		state := lua.NewState()
+		if err := state.DoString("obj = {metadata = {generation = 2}, status = " + status + "}\n" + script); err != nil {
+			t.Fatal(err)
+		}
+		if got := state.GetField(state.Get(-1), "status").String(); got != want {
+			t.Errorf("%s is %s, want %s", status, got, want)
+		}
+		state.Close()
+	}
 }

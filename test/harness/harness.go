@@ -46,7 +46,8 @@ var (
 func output(name string, args ...string) (string, error) {
 	cmd := exec.CommandContext(context.Background(), name, args...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Stderr = Root(), &stderr
+	// As in the Makefile: the binary must run in an image with no C library.
+	cmd.Dir, cmd.Stderr, cmd.Env = Root(), &stderr, append(os.Environ(), "CGO_ENABLED=0")
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", cmd, err, stderr.String())
@@ -119,6 +120,12 @@ func Private(tb testing.TB) *Space {
 		tb.Fatal(err)
 	}
 	return newSpace(tb, dir)
+}
+
+// Beside returns another space on the same cluster.
+func (s *Space) Beside(tb testing.TB) *Space {
+	tb.Helper()
+	return newSpace(tb, filepath.Dir(s.Kubeconfig))
 }
 
 func named(tb testing.TB, variable string) string {

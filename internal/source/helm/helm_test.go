@@ -65,8 +65,8 @@ func TestASchemaReadsNoFile(t *testing.T) {
 	}
 	reference, _ := json.Marshal(map[string]string{"$ref": "file://" + filepath.ToSlash(file)})
 	_, _, err := Render(t.Context(), Release{
-		Chart:   bundle.Chart{Place: "shop", Files: map[string][]byte{chartFile: []byte(metadata), schemaFile: reference}},
-		Get: Fetcher{Transport: &http.Transport{}}.Get, LocateValue: Overrides{}.Locate,
+		Chart: bundle.Chart{Place: "shop", Files: map[string][]byte{chartFile: []byte(metadata), schemaFile: reference}},
+		Get:   Fetcher{Transport: &http.Transport{}}.Get, LocateValue: Overrides{}.Locate,
 	})
 	if err == nil || !strings.Contains(err.Error(), "may refer only to") || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)

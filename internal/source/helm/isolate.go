@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime/metrics"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -23,6 +24,9 @@ import (
 const (
 	renderTimeout = time.Minute
 	renderMemory  = 512 << 20
+	// One that has had its turn no longer keeps others waiting, and so may keep less memory.
+	renderTurn = 5 * time.Second
+	lateMemory = renderMemory / 2
 	// ChildCommand is the argument with which the program must call ServeChild.
 	ChildCommand = "internal-render"
 )
@@ -51,10 +55,12 @@ type packet struct {
 func renderInChild(ctx context.Context, r Release) ([]bundle.Object, string, error) {
 	select {
 	case children <- struct{}{}:
-		defer func() { <-children }()
 	case <-ctx.Done():
 		return nil, "", ctx.Err()
 	}
+	leave := sync.OnceFunc(func() { <-children })
+	defer leave()
+	defer time.AfterFunc(renderTurn, leave).Stop()
 	limited, cancel := context.WithTimeout(ctx, renderTimeout)
 	defer cancel()
 	self, err := os.Executable()
@@ -62,7 +68,7 @@ func renderInChild(ctx context.Context, r Release) ([]bundle.Object, string, err
 		return nil, "", err
 	}
 	child := exec.CommandContext(limited, self, ChildCommand)
-	child.Env = []string{"GOMAXPROCS=2"}
+	child.Env = []string{"GOMAXPROCS=2", "GOMEMLIMIT=200MiB"}
 	in, inErr := child.StdinPipe()
 	out, outErr := child.StdoutPipe()
 	if err := cmp.Or(inErr, outErr, child.Start()); err != nil {
@@ -169,7 +175,8 @@ func ServeChild(ctx context.Context, in io.Reader, out io.Writer) error {
 func exitPastLimits() {
 	used := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
 	for began := time.Now(); ; time.Sleep(5 * time.Millisecond) {
-		if metrics.Read(used); used[0].Value.Uint64() > renderMemory || time.Since(began) > renderTimeout {
+		metrics.Read(used)
+		if memory := used[0].Value.Uint64(); memory > renderMemory || (memory > lateMemory && time.Since(began) > renderTurn) || time.Since(began) > renderTimeout {
 			os.Exit(1)
 		}
 	}
