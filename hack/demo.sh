@@ -93,6 +93,7 @@ cat <<TEXT
   export KUBECONFIG='$KUBECONFIG' PATH='$root/bin':"\$PATH"
   cd '$work'
   sluice rollback shop     # or edit k8s/, then: sluice diff, sluice deploy
+  sluice ui                # opens the dashboard
 
 \`make down\` stops it, and removes that folder.
 TEXT

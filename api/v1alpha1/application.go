@@ -174,6 +174,16 @@ type ApplicationStatus struct {
 	// +optional
 	Handled Requests `json:"handled,omitzero"`
 
+	// Traffic is how requests were last divided.
+	// +listType=atomic
+	// +optional
+	Traffic []Split `json:"traffic,omitempty"`
+
+	// Gates are those that wait, in a release or a Run.
+	// +listType=atomic
+	// +optional
+	Gates []Gate `json:"gates,omitempty"`
+
 	// +optional
 	Repair RepairStatus `json:"repair,omitzero"`
 

@@ -121,6 +121,11 @@ type StepStatus struct {
 	Samples []Sample `json:"samples,omitempty"`
 	// +optional
 	Bad int32 `json:"bad,omitempty"`
+	// Min and Max are its bounds, for those who cannot read the program.
+	// +optional
+	Min *float64 `json:"min,omitempty"`
+	// +optional
+	Max *float64 `json:"max,omitempty"`
 
 	// Total counts the step's objects.
 	// +optional

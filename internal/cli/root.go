@@ -91,7 +91,7 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 	}{
 		{"Release:", []*cobra.Command{newDeploy(env), newResume(env), newAbort(env), newRollback(env), newRestart(env), newRedeploy(env), newRun(env), newDelete(env), newEject(env)}},
 		{"Decide:", []*cobra.Command{newApprove(env), newReject(env), newHandle(env), newPromote(env), newTraffic(env)}},
-		{"Look:", []*cobra.Command{newDiff(env), newRender(env), newStatus(env), newList(env), newHistory(env), newLogs(env)}},
+		{"Look:", []*cobra.Command{newDiff(env), newRender(env), newStatus(env), newList(env), newHistory(env), newLogs(env), newUI(env)}},
 		{"Any objects, Sluice's or not:", []*cobra.Command{newWait(env), newHealth(env)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -3,6 +3,8 @@ package engine
 import (
 	"context"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/cluster"
@@ -28,4 +30,26 @@ func Await(ctx context.Context, session *kube.Session, c *cluster.Cluster, b bun
 		})
 	}
 	return x.view(), err
+}
+
+// Verdict judges anybody's object, named as KIND/NAME, once. It also reports whether the object exists.
+func Verdict(ctx context.Context, session *kube.Session, namespace, name string) (report.Object, bool, error) {
+	c := cluster.New(session, types.NamespacedName{})
+	object, err := c.Named(name, namespace)
+	if err != nil {
+		return report.Object{}, false, err
+	}
+	x := newExecution(session, nil, c, nil)
+	if err := x.judgeBy(v1alpha1.ApplicationSpec{}); err != nil {
+		return report.Object{}, false, err
+	}
+	observed, err := c.Present(ctx, []bundle.Object{object}, x.rules)
+	if err != nil {
+		return report.Object{}, false, err
+	}
+	ref, verdict := object.Ref(), observed[0].Verdict
+	return report.Object{
+		Group: ref.Group, Kind: ref.Kind, Namespace: ref.Namespace, Name: ref.Name,
+		State: v1alpha1.ObjectState(verdict.State), Reason: verdict.Reason, Message: verdict.Message, Log: observed[0].Log,
+	}, observed[0].UID != "", nil
 }

@@ -75,6 +75,9 @@ func New(ctx context.Context, own, objects *kube.Connection, key types.Namespace
 	}
 }
 
+// Changed receives once after any number of changes to what the engine has looked at.
+func (e *Engine) Changed() <-chan struct{} { return e.session.Changed() }
+
 // Identity returns who the cluster takes the caller for.
 func (e *Engine) Identity(ctx context.Context) (authenticationv1.UserInfo, error) {
 	return e.session.Identity(ctx)

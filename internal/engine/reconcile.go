@@ -135,6 +135,7 @@ func (e *Engine) conclude(ctx context.Context, refused error) error {
 		e.session.Notify()
 		return nil
 	}
+	status.Traffic, status.Gates = r.Runs.Traffic(r.History), r.WaitingGates()
 	if status.HandleURL = cmp.Or(e.HandleURL, status.HandleURL); e.repairing != "" && e.chore != nil && plan.Ended(e.chore.status.Phase) {
 		status.Repair = v1alpha1.RepairStatus{Request: e.repairing, Phase: e.chore.status.Phase, Message: e.chore.status.Message}
 	}

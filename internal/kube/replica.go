@@ -49,6 +49,8 @@ func Untyped[T any](typed *T) (*unstructured.Unstructured, error) {
 // order, so that no object ever goes back in time.
 type replica[T any] struct {
 	decode   Decoder[T]
+	// qualified puts an object's namespace before its name.
+	qualified bool
 	items    map[string]item[T]
 	children map[Parent]map[string]bool
 	// version is the resourceVersion up to which every change has been seen.
@@ -68,6 +70,13 @@ func newReplica[T any](decode Decoder[T]) *replica[T] {
 	return &replica[T]{decode: decode, items: map[string]item[T]{}, children: map[Parent]map[string]bool{}}
 }
 
+func (r *replica[T]) nameOf(object *unstructured.Unstructured) string {
+	if r.qualified {
+		return object.GetNamespace() + "/" + object.GetName()
+	}
+	return object.GetName()
+}
+
 // replace takes in a read that began when changes was since, and reports whether anything changed.
 func (r *replica[T]) replace(objects []unstructured.Unstructured, version string, since int) bool {
 	if newer(r.version, version) && r.changes > since {
@@ -76,8 +85,8 @@ func (r *replica[T]) replace(objects []unstructured.Unstructured, version string
 	changed, listed := false, make(map[string]bool, len(objects))
 	for i := range objects {
 		object := &objects[i]
-		listed[object.GetName()] = true
-		held, ok := r.items[object.GetName()]
+		listed[r.nameOf(object)] = true
+		held, ok := r.items[r.nameOf(object)]
 		overtaken := held.change > since && !newer(object.GetResourceVersion(), held.version)
 		if !ok || (held.version != object.GetResourceVersion() && !overtaken) {
 			r.put(object)
@@ -101,9 +110,9 @@ func (r *replica[T]) observe(object *unstructured.Unstructured, deleted bool) {
 	}
 	r.version = version
 	switch {
-	case newer(r.items[object.GetName()].version, version):
+	case newer(r.items[r.nameOf(object)].version, version):
 	case deleted:
-		r.remove(object.GetName())
+		r.remove(r.nameOf(object))
 	default:
 		r.put(object)
 	}
@@ -112,13 +121,13 @@ func (r *replica[T]) observe(object *unstructured.Unstructured, deleted bool) {
 func (r *replica[T]) write(object *unstructured.Unstructured) {
 	// If the watch is already past this write, the object may since have been deleted.
 	version := object.GetResourceVersion()
-	if !newer(r.version, version) && !newer(r.items[object.GetName()].version, version) {
+	if !newer(r.version, version) && !newer(r.items[r.nameOf(object)].version, version) {
 		r.put(object)
 	}
 }
 
 func (r *replica[T]) put(object *unstructured.Unstructured) {
-	name, version := object.GetName(), object.GetResourceVersion()
+	name, version := r.nameOf(object), object.GetResourceVersion()
 	r.remove(name)
 	value, parent := r.decode(object)
 	r.items[name] = item[T]{value: value, parent: parent, version: version, change: r.changes}

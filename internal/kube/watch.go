@@ -23,6 +23,8 @@ type Query struct {
 	Resource       schema.GroupVersionResource
 	Namespace      string
 	Labels, Fields string
+	// Everywhere is for a namespaced resource in all namespaces. Objects then go by namespace/name.
+	Everywhere bool
 }
 
 // Watch keeps a copy of the objects of a Query. It is not client-go's informer
@@ -61,13 +63,15 @@ type snapshot struct {
 
 // NewWatch returns a watch, which starts at its first Load.
 func NewWatch[T any](s *Session, q Query, decode Decoder[T]) *Watch[T] {
+	replica := newReplica(decode)
+	replica.qualified = q.Everywhere
 	return &Watch[T]{
 		session:   s,
 		client:    s.Dynamic.Resource(q.Resource).Namespace(q.Namespace),
 		streaming: s.streaming.Resource(q.Resource).Namespace(q.Namespace),
 		options:   metav1.ListOptions{LabelSelector: q.Labels, FieldSelector: q.Fields},
 		again:     make(chan struct{}, 1),
-		replica:   newReplica(decode),
+		replica:   replica,
 		names:     map[string]bool{},
 	}
 }

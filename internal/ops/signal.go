@@ -25,8 +25,8 @@ const (
 type Vote struct {
 	// Gate may be empty if only one can be meant.
 	Gate string
-	// Release, unless 0, must be the release under way.
-	Release int32
+	// Release, unless 0, must be the release under way; Run, unless 0, is the Run whose gate it is.
+	Release, Run int32
 	// ID tells apart those who share a handle.
 	ID     string
 	Status v1alpha1.SignalStatus
@@ -148,7 +148,7 @@ func (g placedGate) String() string { return fmt.Sprintf("gate %s of %s", g.Name
 
 // gateFor finds the gate that a vote means: of those that fit, the one that is waiting, or else the only one to come.
 func gateFor(e *engine.Engine, r store.Records, v Vote) (placedGate, error) {
-	gates, err := openGates(e, r, v.Release)
+	gates, err := openGates(e, r, Which{Release: v.Release, Run: v.Run})
 	if err != nil {
 		return placedGate{}, err
 	}
@@ -180,14 +180,17 @@ func gateFor(e *engine.Engine, r store.Records, v Vote) (placedGate, error) {
 }
 
 // openGates returns at least one gate.
-func openGates(e *engine.Engine, r store.Records, number int32) ([]placedGate, error) {
+func openGates(e *engine.Engine, r store.Records, which Which) ([]placedGate, error) {
 	var open []*store.Work
-	release, err := underWay(e, r.History, number)
+	release, err := underWay(e, r.History, which.Release)
+	if which.Run != 0 {
+		err = problem.New(fmt.Sprintf("run %d is not under way", which.Run), fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status")))
+	}
 	if err == nil {
 		open = append(open, store.OfRelease(release))
 	}
 	for _, run := range r.Runs.Open() {
-		if number == 0 {
+		if which.Release == 0 && (which.Run == 0 || which.Run == run.Spec.Number) {
 			open = append(open, store.OfRun(run))
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"sluice.dev/sluice/internal/program"
 )
 
-const maxSamples = 10
+const maxSamples = 20
 
 // check takes one sample after another. Only good ones count towards passing, and it never passes on a bad one.
 func check(t turn) outcome {
@@ -54,6 +54,7 @@ func (t turn) sampled(answer CallState) v1alpha1.StepStatus {
 	} else {
 		step.Bad++
 	}
+	step.Min, step.Max = t.task.Call.Query.Min, t.task.Call.Query.Max
 	step.Total, step.Samples = t.task.Sampling.Good, append(slices.Clone(step.Samples[max(0, len(step.Samples)-maxSamples+1):]), sample)
 	return step
 }

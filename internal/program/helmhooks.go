@@ -166,14 +166,13 @@ func (c *compiler) sweep(follows []string) {
 	}
 }
 
-// flowNames returns the flows that can be called.
-func (c *compiler) flowNames() []string {
-	names := slices.Collect(maps.Keys(c.Spec.Flows))
-	if c.isChartTest(TestFlow) {
+// Flows returns the flows that can be run: the spec's, and a chart's tests.
+func Flows(spec Spec, b bundle.Bundle) []string {
+	names := slices.Collect(maps.Keys(spec.Flows))
+	if len(hooksOf(b, TestFlow)) > 0 {
 		names = append(names, TestFlow)
 	}
-	slices.Sort(names)
-	return names
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func (c *compiler) isChartTest(flow string) bool {

@@ -14,7 +14,7 @@ import (
 // CompileFlow returns the program that runs a flow by itself, against a release that has completed.
 func CompileFlow(spec Spec, current Completed, flow string) (Program, problem.List) {
 	c := against(spec, current)
-	switch names := c.flowNames(); {
+	switch names := Flows(c.Spec, c.Bundle); {
 	case !slices.Contains(names, flow):
 		return Program{}, problem.List{{Cause: "there is no flow " + flow + didYouMean(flow, names), Fix: fmt.Sprintf("Name one of spec.flows, as last deployed: %v.", names)}}
 	case c.isChartTest(flow):

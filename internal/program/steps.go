@@ -139,7 +139,7 @@ func (c *compiler) flow(s step) {
 	case c.isChartTest(s.Flow):
 		c.event(TestFlow, s)
 	case !exists:
-		c.refuse(s.field+".flow", "there is no flow "+s.Flow+didYouMean(s.Flow, c.flowNames()), "Name one of spec.flows.")
+		c.refuse(s.field+".flow", "there is no flow "+s.Flow+didYouMean(s.Flow, Flows(c.Spec, c.Bundle)), "Name one of spec.flows.")
 	case at >= 0:
 		c.refuse(s.field+".flow", "flows call each other in a circle: "+strings.Join(slices.Concat(s.flows[at:], []string{s.Flow}), " → "), "Remove one of those calls.")
 	case len(s.flows) == maxFlowDepth:

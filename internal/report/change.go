@@ -142,3 +142,22 @@ func maskStrings(value any, mask bundle.Mask) any {
 	}
 	return value
 }
+
+// Between returns how the objects of two bundles differ, with no value of a Secret.
+func Between(before, after bundle.Bundle) []PlannedChange {
+	changes, mask := []PlannedChange{}, bundle.MaskOf(before, after)
+	for _, object := range bundle.Union(before, after).Objects {
+		old, existed := before.Get(object.Ref())
+		change := Change{Ref: object.Ref(), Verb: Update, Before: old.Unstructured, After: object.Unstructured}
+		switch {
+		case !existed:
+			change.Verb = Create
+		case !after.Has(object.Ref()):
+			change.Verb = Delete
+		case bundle.Sum(old.Object) == bundle.Sum(object.Object):
+			continue
+		}
+		changes = append(changes, PlannedChange{Change: change, Diff: change.Diff(mask)})
+	}
+	return changes
+}

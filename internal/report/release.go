@@ -97,7 +97,7 @@ func OfStatus(status v1alpha1.ReleaseStatus) Release {
 func ofStep(s v1alpha1.StepStatus) Step {
 	step := Step{
 		Name: s.Name, Action: s.Action, State: s.State, Attempts: s.Attempts, Message: s.Message, Undo: s.Undo, Done: s.Done, Total: s.Total,
-		StartedAt: utc(s.StartedAt), FinishedAt: utc(s.FinishedAt), ExitCode: s.ExitCode, Log: s.Log, Data: s.Data, Samples: s.Samples,
+		StartedAt: utc(s.StartedAt), FinishedAt: utc(s.FinishedAt), ExitCode: s.ExitCode, Log: s.Log, Data: s.Data, Samples: s.Samples, Min: s.Min, Max: s.Max,
 	}
 	for _, signal := range s.Signals {
 		step.Signals = append(step.Signals, Signal{By: signal.By, Status: signal.Status, At: signal.At.UTC(), Reason: signal.Reason, Pass: signal.Pass})

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 )
@@ -13,7 +14,10 @@ type Summary struct {
 	Application string         `json:"application"`
 	Namespace   string         `json:"namespace"`
 	Current     int32          `json:"current"`
+	// Ready says that the newest release has completed.
+	Ready bool `json:"ready"`
 	Release     SummaryRelease `json:"release"`
+	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
 	CreatedAt   time.Time      `json:"createdAt"`
 }
 
@@ -27,11 +31,11 @@ type SummaryRelease struct {
 // Summarize returns the summary of an Application.
 func Summarize(app *v1alpha1.Application) Summary {
 	s := Summary{
-		Application: app.Name, Namespace: app.Namespace, Current: app.Status.Current, CreatedAt: app.CreationTimestamp.UTC(),
+		Application: app.Name, Namespace: app.Namespace, Current: app.Status.Current, CreatedAt: app.CreationTimestamp.UTC(), Traffic: app.Status.Traffic,
 		Release: SummaryRelease{Number: app.Status.Release, Phase: app.Status.Phase},
 	}
 	if ready := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
-		s.Release.Message = ready.Message
+		s.Release.Message, s.Ready = ready.Message, ready.Status == metav1.ConditionTrue
 	}
 	return s
 }

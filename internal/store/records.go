@@ -86,6 +86,11 @@ func List(ctx context.Context, c *kube.Connection, namespace string) ([]*v1alpha
 	return apps, nil
 }
 
+// WatchAll returns a watch on the same.
+func WatchAll(session *kube.Session, namespace string) *kube.Watch[*v1alpha1.Application] {
+	return kube.NewWatch(session, kube.Query{Resource: applications, Namespace: namespace, Everywhere: namespace == ""}, kube.Typed[v1alpha1.Application])
+}
+
 // SaveApplication creates the Application, or updates it if it has not changed since it was read.
 func (s *Store) SaveApplication(ctx context.Context, app *v1alpha1.Application) error {
 	app.TypeMeta = typeOf(v1alpha1.ApplicationKind)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/kube"
+	"sluice.dev/sluice/internal/plan"
 )
 
 // Work is what a Release and a Run have in common.
@@ -79,6 +81,23 @@ func (r Records) Standing() *Work {
 
 // Inventory returns the bundles whose objects may be live, oldest first.
 func (r Records) Inventory() []v1alpha1.Digest { return r.Runs.Inventory(r.History) }
+
+// WaitingGates returns the gates that wait, in the release under way and in the Runs that are.
+func (r Records) WaitingGates() []v1alpha1.Gate {
+	open := []*Work{OfRelease(r.History.Open())}
+	for _, run := range r.Runs.Open() {
+		open = append(open, OfRun(run))
+	}
+	var gates []v1alpha1.Gate
+	for _, w := range slices.DeleteFunc(open, func(w *Work) bool { return w == nil }) {
+		for _, gate := range w.Gates {
+			if plan.StepOf(w.Status, gate.Name).State == v1alpha1.StepRunning {
+				gates = append(gates, gate)
+			}
+		}
+	}
+	return gates
+}
 
 // Work returns the Release or Run that has a UID, or nil.
 func (r Records) Work(uid types.UID) *Work {

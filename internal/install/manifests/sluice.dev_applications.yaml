@@ -3261,6 +3261,46 @@ spec:
                   start.
                 format: date-time
                 type: string
+              gates:
+                description: Gates are those that wait, in a release or a Run.
+                items:
+                  description: Gate is a gate of a Release or Run. It stands in their
+                    spec for approvers, who cannot read the program.
+                  properties:
+                    approvers:
+                      items:
+                        maxLength: 512
+                        type: string
+                      maxItems: 100
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    count:
+                      format: int32
+                      type: integer
+                    data:
+                      description: Data names the keys without which a later step
+                        would fail.
+                      items:
+                        maxLength: 4096
+                        type: string
+                      maxItems: 32
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    handle:
+                      description: Handle is the fingerprint of the token in its URL,
+                        if it has one.
+                      maxLength: 63
+                      pattern: ^v[0-9]+-[0-9a-f]+$
+                      type: string
+                    name:
+                      maxLength: 1024
+                      type: string
+                  required:
+                  - count
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               handleURL:
                 description: HandleURL is where the controller serves the handles
                   of gates.
@@ -3312,6 +3352,75 @@ spec:
                 maxLength: 63
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
+              traffic:
+                description: Traffic is how requests were last divided.
+                items:
+                  description: Split is how the requests to one Service are divided.
+                  properties:
+                    namespace:
+                      type: string
+                    router:
+                      description: Router is a way to divide requests.
+                      enum:
+                      - Auto
+                      - Service
+                      - GatewayAPI
+                      - Istio
+                      type: string
+                    service:
+                      type: string
+                    versions:
+                      items:
+                        description: Share is one version's part of a Split.
+                        properties:
+                          deployments:
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          headers:
+                            description: Headers lists the sets of headers that lead
+                              to it.
+                            items:
+                              additionalProperties:
+                                type: string
+                              type: object
+                            type: array
+                            x-kubernetes-list-type: atomic
+                          pinned:
+                            type: boolean
+                          release:
+                            format: int32
+                            type: integer
+                          requested:
+                            description: Requested is the weight that was asked for.
+                            format: int32
+                            type: integer
+                          version:
+                            description: Version is the value of its pods' version
+                              label. A workload in place has none.
+                            type: string
+                          weight:
+                            description: Weight is its percentage of the requests.
+                              Under the Service router, that is its share of the pods.
+                            format: int32
+                            type: integer
+                        required:
+                        - deployments
+                        - release
+                        - requested
+                        - weight
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - namespace
+                  - router
+                  - service
+                  - versions
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
             type: object
         required:
         - spec

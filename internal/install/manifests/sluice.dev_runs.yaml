@@ -404,8 +404,14 @@ spec:
                     log:
                       description: Log is the end of a Job's log.
                       type: string
+                    max:
+                      type: number
                     message:
                       type: string
+                    min:
+                      description: Min and Max are its bounds, for those who cannot
+                        read the program.
+                      type: number
                     name:
                       type: string
                     progressedAt:

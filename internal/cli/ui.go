@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"net"
+	"os/exec"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"sluice.dev/sluice/internal/cli/view"
+	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/web"
+)
+
+type uiOptions struct {
+	listen string
+	noOpen bool
+}
+
+func newUI(env *environment) *cobra.Command {
+	var o uiOptions
+	cmd := &cobra.Command{
+		Use:   "ui",
+		Short: "Open the dashboard, as you",
+		Long: `UI serves the dashboard and its JSON API with your own kubeconfig, so it can do what you can, in your name.
+Its first line is the URL, whose token lets in whoever has it. It runs until it is interrupted.
+
+While an application's page is open, it drives a release that has no other driver, as resume would.`,
+		Example: `  sluice ui
+  sluice ui --listen 127.0.0.1:7777 --no-open`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), env) },
+	}
+	cmd.Flags().StringVar(&o.listen, "listen", "127.0.0.1:0", "The `ADDR` to listen on; port 0 is any that is free")
+	cmd.Flags().BoolVar(&o.noOpen, "no-open", false, "Do not open the browser")
+	return cmd
+}
+
+func (o *uiOptions) run(ctx context.Context, env *environment) error {
+	connection, namespace, err := env.connect("")
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", o.listen)
+	if err != nil {
+		return problem.New("--listen: "+err.Error(), "Name a free address, as in 127.0.0.1:7777.")
+	}
+	defer listener.Close() //nolint:errcheck // The server has closed it, unless it never started.
+	server, err := web.New(ctx, connection, namespace, listener)
+	if err != nil {
+		return err
+	}
+	if err := show(env, map[string]string{"url": server.URL()}, func(p view.Printer) { p.Note(server.URL()) }); err != nil {
+		return err
+	}
+	if address, _ := listener.Addr().(*net.TCPAddr); !address.IP.IsLoopback() {
+		view.For(env.Err).Warning("this is plain HTTP on the network: whoever sees the token or the cookie can act as you")
+	}
+	view.For(env.Err).Note("The dashboard of " + env.host + " is at that URL. Ctrl-C stops it.")
+	if !o.noOpen && openBrowser(ctx, server.OneTimeURL()) != nil {
+		view.For(env.Err).Note("No browser could be opened: open the URL yourself.")
+	}
+	return server.Serve(ctx)
+}
+
+func openBrowser(ctx context.Context, url string) error {
+	opener := []string{"xdg-open", url}
+	switch runtime.GOOS {
+	case "darwin":
+		opener[0] = "open"
+	case "windows":
+		opener = []string{"rundll32", "url.dll,FileProtocolHandler", url}
+	}
+	// It may turn out to be the browser itself, which must outlive this command.
+	cmd := exec.CommandContext(context.WithoutCancel(ctx), opener[0], opener[1:]...)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	go func() { _ = cmd.Wait() }()
+	return nil
+}

@@ -1,0 +1,64 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"strings"
+	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/web/picture"
+)
+
+var functions = template.FuncMap{
+	"state": func(state viewModel) badge { return badgeOf(fmt.Sprint(state)) },
+	"stamp": func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) },
+	"took":  took,
+	"lines": diffLines,
+	"lower": strings.ToLower,
+	"join":  strings.Join,
+	"objectState": picture.StateOf,
+	"bar":   picture.Bar,
+	"count": func(n int, noun string) string { return fmt.Sprint(n, " ", noun, map[bool]string{true: "s"}[n != 1]) },
+	"upper": func(text string) string { return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):] },
+}
+
+// badge is a state as it is shown: always a word and a sign, besides the colour of its tone.
+type badge struct{ Word, Tone string }
+
+func badgeOf(state string) badge {
+	b := badge{state, picture.ToneOf(state)}
+	switch v1alpha1.Phase(state) {
+	case v1alpha1.PhaseRolledBack:
+		b.Word = "Rolled back"
+	case v1alpha1.PhaseRollingBack:
+		b.Word = "Rolling back"
+	}
+	return b
+}
+
+func took(from, to time.Time) string {
+	switch d := to.Sub(from); {
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", max(d, 0).Seconds())
+	case d < time.Hour:
+		return fmt.Sprintf("%dm %ds", d/time.Minute, d%time.Minute/time.Second)
+	default:
+		return fmt.Sprintf("%dh %dm", d/time.Hour, d%time.Hour/time.Minute)
+	}
+}
+
+type diffLine struct{ Class, Text string }
+
+// diffLines cuts short the diff of an object such as a CRD, which nobody reads to its end in a page.
+func diffLines(diff string) []diffLine {
+	const most = 400
+	var lines []diffLine
+	for line := range strings.Lines(diff) {
+		if len(lines) == most {
+			return append(lines, diffLine{"hunk", fmt.Sprintf("… and %d more lines, which the API has\n", strings.Count(diff, "\n")-most)})
+		}
+		lines = append(lines, diffLine{map[byte]string{'+': "added", '-': "removed", '@': "hunk"}[line[0]], line})
+	}
+	return lines
+}

@@ -1,0 +1,129 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/kube"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/store"
+)
+
+const rowsPerPage = 100
+
+// search is what the list is narrowed to.
+type search struct{ Text, Namespace string }
+
+// urgency orders the list.
+type urgency int
+
+const (
+	forYou urgency = iota
+	failed
+	waiting
+	underWay
+	settled
+)
+
+type row struct {
+	report.Summary
+	State   string
+	Urgency urgency
+}
+
+// Yours says that it waits for the viewer.
+func (r row) Yours() bool { return r.Urgency == forYou }
+
+type listModel struct {
+	search
+	Rows       []row
+	Namespaces []string
+	// Total counts the applications, and Found those that the search leaves.
+	Total, Found                    int
+	Yours, Failed, UnderWay, AtRest int
+	Previous, Next                  string
+	// Only is set if the viewer may list no more than this namespace.
+	Only string
+}
+
+func (s *Server) listPage(r *http.Request) page {
+	wanted := search{Text: r.FormValue("q"), Namespace: r.FormValue("namespace")}
+	session := kube.NewSession(r.Context(), s.connection)
+	watch, only := store.WatchAll(session, ""), ""
+	return page{title: "Applications", search: &wanted, changed: session.Changed(), draw: func() (string, viewModel, error) {
+		for {
+			if err := watch.Load(r.Context()); err != nil {
+				return "", nil, err
+			}
+			apps, err := watch.List()
+			if !apierrors.IsForbidden(err) || only != "" {
+				model := s.listOf(apps, wanted, int(max(1, number(r.FormValue("page")))))
+				model.Only = only
+				return "list", model, err
+			}
+			only = cmp.Or(wanted.Namespace, s.home)
+			watch = store.WatchAll(session, only)
+		}
+	}}
+}
+
+func (s *Server) listOf(apps []*v1alpha1.Application, wanted search, page int) listModel {
+	m := listModel{search: wanted, Total: len(apps)}
+	for _, app := range apps {
+		m.Namespaces = append(m.Namespaces, app.Namespace)
+		r := s.rowOf(app)
+		text := strings.ToLower(app.Namespace + "/" + app.Name + " " + badgeOf(r.State).Word)
+		lacks := func(word string) bool { return !strings.Contains(text, word) }
+		if (wanted.Namespace == "" || wanted.Namespace == app.Namespace) && !slices.ContainsFunc(strings.Fields(strings.ToLower(wanted.Text)), lacks) {
+			m.Rows = append(m.Rows, r)
+			*map[urgency]*int{forYou: &m.Yours, failed: &m.Failed, waiting: &m.UnderWay, underWay: &m.UnderWay, settled: &m.AtRest}[r.Urgency]++
+		}
+	}
+	slices.SortFunc(m.Rows, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.Urgency, b.Urgency), cmp.Compare(a.Application, b.Application), cmp.Compare(a.Namespace, b.Namespace))
+	})
+	if wanted.Namespace != "" {
+		m.Namespaces = append(m.Namespaces, wanted.Namespace)
+	}
+	m.Namespaces, m.Found = slices.Compact(slices.Sorted(slices.Values(m.Namespaces))), len(m.Rows)
+	link := func(page int) string {
+		return "/?" + url.Values{"q": {wanted.Text}, "namespace": {wanted.Namespace}, "page": {strconv.Itoa(page)}}.Encode()
+	}
+	last := max(1, (m.Found+rowsPerPage-1)/rowsPerPage)
+	if page = min(page, last); page > 1 {
+		m.Previous = link(page - 1)
+	}
+	if page < last {
+		m.Next = link(page + 1)
+	}
+	m.Rows = m.Rows[(page-1)*rowsPerPage : min(m.Found, page*rowsPerPage)]
+	return m
+}
+
+func (s *Server) rowOf(app *v1alpha1.Application) row {
+	r, conditions := row{Summary: report.Summarize(app), State: "Pending", Urgency: underWay}, app.Status.Conditions
+	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil {
+		r.State = ready.Reason
+	}
+	_, r.Release.Message, _ = strings.Cut(strings.Replace(": "+r.Release.Message, ": release "+strconv.Itoa(int(r.Release.Number)), "", 1), ": ")
+	switch {
+	case slices.ContainsFunc(app.Status.Gates, func(gate v1alpha1.Gate) bool { return plan.Admits(gate, s.user.Username, s.user.Groups) }):
+		r.State, r.Urgency = string(v1alpha1.PhaseWaiting), forYou
+	case meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionStalled):
+		r.Urgency = failed
+	case app.Status.Phase == v1alpha1.PhaseWaiting:
+		r.Urgency = waiting
+	case r.Ready:
+		r.Urgency, r.Release.Message = settled, strings.TrimPrefix(r.Release.Message, "complete")
+	}
+	return r
+}

@@ -1,0 +1,85 @@
+package web
+
+import (
+	"reflect"
+	"regexp"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// description is an OpenAPI 3.1 document.
+type description struct {
+	OpenAPI    string                                  `json:"openapi"`
+	Info       map[string]string                       `json:"info"`
+	Paths      map[string]map[string]operation         `json:"paths"`
+	Security   []map[string][]string                   `json:"security"`
+	Components map[string]map[string]map[string]string `json:"components"`
+}
+
+type operation struct {
+	Summary     string             `json:"summary"`
+	Parameters  []parameter        `json:"parameters,omitempty"`
+	RequestBody *content           `json:"requestBody,omitempty"`
+	Responses   map[string]content `json:"responses"`
+}
+
+type parameter struct {
+	Name     string            `json:"name"`
+	In       string            `json:"in"`
+	Required bool              `json:"required"`
+	Schema   map[string]string `json:"schema"`
+}
+
+type content struct {
+	Description string                                   `json:"description"`
+	Content     map[string]map[string]*jsonschema.Schema `json:"content"`
+}
+
+var placeholder = regexp.MustCompile(`\{(\w+)\}`)
+
+// describe makes the description from the routes and their Go types, so that it cannot go stale.
+func describe(endpoints []endpoint) (description, error) {
+	d := description{
+		OpenAPI: "3.1.0", Info: map[string]string{"title": "Sluice", "version": "1"}, Paths: map[string]map[string]operation{},
+		Security: []map[string][]string{{"token": {}}}, Components: map[string]map[string]map[string]string{"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+	}
+	var failed error
+	of := func(t reflect.Type, what string) content {
+		schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[metav1.MicroTime](): {Type: "string", Format: "date-time"}}})
+		if err != nil {
+			failed = err
+		}
+		return content{what, map[string]map[string]*jsonschema.Schema{"application/json": {"schema": schema}}}
+	}
+	for _, e := range endpoints {
+		o := operation{Summary: e.summary, Responses: map[string]content{"200": of(e.answer, "The answer"), "default": of(reflect.TypeFor[failure](), "Why nothing was done")}}
+		open(o.Responses["200"].Content["application/json"]["schema"])
+		for _, match := range placeholder.FindAllStringSubmatch(e.path, -1) {
+			o.Parameters = append(o.Parameters, parameter{match[1], "path", true, map[string]string{"type": "string"}})
+		}
+		for _, name := range e.query {
+			o.Parameters = append(o.Parameters, parameter{name, "query", true, map[string]string{"type": "integer"}})
+		}
+		if e.body != nil {
+			o.RequestBody = new(of(e.body, "What to do"))
+		}
+		d.Paths[apiRoot+e.path] = map[string]operation{strings.ToLower(e.method): o}
+	}
+	return d, failed
+}
+
+// open lets later versions add fields.
+func open(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	if len(schema.Properties) > 0 {
+		schema.AdditionalProperties = nil
+	}
+	for _, property := range schema.Properties {
+		open(property)
+	}
+	open(schema.Items)
+}
