@@ -29,7 +29,7 @@ linters:
           files:
             - "**/api/**"
             - "**/pkg/**"
-            - "**/internal/{report,plan,program,traffic,graph,workload,bundle,expr,problem}/**"
+            - "**/internal/{report,plan,program,traffic,graph,workload,bundle,expr,problem,web/picture}/**"
             - "!$test"
           list-mode: lax
           allow: [net/url]

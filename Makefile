@@ -1,6 +1,7 @@
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 CONTROLLER_GEN ?= go run sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+TSC ?= npx --yes --package typescript@5.9.3 tsc
 GENERATED := api/v1alpha1/zz_generated.deepcopy.go internal/install/manifests docs/sluice.schema.json
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
@@ -44,6 +45,7 @@ down: sandbox
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run
+	$(TSC) --noEmit --strict --allowJs --checkJs --target es2022 --module es2022 internal/web/assets/*.js
 
 generate:
 	$(CONTROLLER_GEN) object crd:allowDangerousTypes=true paths=./api/... output:crd:dir=internal/install/manifests

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -44,7 +45,11 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 
 	objects, well, err := e.health(ctx, r.Application, r.Standing())
 	if apierrors.IsForbidden(err) || errors.Is(err, store.ErrLost) {
-		view.Message, well = "its objects are shown as recorded, not as they are now: "+err.Error(), true
+		why := err.Error()
+		if apierrors.IsForbidden(err) && strings.Contains(why, `resource "secrets"`) {
+			why = "you may not read the Secrets in which releases are stored"
+		}
+		view.Message, well = "its objects are shown as recorded, not as they are now: "+why, true
 	} else if err != nil {
 		return view, err
 	}

@@ -11,7 +11,7 @@ import (
 
 // argo-rollouts#4479. Each sample comes an hour after the last, as when no driver runs in between.
 func TestOnlyGoodSamplesPassACheck(t *testing.T) {
-	p := program.Program{Forward: []program.Task{{ID: "errors", Op: program.Check, Sampling: &program.Sampling{Every: time.Second, Good: 3, Tolerated: 2}}}}
+	p := program.Program{Forward: []program.Task{{ID: "errors", Op: program.Check, Call: &program.Call{Query: &program.Query{}}, Sampling: &program.Sampling{Every: time.Second, Good: 3, Tolerated: 2}}}}
 	for samples, want := range map[string]v1alpha1.Phase{
 		"":      v1alpha1.PhaseProgressing,
 		"++":    v1alpha1.PhaseProgressing,

@@ -49,7 +49,7 @@ func Kustomize(path string) ([]bundle.Object, problem.List) {
 	}
 	r := reader{rendered: true}
 	r.readData(printable(file), text)
-	r.result([]string{file})
+	r.refuseNothing([]string{file})
 	return r.unplaced()
 }
 

@@ -54,13 +54,17 @@ func (r *reader) stop(at problem.Origin, limit fault) {
 	r.stopped = true
 }
 
-// result refuses an empty input, which would otherwise prune a whole application.
 func (r *reader) result(paths []string) ([]bundle.Object, problem.List) {
+	r.refuseNothing(paths)
+	return r.objects, r.problems
+}
+
+// refuseNothing refuses an empty input, which would otherwise prune a whole application.
+func (r *reader) refuseNothing(paths []string) {
 	if len(r.objects) == 0 && len(r.problems) == 0 {
 		r.report(problem.Origin{File: printable(strings.Join(paths, ", "))}, "", "the input holds no objects",
 			"Give at least one manifest; in a folder, only .yaml, .yml and .json files are read.")
 	}
-	return r.objects, r.problems
 }
 
 // unplaced returns what was read without its lines, which are those of an output that the user has not seen.

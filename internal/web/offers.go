@@ -37,7 +37,7 @@ func (r *rights) refresh(ctx context.Context, e *engine.Engine, c *kube.Connecti
 		if !c.Denied(ctx, authorizationv1.ResourceAttributes{Verb: verb, Group: group, Resource: resource, Namespace: e.Key.Namespace}) {
 			return ""
 		}
-		return fmt.Sprintf("You may not %s %s in %s.", verb, resource, e.Key.Namespace)
+		return fmt.Sprintf("You may not %s %s in this namespace.", verb, resource)
 	}
 	group, secrets := v1alpha1.GroupVersion.Group, lacks("get", "", "secrets")
 	*r = rights{

@@ -192,3 +192,17 @@ func (s *Space) Eventually(what string, holds func() bool) {
 		time.Sleep(pause)
 	}
 }
+
+// As gives a user one of Sluice's roles, and returns the flags for being that user.
+func (s *Space) As(user, role string, groups ...string) []string {
+	s.TB.Helper()
+	s.Kubectl("create", "rolebinding", user, "--clusterrole=sluice:"+role, "--user="+user)
+	s.Eventually("the role is in force", func() bool {
+		return s.TryKubectl("auth", "can-i", "list", "releases.sluice.dev", "--as="+user).Code == 0
+	})
+	flags := []string{"--as=" + user}
+	for _, group := range groups {
+		flags = append(flags, "--as-group="+group)
+	}
+	return flags
+}

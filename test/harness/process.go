@@ -167,6 +167,9 @@ func (p *Process) Await(text string) *Process {
 	return p
 }
 
+// Printed returns its stdout so far.
+func (p *Process) Printed() string { return p.stdout.String() }
+
 // Signal sends a signal, such as os.Kill, and waits for the process to end.
 func (p *Process) Signal(signal os.Signal) Result {
 	_ = p.cmd.Process.Signal(signal) // it may have ended already

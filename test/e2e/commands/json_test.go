@@ -82,7 +82,7 @@ func TestEveryCommandPrintsOneJSONDocument(t *testing.T) {
 	expect(s, "abort", shop(1, 3, "Changed", "RolledBack"), brief(run("abort", "shop").Exits(0)))
 	release(s, config("four"))
 	expect(s, "rollback", shop(5, 5, "Rollback", "Complete"), brief(run("rollback", "shop").Exits(0)))
-	expect(s, "list", []application{{Application: "shop", Current: 5, Release: releaseJSON{Number: 5, Phase: "Complete", Message: "release 5: complete"}}},
+	expect(s, "list", []application{{Application: "shop", Current: 5, Ready: true, Release: releaseJSON{Number: 5, Phase: "Complete", Message: "release 5: complete"}}},
 		harness.JSON[[]application](run("list").Exits(0)))
 	expect(s, "delete", application{Application: "shop", Deleted: true}, harness.JSON[application](run("delete", "shop").Exits(0)))
 

@@ -22,8 +22,8 @@ func signalByHand(s *harness.Space, flags []string, release, by, groups string) 
 func TestAGateOfTwoOpensOnlyForTwoApprovers(t *testing.T) {
 	t.Parallel()
 	s := harness.Real(t)
-	ana, ben, eve, deployer := as(s, "ana", "approver", "qa"), as(s, "ben", "approver", "qa"), as(s, "eve", "approver"), as(s, "ci", "deployer")
-	viewer := as(s, "val", "viewer", "qa")
+	ana, ben, eve, deployer := s.As("ana", "approver", "qa"), s.As("ben", "approver", "qa"), s.As("eve", "approver"), s.As("ci", "deployer")
+	viewer := s.As("val", "viewer", "qa")
 	staysShut := func(approvals int) {
 		t.Helper()
 		s.Sluice(with(deployer, "resume", "shop", "--wait=gate")...).Exits(0)
@@ -139,7 +139,7 @@ func TestMissingDataFailsTheStepBeforeItRuns(t *testing.T) {
 	plain(s, "steps: [{name: qa, gate: {}}, "+job("print", "${{ steps.qa.data.ticket }}", 0, 0)+"}]", "one")
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 	s.Sluice("approve", "shop").Exits(2).Says("--data ticket=")
-	signalByHand(s, as(s, "ana", "approver"), "shop-1", "ana", "").Exits(0)
+	signalByHand(s, s.As("ana", "approver"), "shop-1", "ana", "").Exits(0)
 	s.Sluice("resume", "shop").Exits(1).Says("print", "ticket")
 	wantRuns(s, "print", 0)
 }
@@ -147,7 +147,7 @@ func TestMissingDataFailsTheStepBeforeItRuns(t *testing.T) {
 func TestAGateWithApproversStaysShutWhereSignalsCanBeForged(t *testing.T) {
 	t.Parallel()
 	s := harness.Real(t)
-	eve := as(s, "eve", "approver")
+	eve := s.As("eve", "approver")
 	// Other tests share the cluster, so the policy is lifted for this namespace alone.
 	s.Kubectl("label", "namespace", s.Namespace, "example.test/unguarded=true")
 	s.Kubectl("patch", "validatingadmissionpolicybinding", "signals.sluice.dev", "--type=merge", "-p",

@@ -81,20 +81,6 @@ func wantRuns(s *harness.Space, step string, want int) {
 	equal(s, "runs of "+step, got, want)
 }
 
-// as gives a user one of Sluice's roles, and returns the flags for being that user.
-func as(s *harness.Space, user, role string, groups ...string) []string {
-	s.TB.Helper()
-	s.Kubectl("create", "rolebinding", user, "--clusterrole=sluice:"+role, "--user="+user)
-	s.Eventually("the role is in force", func() bool {
-		return s.TryKubectl("auth", "can-i", "list", "releases.sluice.dev", "--as="+user).Code == 0
-	})
-	flags := []string{"--as=" + user}
-	for _, group := range groups {
-		flags = append(flags, "--as-group="+group)
-	}
-	return flags
-}
-
 func with(flags []string, args ...string) []string { return append(args, flags...) }
 
 // server records the requests that it gets.

@@ -81,7 +81,7 @@ func TestASlowCallHoldsUpNothingElse(t *testing.T) {
 func TestAServiceOfTheClusterIsReachedThroughAPortForward(t *testing.T) {
 	t.Parallel()
 	s := harness.Real(t)
-	deployer := as(s, "ci", "deployer")
+	deployer := s.As("ci", "deployer")
 	write(s, strings.ReplaceAll(`hooks:
   post:
   - {name: short, http: {url: "http://web/", expect: "body.contains('hello')"}}

@@ -36,7 +36,7 @@ func TestFinishedHooksBlockNoEviction(t *testing.T) {
 func TestASignalTakesALabelButNoEditAndNoRoleDeletesIt(t *testing.T) {
 	t.Parallel()
 	s := harness.Simulated(t)
-	ana := as(s, "ana", "approver")
+	ana := s.As("ana", "approver")
 	plain(s, "steps: [{name: qa, gate: {}}]", "one")
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 	s.Eventually("the policy is in force", func() bool {

@@ -1,0 +1,117 @@
+package dashboard
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/test/harness"
+)
+
+const gated = `steps: [{name: qa, gate: {}, when: "!release.first"}, {name: all, apply: {}}]`
+
+// server is a running `sluice ui`.
+type server struct {
+	*harness.Space
+	process       *harness.Process
+	origin, token string
+}
+
+func serve(s *harness.Space, flags ...string) *server {
+	s.TB.Helper()
+	process := s.Start(append([]string{"ui", "--no-open"}, flags...)...).Await("Ctrl-C stops it")
+	s.Eventually("the URL is printed", func() bool { return strings.Contains(process.Printed(), "\n") })
+	first, _, _ := strings.Cut(process.Printed(), "\n")
+	address, err := url.Parse(first)
+	if err != nil {
+		s.TB.Fatal(err)
+	}
+	return &server{s, process, "http://" + address.Host, address.Query().Get("token")}
+}
+
+func (s *server) shop() string { return "/apps/" + s.Namespace + "/shop" }
+
+func (s *server) api(path string) string { return "/api/v1/namespaces/" + s.Namespace + path }
+
+type answer struct {
+	code   int
+	header http.Header
+	body   string
+}
+
+// send makes a request, a POST if it has a body, with no more than the headers given as names and values.
+func (s *server) send(path, body string, headers ...string) answer {
+	s.TB.Helper()
+	method := http.MethodGet
+	if body != "" {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(s.TB.Context(), method, s.origin+path, strings.NewReader(body))
+	if err != nil {
+		s.TB.Fatal(err)
+	}
+	for i := 0; i < len(headers); i += 2 {
+		request.Header.Set(headers[i], headers[i+1])
+	}
+	request.Host = request.Header.Get("Host")
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		s.TB.Fatal(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		s.TB.Fatal(err)
+	}
+	return answer{response.StatusCode, response.Header, string(text)}
+}
+
+// call sends the token, and returns the body of an answer that must have the code and the texts.
+func (s *server) call(path, body string, code int, texts ...string) string {
+	s.TB.Helper()
+	a := s.send(path, body, "Authorization", "Bearer "+s.token)
+	if a.code != code {
+		s.TB.Fatalf("%s %s: status %d, want %d: %s", path, body, a.code, code, a.body)
+	}
+	for _, text := range texts {
+		if !strings.Contains(a.body, text) {
+			s.TB.Errorf("%s: the answer lacks %q: %s", path, text, a.body)
+		}
+	}
+	return a.body
+}
+
+func write(s *harness.Space, spec string, documents ...string) {
+	s.TB.Helper()
+	s.Write("sluice.yaml", harness.Application("shop", strings.Split(spec, "\n")...))
+	s.Write("k8s/app.yaml", documents...)
+}
+
+// deploy releases one ConfigMap, as far as a gate.
+func deploy(s *harness.Space, spec, message string) {
+	s.TB.Helper()
+	write(s, spec, harness.ConfigMap("config", message))
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+}
+
+func awaitPhase(s *harness.Space, release int, phase v1alpha1.Phase) {
+	s.TB.Helper()
+	s.Eventually(fmt.Sprintf("release %d is %s", release, phase), func() bool {
+		return s.Field(fmt.Sprint("releases.sluice.dev/shop-", release), ".status.phase") == string(phase)
+	})
+}
+
+func equal[T comparable](s *harness.Space, what string, got, want T) {
+	s.TB.Helper()
+	if got != want {
+		s.TB.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func signals(s *harness.Space) string {
+	s.TB.Helper()
+	return s.Kubectl("get", "signals.sluice.dev", "-o", "name")
+}

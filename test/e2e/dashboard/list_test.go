@@ -1,0 +1,72 @@
+package dashboard
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"sluice.dev/sluice/test/harness"
+)
+
+// crowd makes Applications that nothing drives.
+func crowd(s *harness.Space, n int) {
+	s.TB.Helper()
+	var documents []string
+	for i := range n {
+		documents = append(documents, fmt.Sprintf(`{apiVersion: sluice.dev/v1alpha1, kind: Application, metadata: {name: app-%04d}, spec: {source: {inline: "{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}}"}}}`, i, i))
+	}
+	s.Write("crowd.yaml", documents...)
+	s.Kubectl("create", "--validate=false", "-f", "crowd.yaml")
+}
+
+// services returns three objects for each of n.
+func services(n int) []string {
+	var documents []string
+	for i := range n {
+		name := fmt.Sprintf("service-%03d", i)
+		documents = append(documents, harness.ConfigMap(name, "one"), harness.Service(name),
+			harness.Workload{Name: name, Spec: "replicas: 0,", Container: "envFrom: [{configMapRef: {name: " + name + "}}],"}.Deployment())
+	}
+	return documents
+}
+
+func TestTheListFromEmptyToAThousand(t *testing.T) {
+	t.Parallel()
+	s := harness.Private(t)
+	ui := serve(s)
+	b := ui.open("/")
+	b.sees("main", "No applications yet", "sluice deploy")
+	b.looks("empty")
+
+	waiting, failed := s.Beside(t), s.Beside(t)
+	deploy(waiting, gated, "one")
+	deploy(waiting, gated, "two")
+	deploy(failed, gated, "one")
+	deploy(failed, gated, "two")
+	failed.Sluice("reject", "shop", "--reason", markup).Exits(0)
+	failed.Sluice("resume", "shop").Exits(1)
+	write(s, "", services(100)...)
+	s.Sluice("deploy").Exits(0)
+	crowd(s, 997)
+	b.sees(".pages", "100 of 1000 applications")
+	b.sees(".apps tr:nth-child(1)", waiting.Namespace, "for you")
+	b.sees(".apps tr:nth-child(2)", failed.Namespace, "Rolled back", markup)
+	b.hasNoMarkup()
+	b.looks("list")
+
+	b.do(chromedp.KeyEvent("/shop"))
+	b.sees(".pages", "3 of 3 applications")
+	b.looks("search")
+	b.do(chromedp.SetValue(chromedp.CSS(".filter select"), s.Namespace))
+	b.sees(".pages", "1 of 1 application")
+
+	b.visit(ui.shop())
+	b.sees("[data-key=folded]", "more objects, all ready")
+	equal(s, "the objects that are drawn", evaluate[int](b, `document.querySelectorAll(".graph .box").length`), 300)
+	if shown := strings.Count(b.text(".graph .kind"), "\n"); shown > 60 {
+		t.Errorf("%d objects are unfolded", shown)
+	}
+	b.looks("large")
+}
