@@ -225,6 +225,9 @@ func (c *compiler) settle() {
 	for _, ref := range c.plan.Autoscalers {
 		target.Present = append(target.Present, Node{Node: graph.Node{Ref: ref}, Mode: Write})
 	}
+	for _, budget := range c.plan.Budgets {
+		target.Present = append(target.Present, Node{Node: graph.Node{Ref: budget.Ref()}, Mode: Write})
+	}
 	if c.isolates() {
 		for _, rule := range c.plan.End().Subsets {
 			target.Present = append(target.Present, Node{Node: graph.Node{Ref: rule.Ref()}})

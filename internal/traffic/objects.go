@@ -52,6 +52,11 @@ func (p *Plan) hold(m *move) {
 			p.held[autoscaler.Ref()] = true
 		}
 	}
+	if m.candidate().InPlace {
+		for _, budget := range m.inPlaceBudgets() {
+			p.held[budget.Ref()], p.Budgets = true, append(p.Budgets, budget)
+		}
+	}
 	if m.from == nil || !m.from.Shares[0].InPlace {
 		return
 	}

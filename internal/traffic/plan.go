@@ -71,8 +71,10 @@ type Plan struct {
 	Final, All bundle.Bundle
 	// Autoscalers wait until the old versions are gone: two that count the same pods both give up.
 	Autoscalers []bundle.Ref
-	Warnings    []string
-	Problems    problem.List
+	// Budgets are those that go back in place, narrowed. They too are as written only once the old versions are gone.
+	Budgets  []bundle.Object
+	Warnings []string
+	Problems problem.List
 
 	in       Input
 	standing []Split

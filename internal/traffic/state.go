@@ -19,6 +19,7 @@ type State struct {
 	// Sizes may also name workloads that are not in Capacity: those of the standing versions.
 	Sizes map[bundle.Ref]Size
 	// Subsets must be known before the Fronts name them, and Followers change after the Fronts.
+	// The Fronts include the budgets in place that must leave out the pods of versions.
 	Subsets, Fronts, Followers []bundle.Object
 	Status                     []v1alpha1.Split
 }
@@ -158,6 +159,11 @@ func (p *Plan) stand(guard bool, chosen func(Split) bool) State {
 		}
 	}
 	state.route(p.in.Standing.Written, all, touched)
+	for _, g := range groupsOf(p.in.Standing.Written, p.in.Standing.Layout.Options) {
+		if guard && slices.ContainsFunc(touched, func(s Split) bool { return s.Shares[0].InPlace && g.shares(s.Shares[0].Version) }) {
+			state.Fronts = append(state.Fronts, g.inPlaceBudgets()...)
+		}
+	}
 	return state
 }
 
@@ -256,6 +262,7 @@ func (p *Plan) End() State {
 		touched = append(touched, s)
 	}
 	state.route(p.in.Bundle, all, touched)
+	state.Fronts = append(state.Fronts, p.Budgets...)
 	for _, object := range p.in.Bundle.Objects {
 		routed := func(other bundle.Object) bool { return other.Ref() == object.Ref() }
 		if p.held[object.Ref()] && bundle.ScaleTarget(object).Name == "" && !slices.ContainsFunc(slices.Concat(state.Subsets, state.Fronts, state.Followers), routed) {

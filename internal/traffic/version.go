@@ -6,6 +6,7 @@ import (
 	"time"
 
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -206,6 +207,20 @@ func (g group) budgets() []bundle.Object {
 			return !slices.ContainsFunc(g.workloads, func(own bundle.Object) bool { return own.Ref() == other.Ref() })
 		})
 	})
+}
+
+// inPlaceBudgets returns the budgets under their own names, narrowed to the pods in place.
+// As written they would count the pods of versions too, and a pod with two budgets cannot be evicted.
+func (g group) inPlaceBudgets() []bundle.Object {
+	budgets := g.budgets()
+	for i := range budgets {
+		budgets[i].Unstructured = budgets[i].DeepCopy()
+		path := []string{"spec", "selector", "matchExpressions"}
+		written, _, _ := unstructured.NestedSlice(budgets[i].Object, path...)
+		unversioned := map[string]any{"key": v1alpha1.VersionLabel, "operator": string(metav1.LabelSelectorOpDoesNotExist)}
+		_ = unstructured.SetNestedSlice(budgets[i].Object, append(written, unversioned), path...)
+	}
+	return budgets
 }
 
 func setLabels(object bundle.Object, more map[string]string, path ...string) {

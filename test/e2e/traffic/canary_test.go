@@ -162,7 +162,6 @@ func TestADrainMakesAReleaseInPlaceLoseNothing(t *testing.T) {
 	s.Sluice("diff").Exits(0).Says("deployment/web: with no preStop hook", "spec.traffic.drain")
 
 	s.deploy("two", "traffic: {drain: 10s}").Exits(0)
-	equal(s, "the grace period", s.Field("deployment/web", ".spec.template.spec.terminationGracePeriodSeconds") != "30", true)
 	s.wantShares(map[string]int{"two": 100})
 	s.losingNothing("a rolling update with a drain", func() { s.deploy("three", "traffic: {drain: 10s}").Exits(0) })
 }

@@ -67,6 +67,49 @@ func TestACanarysPodsDoNotCountForTheCurrentVersionsBudget(t *testing.T) {
 	})
 }
 
+func TestABudgetInPlaceIsNarrowedOnlyWhileVersionsRunBesideIt(t *testing.T) {
+	t.Parallel()
+	web := harness.Workload{Name: "web", Spec: "replicas: 1,", Container: "envFrom: [{configMapRef: {name: config}}],"}
+	s := &shop{Space: harness.Simulated(t), router: v1alpha1.RouterService, web: web, more: []string{
+		`{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: web},
+		  spec: {minAvailable: 1, selector: {matchExpressions: [{key: app, operator: In, values: [web]}]}}}`,
+	}}
+	asWritten := func(when string) {
+		t.Helper()
+		equal(s, "what the budgets select by "+when, s.Field("pdb", ".items[*].spec.selector.matchExpressions[*].key"), "app")
+	}
+	eachGuardsItsOwn := func(pods int) {
+		t.Helper()
+		equal(s, "pods", len(s.names("pods")), pods)
+		for _, pod := range s.names("pods") {
+			s.evict(pod).Exits(1).Says("would violate the pod's disruption budget")
+		}
+	}
+	const inPlace = "traffic: {drain: 0s}"
+	// The old pods and the new ones both run until the post hooks have ended.
+	const held = "\nhooks: {post: [{name: qa, gate: {}}]}"
+
+	s.deploy("one", inPlace).Exits(0)
+	s.deploy("two", halfAtAGate, "--wait=gate").Exits(0)
+	eachGuardsItsOwn(2)
+	s.Sluice("abort", "shop").Exits(0)
+	asWritten("after an abort")
+
+	s.deploy("three", halfAtAGate, "--wait=gate").Exits(0)
+	s.deploy("four", inPlace).Exits(0)
+	asWritten("after a release in place has superseded a canary")
+
+	s.deploy("five", "traffic: {drain: 0s, pins: [{release: 4, weight: 50}]}"+held, "--wait=gate").Exits(0)
+	eachGuardsItsOwn(3)
+	s.Sluice("approve", "shop").Exits(0)
+	eachGuardsItsOwn(2)
+
+	s.deploy("six", "traffic: {drain: 0s, pins: []}"+held, "--wait=gate").Exits(0)
+	eachGuardsItsOwn(3)
+	s.Sluice("approve", "shop").Exits(0)
+	asWritten("back in place")
+}
+
 // argo-rollouts#958 and #1297
 func TestAnOldPodThatRestartsDuringACanaryGetsTheOldConfiguration(t *testing.T) {
 	t.Parallel()
