@@ -37,7 +37,7 @@ test: build sandbox
 	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 3 $(TESTFLAGS) ./test/e2e/traffic
 
 bench: build sandbox
-	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 9x -timeout 30m ./test/bench
+	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 9x -timeout 30m -p 1 ./test/bench ./test/e2e/dashboard
 
 down: sandbox
 	@bin/sandbox down --all

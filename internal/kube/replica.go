@@ -48,11 +48,11 @@ func Untyped[T any](typed *T) (*unstructured.Unstructured, error) {
 // replica merges reads, watch events and our own writes, which arrive in any
 // order, so that no object ever goes back in time.
 type replica[T any] struct {
-	decode   Decoder[T]
+	decode Decoder[T]
 	// qualified puts an object's namespace before its name.
 	qualified bool
-	items    map[string]item[T]
-	children map[Parent]map[string]bool
+	items     map[string]item[T]
+	children  map[Parent]map[string]bool
 	// version is the resourceVersion up to which every change has been seen.
 	version string
 	// changes counts what was put in, to tell what came after a read began.

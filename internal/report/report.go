@@ -90,8 +90,8 @@ type Step struct {
 	Log       string            `json:"log,omitempty"`
 	Approvers []string          `json:"approvers,omitempty"`
 	Samples   []v1alpha1.Sample `json:"samples,omitempty"`
-	Min *float64 `json:"min,omitempty"`
-	Max *float64 `json:"max,omitempty"`
+	Min       *float64          `json:"min,omitempty"`
+	Max       *float64          `json:"max,omitempty"`
 	// Asks names the keys of data that a gate must be given.
 	Asks    []string          `json:"asks,omitempty"`
 	Signals []Signal          `json:"signals,omitempty"`

@@ -11,14 +11,14 @@ import (
 
 // Summary is an application as its own status records it, with no look at its objects.
 type Summary struct {
-	Application string         `json:"application"`
-	Namespace   string         `json:"namespace"`
-	Current     int32          `json:"current"`
+	Application string `json:"application"`
+	Namespace   string `json:"namespace"`
+	Current     int32  `json:"current"`
 	// Ready says that the newest release has completed.
-	Ready bool `json:"ready"`
-	Release     SummaryRelease `json:"release"`
-	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
-	CreatedAt   time.Time      `json:"createdAt"`
+	Ready     bool             `json:"ready"`
+	Release   SummaryRelease   `json:"release"`
+	Traffic   []v1alpha1.Split `json:"traffic,omitempty"`
+	CreatedAt time.Time        `json:"createdAt"`
 }
 
 // SummaryRelease is the part of a Release that a Summary has.

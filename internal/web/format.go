@@ -11,16 +11,16 @@ import (
 )
 
 var functions = template.FuncMap{
-	"state": func(state viewModel) badge { return badgeOf(fmt.Sprint(state)) },
-	"stamp": func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) },
-	"took":  took,
-	"lines": diffLines,
-	"lower": strings.ToLower,
-	"join":  strings.Join,
+	"state":       func(state viewModel) badge { return badgeOf(fmt.Sprint(state)) },
+	"stamp":       func(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) },
+	"took":        took,
+	"lines":       diffLines,
+	"lower":       strings.ToLower,
+	"join":        strings.Join,
 	"objectState": picture.StateOf,
-	"bar":   picture.Bar,
-	"count": func(n int, noun string) string { return fmt.Sprint(n, " ", noun, map[bool]string{true: "s"}[n != 1]) },
-	"upper": func(text string) string { return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):] },
+	"bar":         picture.Bar,
+	"count":       func(n int, noun string) string { return fmt.Sprint(n, " ", noun, map[bool]string{true: "s"}[n != 1]) },
+	"upper":       func(text string) string { return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):] },
 }
 
 // badge is a state as it is shown: always a word and a sign, besides the colour of its tone.

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -184,9 +185,7 @@ func (v *viewer) workOf(ctx context.Context, work report.Release, which ops.Whic
 		case running && step.Is(program.Job):
 			s.Log = v.liveLog(ctx, which, step.Name)
 		}
-		// What Sluice adds for itself is worth a place only while it takes time, or if it fails.
-		minor := step.Is(program.Watch) || (step.Is(program.Prepare) && !running) || (step.Is(program.Converge) && step.Total == 0 && !step.FinishedAt.IsZero() && step.Attempts > 0)
-		if !minor || step.State == v1alpha1.StepFailed || step.State == v1alpha1.StepIgnored {
+		if !minor(step) {
 			m.Pipeline = append(m.Pipeline, s)
 		}
 	}
@@ -194,6 +193,22 @@ func (v *viewer) workOf(ctx context.Context, work report.Release, which ops.Whic
 	const most = 5
 	m.Culprits = m.Culprits[:min(len(m.Culprits), most)]
 	return m
+}
+
+// minor is true of what Sluice adds for itself, unless that takes time or fails.
+func minor(step report.Step) bool {
+	switch {
+	case step.State == v1alpha1.StepFailed || step.State == v1alpha1.StepIgnored:
+		return false
+	case step.Is(program.Watch):
+		return true
+	case step.State == v1alpha1.StepRunning:
+		return false
+	case step.Is(program.Converge):
+		added, quick := strings.Contains(step.Name, "/"), step.FinishedAt.Sub(step.StartedAt) < time.Second
+		return (added && quick) || (step.Total == 0 && step.Attempts > 0)
+	}
+	return step.Is(program.Prepare)
 }
 
 func (v *viewer) liveLog(ctx context.Context, which ops.Which, step string) string {

@@ -12,7 +12,8 @@ import (
 // follow does what one section says, in order: it saves each YAML example as sluice.yaml, and runs each script.
 func follow(s *harness.Space, page, section string) harness.Result {
 	s.TB.Helper()
-	script := `sluice() { "$SLUICE" --namespace "$NAMESPACE" "$@"; }` + "\n"
+	s.Write("bin/sluice", "#!/bin/sh\n"+`exec "$SLUICE" --namespace "$NAMESPACE" "$@"`)
+	script := "chmod +x bin/sluice; PATH=$PWD/bin:$PATH\n"
 	found := false
 	for _, b := range blocks(s.TB) {
 		switch {
@@ -51,6 +52,13 @@ func TestTheRecipesWork(t *testing.T) {
 			follow(harness.Real(t), "docs/recipes.md", section).Says(want...)
 		})
 	}
+}
+
+func TestApprovingWithCurlWorks(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	follow(s, "docs/dashboard.md", "Approving with curl").Says("approved")
+	s.Sluice("resume", "shop").Exits(0).Says("elease 1")
 }
 
 func demo(s *harness.Space) harness.Result {

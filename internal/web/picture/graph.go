@@ -96,7 +96,9 @@ func Draw(target program.Target, applied bundle.Bundle, states []report.Object) 
 	for _, members := range islandsOf(vertices) {
 		g.Islands = append(g.Islands, layOut(vertices, members))
 	}
-	slices.SortStableFunc(g.Islands, func(a, b Island) int { return cmp.Or(cmp.Compare(min(a.worst, 2), min(b.worst, 2)), cmp.Compare(b.Width, a.Width), cmp.Compare(b.Height, a.Height)) })
+	slices.SortStableFunc(g.Islands, func(a, b Island) int {
+		return cmp.Or(cmp.Compare(min(a.worst, 2), min(b.worst, 2)), cmp.Compare(b.Width, a.Width), cmp.Compare(b.Height, a.Height))
+	})
 	if len(vertices) <= unfolded {
 		return g
 	}

@@ -71,7 +71,9 @@ func PlotOf(step report.Step) *Plot {
 	if room == 0 {
 		room = max(math.Abs(high), 1)
 	}
-	y := func(value float64) int { return plotBottom - int((value-low+room)/(high-low+2*room)*(plotBottom-plotTop)) }
+	y := func(value float64) int {
+		return plotBottom - int((value-low+room)/(high-low+2*room)*(plotBottom-plotTop))
+	}
 
 	p := &Plot{BandTop: plotTop, From: step.Samples[0].At.Time, To: step.Samples[len(values)-1].At.Time}
 	bottom := plotBottom

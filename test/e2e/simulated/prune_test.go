@@ -42,8 +42,8 @@ func TestTheHistoryLimitRemovesReleasesAndTheirSecrets(t *testing.T) {
 		if diff := cmp.Diff(want, names(s, "releases.sluice.dev")); diff != "" {
 			t.Errorf("releases (-want +got):\n%s", diff)
 		}
-		// Each has a bundle and a program.
-		if secrets := names(s, "secrets"); len(secrets) != 2*len(want) {
+		// Each has an upload, a bundle and a program.
+		if secrets := names(s, "secrets"); len(secrets) != 3*len(want) {
 			t.Errorf("%d releases keep these Secrets: %v", len(want), secrets)
 		}
 	}

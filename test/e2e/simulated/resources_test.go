@@ -21,8 +21,8 @@ func TestTheClusterRefusesAnInvalidApplication(t *testing.T) {
 	for document, cause := range map[string]string{
 		application(strings.Repeat("n", 54), source):                 "at most 53 characters",
 		application("a.dot", source):                                 `"a.dot" is invalid`,
-		application("path", "source: {path: k8s}"):                   "only sluice deploy can read a path",
-		application("none", "source: {}"):                            "set exactly one of inline and upload",
+		application("path", "source: {path: k8s}"):                   "only sluice deploy can read path",
+		application("none", "source: {}"):                            "set one of inline, chart and upload",
 		application("both", "source: {inline: text, upload: v1-ab}"): `"both" is invalid`,
 		application("timeout", source+"timeout: 0s"):                 "must be a positive duration",
 		application("words", source+"timeout: soon"):                 `"words" is invalid`,

@@ -25,7 +25,11 @@ func lifecycle(s *harness.Space, app string, flags ...string) {
 	s.Sluice(deploy...).Exits(0)
 	before, running := secrets(), pods(s)
 	s.Sluice(deploy...).Exits(0).Says("is unchanged")
-	equal(s, "the pods", pods(s), running)
+	// An autoscaler may have added some.
+	now := pods(s)
+	for pod := range strings.FieldsSeq(running) {
+		equal(s, "whether pod "+pod+" is still there", strings.Contains(now, pod), true)
+	}
 	s.Sluice("redeploy", app).Exits(0).Says("Release 2")
 	equal(s, "whether the Secrets are the same", secrets() == before, true)
 	differ(s, "the pods", pods(s), running)
