@@ -109,7 +109,7 @@ func PlotOf(step report.Step) *Plot {
 type Segment struct {
 	v1alpha1.Share
 	From int32
-	// Colour is 0 for the newest release, 1 for the one before it, and so on in a circle.
+	// Colour goes by the release, so that it is the same behind every Service.
 	Colour int
 }
 
@@ -118,8 +118,8 @@ func Bar(split v1alpha1.Split) []Segment {
 	const colours = 4
 	var segments []Segment
 	var from int32
-	for i, share := range slices.SortedFunc(slices.Values(split.Versions), func(a, b v1alpha1.Share) int { return int(a.Release - b.Release) }) {
-		segments, from = append(segments, Segment{share, from, (len(split.Versions) - 1 - i) % colours}), from+share.Weight
+	for _, share := range slices.SortedFunc(slices.Values(split.Versions), func(a, b v1alpha1.Share) int { return int(a.Release - b.Release) }) {
+		segments, from = append(segments, Segment{share, from, int(share.Release) % colours}), from+share.Weight
 	}
 	return segments
 }

@@ -37,26 +37,26 @@ func TestTheHistoryLimitRemovesReleasesAndTheirSecrets(t *testing.T) {
 	t.Parallel()
 	s := harness.Simulated(t)
 	s.Write("sluice.yaml", harness.Application(app, "revisionHistoryLimit: 2"))
-	wantKept := func(want ...string) {
+	wantKept := func(uploads int, want ...string) {
 		t.Helper()
 		if diff := cmp.Diff(want, names(s, "releases.sluice.dev")); diff != "" {
 			t.Errorf("releases (-want +got):\n%s", diff)
 		}
-		// Each has an upload, a bundle and a program.
-		if secrets := names(s, "secrets"); len(secrets) != 3*len(want) {
+		// Each has a bundle and a program. An upload stays for some minutes: a deploy may be about to name it.
+		if secrets := names(s, "secrets"); len(secrets) != uploads+2*len(want) {
 			t.Errorf("%d releases keep these Secrets: %v", len(want), secrets)
 		}
 	}
 	for i := range 4 {
 		deploy(s, harness.ConfigMap("config", fmt.Sprint(i+1))).Exits(0)
 	}
-	wantKept("release.sluice.dev/shop-3", "release.sluice.dev/shop-4")
+	wantKept(4, "release.sluice.dev/shop-3", "release.sluice.dev/shop-4")
 	s.Sluice("rollback", app, "--to=2").Exits(2).Says("release 2 is not in the history")
 
 	// Failures do not push out the release that runs.
 	for i := range 2 {
 		deploy(s, harness.ConfigMap("config", fmt.Sprint("bad ", i)), failureAfter("configmap/config")).Exits(1)
 	}
-	wantKept("release.sluice.dev/shop-4", "release.sluice.dev/shop-6")
+	wantKept(6, "release.sluice.dev/shop-4", "release.sluice.dev/shop-6")
 	wantField(s, "configmap/config", ".data.MESSAGE", "4")
 }
