@@ -43,6 +43,13 @@ func (e *Engine) doChore(ctx context.Context, r store.Records) (Result, error) {
 	deleting := plan.Deleting(r.Application)
 	if deleting && (e.chore == nil || e.chore.owner.Release != "") {
 		e.chore = nil
+		if !plan.Ejecting(r.Application) {
+			if orphaning, err := e.Store.Orphaning(ctx, r.Application); err != nil {
+				return Result{}, err
+			} else if orphaning {
+				return Result{Acted: true}, e.Store.RequestEject(ctx, r.Application)
+			}
+		}
 		if ready, result, err := e.readyForRemoval(ctx, r); !ready {
 			return result, err
 		}
@@ -56,6 +63,9 @@ func (e *Engine) doChore(ctx context.Context, r store.Records) (Result, error) {
 		all := bundle.Union(inventory...)
 		if plan.Ejecting(r.Application) {
 			if err := e.Cluster.Eject(ctx, all.Objects); err != nil {
+				return Result{}, err
+			}
+			if err := e.Store.DeleteWitness(ctx, r.Application); err != nil {
 				return Result{}, err
 			}
 			return Result{Acted: true}, e.Store.DeleteAll(ctx, r)

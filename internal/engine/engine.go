@@ -55,6 +55,8 @@ type Engine struct {
 	tidied [2]types.UID
 	// looked is what the Application asked for when the last reconcile began.
 	looked v1alpha1.Digest
+	// inCharge says that takeCharge has succeeded.
+	inCharge bool
 	// repairing is the request that the chore answers, if it answers one.
 	repairing string
 	// deliveries holds, for each webhook, a channel that is closed once its last notification is over.

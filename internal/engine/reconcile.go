@@ -43,6 +43,9 @@ func (e *Engine) Reconcile(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	e.looked = plan.Asked(r.Application)
+	if err := e.takeCharge(ctx, r.Application); err != nil {
+		return Result{}, err
+	}
 	// What keeps a new release from being made must not keep the one under way from ending.
 	var held Result
 	objection := e.release(ctx, r)

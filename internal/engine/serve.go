@@ -44,6 +44,20 @@ func (e *Engine) Serve(ctx context.Context) (Result, error) {
 	return last, err
 }
 
+// takeCharge does what a controller must before it first acts on an application.
+func (e *Engine) takeCharge(ctx context.Context, app *v1alpha1.Application) error {
+	if e.Account == "" || e.inCharge {
+		return nil
+	}
+	if app.DeletionTimestamp == nil {
+		if err := e.Store.PutWitness(ctx, app); err != nil {
+			return err
+		}
+	}
+	e.inCharge = true
+	return nil
+}
+
 // AwaitInput returns once an application that is at rest has something to do, or its values from the cluster have changed. It writes nothing.
 func (e *Engine) AwaitInput(ctx context.Context) {
 	for ctx.Err() == nil {

@@ -249,7 +249,7 @@ func TestAControllerThatComesAndGoes(t *testing.T) {
 	await(s, "sapp/other", ".status.phase", "Complete")
 
 	// A controller that starts anew finds nothing to write. The last Application shows that it has looked.
-	s.Eventually("the Leases are free", func() bool { return s.Kubectl("get", "leases", "-o", "name") == "" })
+	s.Eventually("the Leases are free", func() bool { return s.Kubectl("get", "leases", "-l", "!sluice.dev/witness-of", "-o", "name") == "" })
 	c.Signal(syscall.SIGTERM).Exits(0)
 	versions := func() string {
 		return s.Kubectl("get", "sapp/shop", "release/shop-2", "deployment/web", "-o", "jsonpath={.items[*].metadata.resourceVersion}")

@@ -1,0 +1,34 @@
+package controller
+
+import (
+	"syscall"
+	"testing"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/test/harness"
+)
+
+func TestAnOrphaningDeleteLeavesTheObjects(t *testing.T) {
+	t.Parallel()
+	s := harness.Private(t)
+	c, account := s.StartController("--allow-calls", "127.0.0.1"), s.Account("deployer", "edit")
+	hook := newInbox(s, "127.0.0.1", ok)
+	for _, name := range []string{"seen", "missed", "plain"} {
+		spec := []string{account}
+		if name != "plain" {
+			spec = append(spec, "hooks: {delete: [{name: bye, http: {url: '"+hook.URL+"'}}]}")
+		}
+		apply(s, name, []string{harness.ConfigMap(name, "x")}, spec...)
+		await(s, "sapp/"+name, ".status.phase", "Complete")
+	}
+	s.Kubectl("delete", "sapp/seen", "--cascade=orphan")
+
+	c.Signal(syscall.SIGTERM).Exits(0)
+	s.Kubectl("delete", "sapp/missed", "--cascade=orphan", "--wait=false")
+	s.Kubectl("delete", "sapp/plain", "--wait=false")
+	await(s, "sapp/missed", ".metadata.finalizers", `["`+v1alpha1.Finalizer+`"]`)
+	s.StartController("--allow-calls", "127.0.0.1")
+	s.Eventually("all that is Sluice's is gone", func() bool { return s.Kubectl("get", "sluice,secrets,leases", "-o", "name") == "" })
+	s.TryKubectl("get", "configmaps", "-o", "yaml").Says("name: seen", "name: missed").Omits("name: plain", v1alpha1.OwnerAnnotation+":")
+	equal(s, "what the delete hooks have sent", hook.all(), "")
+}
