@@ -14,9 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/program"
 )
 
 const (
@@ -95,6 +97,17 @@ func textOf(raw json.RawMessage) string {
 	return text
 }
 
+// withoutTokens masks the gates' handles: callers echo their URL, and a viewer may read Signals.
+func (v Vote) withoutTokens(gates []v1alpha1.Gate) Vote {
+	hide := func(text string) string { return bundle.MaskOfTexts(program.TokensIn(text, gates)).Hide(text) }
+	data := map[string]string{}
+	for key, value := range v.Data {
+		data[hide(key)] = hide(value)
+	}
+	v.ID, v.Reason, v.Data = hide(v.ID), hide(v.Reason), data
+	return v
+}
+
 // SignalByHandle records a vote for the gate of a Release or Run whose handle has the fingerprint, in the caller's name.
 func SignalByHandle(ctx context.Context, e *engine.Engine, uid types.UID, fingerprint v1alpha1.Digest, v Vote) (string, error) {
 	r, err := e.Store.Read(ctx)
@@ -117,6 +130,7 @@ func SignalByHandle(ctx context.Context, e *engine.Engine, uid types.UID, finger
 	if err != nil {
 		return "", err
 	}
+	v = v.withoutTokens(w.Gates)
 	spec := v1alpha1.SignalSpec{Gate: at.Name, Pass: plan.PassOf(at.step), Status: v.Status, By: user.Username, ID: v.ID, Reason: v.Reason, Data: v.Data}
 	counted := plan.Counted(at.Gate, spec.Pass, given)
 	note := fmt.Sprintf("%s has %s from %s", at, v.Status, plan.Signer(spec))

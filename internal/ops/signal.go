@@ -134,6 +134,7 @@ func (v Vote) signedFor(ctx context.Context, e *engine.Engine, at placedGate) (v
 	}
 	// Which other groups somebody is in is nobody's business.
 	groups := slices.DeleteFunc(user.Groups, func(group string) bool { return !slices.Contains(at.Approvers, program.GroupPrefix+group) })
+	v = v.withoutTokens(at.work.Gates)
 	return v1alpha1.SignalSpec{Gate: at.Name, Pass: plan.PassOf(at.step), Status: v.Status, By: user.Username, Groups: groups, Reason: v.Reason, Data: v.Data}, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,6 +36,24 @@ func (h Handles) Of(gate string) string {
 
 // Fingerprint is what a Release says of a token: enough to know it, and not to learn it.
 func Fingerprint(token string) v1alpha1.Digest { return bundle.Sum(token) }
+
+var tokenLike = regexp.MustCompile(`[0-9a-f]{64,}`)
+
+// TokensIn returns the tokens of the gates that a text holds. It needs no program, which only the application's account may read.
+func TokensIn(text string, gates []v1alpha1.Gate) []string {
+	const length = 2 * sha256.Size
+	var tokens []string
+	for _, digits := range tokenLike.FindAllString(text, -1) {
+		// A token may have digits next to it, as after the %2f of an escaped URL.
+		for ; len(digits) >= length; digits = digits[1:] {
+			fingerprint := Fingerprint(digits[:length])
+			if slices.ContainsFunc(gates, func(g v1alpha1.Gate) bool { return g.Handle == fingerprint }) {
+				tokens = append(tokens, digits[:length])
+			}
+		}
+	}
+	return tokens
+}
 
 // Tokens returns those of the program's gates.
 func (p Program) Tokens() []string {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,8 +58,9 @@ func handlesAnswerTruly(s *harness.Space, c harness.Controller, account string) 
 	answers(413, "POST", first, `{"reason": "`+strings.Repeat("x", 40<<10)+`"}`)
 	equal(s, "Signals", s.Kubectl("get", "signals", "-o", "name"), "")
 
-	answers(200, "POST", first, "")
+	answers(200, "POST", first, fmt.Sprintf(`{"id": %q, "reason": "called %[1]s", "data": {%[1]q: {"next": %q}}}`, first, strings.ReplaceAll(second, "/", "%2f")))
 	await(s, "release/shop-1", ".status.message", "gate second")
+	s.TryKubectl("get", "sluice,events", "-o", "yaml").Says("/v1/handles/***").Omits(path.Base(first), path.Base(second))
 	answers(409, "POST", first, "")
 	s.Eventually("a flood is refused", func() bool {
 		return slices.ContainsFunc(make([]int, 100), func(int) bool { code, _ := request(s, "GET", first, ""); return code == 429 })
