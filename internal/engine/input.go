@@ -78,6 +78,10 @@ func (e *Engine) carryOver(ctx context.Context, p Proposal, newest bundle.Bundle
 	in.Bundle = program.Inherit(in.Bundle, newest.With(slices.Concat(running.Objects, in.Adoption.Live.Objects)))
 	if p.Restart != "" {
 		restarted, warnings, problems := program.Restart(in.Bundle, p.Restart, p.Workloads)
+		// A mistyped restart must not hold up the release that it only rides along with.
+		if !in.Restart && len(problems) > 0 {
+			warnings, problems = append(warnings, v1alpha1.RestartOnlyAnnotation+": "+problems.Error()), nil
+		}
 		in.Bundle, d.Warnings, d.problems = restarted, append(d.Warnings, warnings...), append(d.problems, problems...)
 	}
 	// A chart that was published again is asked for as a retry, since the spec is the same.

@@ -73,7 +73,10 @@ func (e *Engine) release(ctx context.Context, r store.Records) error {
 	}
 	due, err := e.Due(ctx, r.Application, r.History)
 	if err != nil {
-		return err
+		if _, unreadable := e.InputOf(ctx, r.Application.Spec); unreadable != nil {
+			return err
+		}
+		return plan.BlameRequest(r.Application, nil, r.History, err)
 	}
 	if due == nil && r.Runs.RepinDue(r.Application, r.History) {
 		return e.StartRepin(ctx, r)
@@ -89,10 +92,10 @@ func (e *Engine) release(ctx context.Context, r store.Records) error {
 		err = checkHandles(draft.Program)
 	}
 	if err != nil {
-		return err
+		return plan.BlameRequest(r.Application, due, r.History, err)
 	}
 	if due.TargetStep, err = plan.FirstTarget(*due, r.Application.Spec.Promotion, draft.Program, r.History); err != nil {
-		return problem.New(v1alpha1.UntilAnnotation+": "+err.Error(), "Name one of the steps, or remove the annotation.")
+		return plan.BlameAnnotation(r.Application, v1alpha1.UntilAnnotation, problem.New(v1alpha1.UntilAnnotation+": "+err.Error(), "Name one of the steps, or remove the annotation."))
 	}
 	if due.Program, err = e.keep(ctx, draft, r.Application); err != nil {
 		return err

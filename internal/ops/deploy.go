@@ -139,7 +139,7 @@ func (p *Preview) draft(ctx context.Context, e *engine.Engine, in Input, input v
 		metav1.SetMetaDataAnnotation(&p.app.ObjectMeta, v1alpha1.RetryAnnotation, token())
 	}
 	if p.Due, err = plan.Due(p.app, input, p.records.History); err != nil {
-		return err
+		return plan.BlameRequest(p.app, nil, p.records.History, err)
 	}
 	if p.Due != nil {
 		if delete(p.app.Annotations, v1alpha1.UntilAnnotation); in.Until != "" {
@@ -151,7 +151,9 @@ func (p *Preview) draft(ctx context.Context, e *engine.Engine, in Input, input v
 	p.Repin = p.Due == nil && wantsRepin(p.records, p.app.Spec)
 	proposal := engine.Propose(p.app, p.Due, p.records)
 	proposal.Spec.Locate, proposal.NewHome, proposal.Repin = in.Spec.Locate, p.newHome, p.Repin
-	p.Draft, err = e.Prepare(ctx, proposal)
+	if p.Draft, err = e.Prepare(ctx, proposal); p.Due != nil {
+		return plan.BlameRequest(p.app, p.Due, p.records.History, err)
+	}
 	return err
 }
 

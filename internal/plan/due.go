@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,12 +49,55 @@ func Due(app *v1alpha1.Application, input v1alpha1.Digest, h History) (*v1alpha1
 	if current := h.Current(); current != nil {
 		spec.Baseline = current.Spec.Number
 	}
-	newest := h.Newest()
+	if !rollbackAsked(app, h) {
+		return forward(spec, app, h)
+	}
+	back, refusal := rollback(spec, h)
+	if refusal == nil {
+		return back, nil
+	}
+	// A rollback that cannot be made holds up nothing else, and the next Release puts it to rest.
+	if other, _ := forward(spec, app, h); other != nil {
+		return other, nil
+	}
+	return nil, refusal
+}
+
+func rollbackAsked(app *v1alpha1.Application, h History) bool {
+	return h.Newest() != nil && fresh(RequestsOf(app).Rollback, h.Newest().Spec.Requests.Rollback)
+}
+
+// BlameRequest adds to a refusal the annotation that asked for the Release, if one did, and how to remove it. Due is nil if Due itself has refused.
+func BlameRequest(app *v1alpha1.Application, due *v1alpha1.ReleaseSpec, h History, refusal error) error {
 	switch {
+	case rollbackAsked(app, h) && (due == nil || due.Rollback != nil):
+		return BlameAnnotation(app, v1alpha1.RollbackAnnotation, refusal)
+	case due == nil || due.Restart != nil:
+		return BlameAnnotation(app, v1alpha1.RestartAnnotation, refusal)
+	}
+	return refusal
+}
+
+// BlameAnnotation puts the way out into the cause, since that is all that a status shows.
+func BlameAnnotation(app *v1alpha1.Application, annotation string, refusal error) error {
+	problems, refused := errors.AsType[problem.List](refusal)
+	if !refused {
+		return refusal
+	}
+	removal := annotation + "-"
+	if annotation == v1alpha1.RestartAnnotation && app.Annotations[v1alpha1.RestartOnlyAnnotation] != "" {
+		removal += " " + v1alpha1.RestartOnlyAnnotation + "-"
+	}
+	problems = slices.Clone(problems)
+	problems[0].Cause += fmt.Sprintf(" (the annotation %s asks for this; `kubectl annotate sapp %s -n %s %s` removes it)", annotation, app.Name, app.Namespace, removal)
+	return problems
+}
+
+// forward completes the spec of any Release but a rollback, if one is due.
+func forward(spec *v1alpha1.ReleaseSpec, app *v1alpha1.Application, h History) (*v1alpha1.ReleaseSpec, error) {
+	switch input, newest := spec.Input, h.Newest(); {
 	case newest == nil:
 		spec.Reason = v1alpha1.ReasonInstall
-	case fresh(spec.Requests.Rollback, newest.Spec.Requests.Rollback):
-		return rollback(spec, h)
 	case fresh(spec.Requests.Redeploy, newest.Spec.Requests.Redeploy):
 		spec.Reason = v1alpha1.ReasonRedeploy
 	case input != newest.Spec.Input && !Overridden(newest, input):

@@ -39,6 +39,7 @@ func TestDue(t *testing.T) {
 		{name: "or changed", history: rolledBack, input: "c", rollback: "1/x", want: "Changed of c, from 3"},
 		{name: "rollback to a failure", history: failed, input: "b", rollback: "2/x", want: "release 2 never completed"},
 		{name: "rollback to nothing", history: two, input: "b", rollback: "9/x", want: "release 9 is not in the history"},
+		{name: "a bad rollback holds up no change", history: two, input: "c", rollback: "9/x", want: "Changed of c, from 2"},
 		{name: "malformed rollback", history: two, input: "b", rollback: "x", want: `sluice.dev/rollback is "x", which is not of the form N/string`},
 	} {
 		t.Run(tc.name, func(t *testing.T) {

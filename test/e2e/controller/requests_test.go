@@ -1,6 +1,8 @@
 package controller
 
 import (
+	"fmt"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -31,4 +33,19 @@ func TestAnOrphaningDeleteLeavesTheObjects(t *testing.T) {
 	s.Eventually("all that is Sluice's is gone", func() bool { return s.Kubectl("get", "sluice,secrets,leases", "-o", "name") == "" })
 	s.TryKubectl("get", "configmaps", "-o", "yaml").Says("name: seen", "name: missed").Omits("name: plain", v1alpha1.OwnerAnnotation+":")
 	equal(s, "what the delete hooks have sent", hook.all(), "")
+}
+
+func aMistypedRequestHoldsUpNothing(s *harness.Space, _ harness.Controller, account string) {
+	apply(s, app, config("one"), account)
+	await(s, "sapp/shop", ".status.phase", "Complete")
+	for i, mistake := range []struct{ annotations, removal string }{
+		{"sluice.dev/restart=1;sluice.dev/restart-only=1 deployment/nope", "sluice.dev/restart- sluice.dev/restart-only-"},
+		{"sluice.dev/rollback=banana", "sluice.dev/rollback-"},
+		{"sluice.dev/rollback=77/x", "sluice.dev/rollback-"},
+	} {
+		s.Kubectl(append([]string{"annotate", "--overwrite", "sapp/shop"}, strings.Split(mistake.annotations, ";")...)...)
+		await(s, "sapp/shop", condition("Stalled", "message"), "`kubectl annotate sapp shop -n "+s.Namespace+" "+mistake.removal+"`")
+		apply(s, app, config(fmt.Sprint("after-", i)), account)
+		await(s, "sapp/shop", condition("Ready", "message"), fmt.Sprintf("release %d: complete", i+2))
+	}
 }
