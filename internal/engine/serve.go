@@ -4,7 +4,12 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/plan"
@@ -48,6 +53,13 @@ func (e *Engine) Serve(ctx context.Context) (Result, error) {
 func (e *Engine) takeCharge(ctx context.Context, app *v1alpha1.Application) error {
 	if e.Account == "" || e.inCharge {
 		return nil
+	}
+	// The API server lets one act as an account that does not exist, with the rights of any binding that names it.
+	accounts := e.session.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("serviceaccounts")).Namespace(app.Namespace)
+	if _, err := accounts.Get(ctx, e.Account, metav1.GetOptions{}); apierrors.IsNotFound(err) {
+		return problem.New(fmt.Sprintf("spec.serviceAccountName: namespace %s has no ServiceAccount called %s", app.Namespace, e.Account), "Create it, or correct the name.")
+	} else if err != nil {
+		return err
 	}
 	if app.DeletionTimestamp == nil {
 		if err := e.Store.PutWitness(ctx, app); err != nil {

@@ -17,7 +17,7 @@ metadata:
 rules:
   - apiGroups: [""]
     resources: [serviceaccounts]
-    verbs: [impersonate]
+    verbs: [get, impersonate]
   - apiGroups: [sluice.dev]
     resources: [applications]
     verbs: [get, list, watch, patch, delete]

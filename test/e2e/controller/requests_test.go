@@ -49,3 +49,12 @@ func aMistypedRequestHoldsUpNothing(s *harness.Space, _ harness.Controller, acco
 		await(s, "sapp/shop", condition("Ready", "message"), fmt.Sprintf("release %d: complete", i+2))
 	}
 }
+
+func anAccountMustExist(s *harness.Space, _ harness.Controller, _ string) {
+	s.Kubectl("create", "rolebinding", "ghost", "--clusterrole", "edit", "--serviceaccount", s.Namespace+":ghost")
+	apply(s, app, config("one"), "serviceAccountName: ghost")
+	await(s, "sapp/shop", condition("Stalled", "message"), "no ServiceAccount called ghost")
+	equal(s, "what was made", s.Field("configmap/config", ".data"), "")
+	s.Kubectl("create", "serviceaccount", "ghost")
+	await(s, "sapp/shop", ".status.phase", "Complete")
+}
