@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,7 @@ func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error 
 		end.next = "Mend the cause, and run the command again. " + status
 	}
 	if failure.Work == nil {
+		end.next = cmp.Or(failure.Next, end.next)
 		return end
 	}
 	recorded := report.OfStatus(failure.Work.Status)
@@ -55,7 +57,7 @@ func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error 
 		return s.State != v1alpha1.StepFailed || s.Is(program.Converge) || s.Is(program.Watch)
 	})
 	if failure.Work.Run != nil {
-		return runFailed(e, failure.Work.Run, end)
+		return runFailed(e, failure, end)
 	}
 	release := failure.Work.Release
 	name, cause := fmt.Sprintf("release %d of %s", release.Spec.Number, e.Key.Name), ": "+failure.Message
@@ -88,7 +90,8 @@ func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error 
 	return end
 }
 
-func runFailed(e *engine.Engine, run *v1alpha1.Run, end *ending) error {
+func runFailed(e *engine.Engine, failure *ops.Failure, end *ending) error {
+	run := failure.Work.Run
 	name := report.OfRun(run, run.Status).Title() + " of " + e.Key.Name
 	switch {
 	case run.Status.Phase == v1alpha1.PhaseSuperseded:
@@ -102,10 +105,7 @@ func runFailed(e *engine.Engine, run *v1alpha1.Run, end *ending) error {
 	default:
 		end.message = name + " failed: " + end.message
 	}
-	end.next = "Mend the cause, then run it again."
-	if run.Spec.Deletion != "" {
-		end.next = fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them; a deploy keeps the application.", ops.Command(e.Key, "delete"))
-	}
+	end.next = cmp.Or(failure.Next, "Mend the cause, then run it again.")
 	return end
 }
 

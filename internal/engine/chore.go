@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -97,9 +98,11 @@ func (e *Engine) readyForRemoval(ctx context.Context, r store.Records) (bool, Re
 	switch hooks := r.Runs.DeleteHooks(r.Application); {
 	case len(r.Runs.Open()) > 0:
 		return false, Result{}, nil
-	case hooks != nil:
+	case !r.Runs.DeleteHooksDue(r.Application):
 		if hooks.Status.Phase != v1alpha1.PhaseComplete {
-			return false, Result{Refused: problem.New("the delete hooks have failed: "+hooks.Status.Message, "`sluice delete` tries again, and with --no-hooks goes on without them.")}, nil
+			// A status shows only the cause, so the way out for kubectl stands there.
+			cause := fmt.Sprintf("the delete hooks have failed: %s (a change of the spec, or a new value of the annotation %s, runs them again)", hooks.Status.Message, v1alpha1.RetryAnnotation)
+			return false, Result{Refused: problem.New(cause, "`sluice delete` tries again, and with --no-hooks goes on without them.")}, nil
 		}
 		return true, Result{}, nil
 	case !plan.HasDeleteHooks(r.Application, r.History):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
@@ -50,13 +51,27 @@ func deleted(s engine.State) (*store.Work, bool, error) {
 	if s.Application == nil {
 		return nil, true, nil
 	}
+	key := types.NamespacedName{Namespace: s.Application.Namespace, Name: s.Application.Name}
 	switch hooks := store.OfRun(s.Runs.DeleteHooks(s.Application)); {
 	case !plan.Deleting(s.Application):
 		return nil, false, &Failure{Message: "the deletion was called off"}
-	case hooks != nil && hooks.Status.Phase != v1alpha1.PhaseComplete:
-		return completion(hooks)
+	case s.Runs.StoppedDeletion(s.Application) && !s.Runs.DeleteHooksDue(s.Application):
+		next := fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them; a deploy keeps the application.", Command(key, "delete"))
+		if s.Application.DeletionTimestamp != nil {
+			next = fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them; `%s` leaves the objects running.", Command(key, "delete"), Command(key, "eject"))
+		}
+		return hooks, true, &Failure{Message: hooks.Status.Message, Work: hooks, Next: next}
+	case hooks != nil && !plan.Ended(hooks.Status.Phase):
+		return hooks, false, nil
 	case s.Refused != nil:
-		return nil, false, &Failure{Message: "it cannot be deleted: " + s.Refused.Error()}
+		failure, verb := &Failure{Message: "it cannot be deleted: " + s.Refused.Error()}, "delete"
+		if plan.Ejecting(s.Application) {
+			verb = "eject"
+		}
+		if !s.Driving && s.Application.Spec.ServiceAccountName != "" {
+			failure.Next = fmt.Sprintf("If its account or that account's rights are gone, `%s` does it with your own.", Command(key, verb, "--local"))
+		}
+		return nil, false, failure
 	}
 	_, _, err := chore(s)
 	return nil, false, err

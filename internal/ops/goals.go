@@ -21,6 +21,8 @@ type Failure struct {
 	Message string
 	// Work is the Release or Run that ended otherwise than asked, if one did.
 	Work *store.Work
+	// Next is the way out, if the request knows it best.
+	Next string
 }
 
 func (f *Failure) Error() string { return f.Message }

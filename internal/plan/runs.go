@@ -49,13 +49,31 @@ func SkipsHooks(app *v1alpha1.Application) bool {
 	return Ejecting(app) || qualifiesDeletion(app, v1alpha1.SkipHooksAnnotation)
 }
 
-// DeleteHooks returns the Run that must complete before the Application's objects are removed, if it has been made.
+// DeleteHooks returns the last Run that must complete before the Application's objects are removed, if it has been made.
 func (runs Runs) DeleteHooks(app *v1alpha1.Application) *v1alpha1.Run {
-	i := slices.IndexFunc(runs, func(run *v1alpha1.Run) bool { return run.Spec.Deletion == DeletionOf(app) })
-	if i < 0 || !Deleting(app) || SkipsHooks(app) {
+	if !Deleting(app) || SkipsHooks(app) {
 		return nil
 	}
-	return runs[i]
+	for _, run := range slices.Backward(runs) {
+		if run.Spec.Deletion == DeletionOf(app) {
+			return run
+		}
+	}
+	return nil
+}
+
+// AttemptAnnotation, on the Run of delete hooks, holds the AttemptOf that it was made for.
+const AttemptAnnotation = "sluice.dev/deletion-attempt"
+
+// AttemptOf changes with the spec, and with a request to retry.
+func AttemptOf(app *v1alpha1.Application) string {
+	return string(bundle.Sum([]any{app.Generation, RequestsOf(app).Retry}))
+}
+
+// DeleteHooksDue reports whether the delete hooks have not run yet, or have failed and are asked for again. Those that have completed never run twice.
+func (runs Runs) DeleteHooksDue(app *v1alpha1.Application) bool {
+	hooks := runs.DeleteHooks(app)
+	return hooks == nil || (runs.StoppedDeletion(app) && hooks.Annotations[AttemptAnnotation] != AttemptOf(app))
 }
 
 // StoppedDeletion reports whether the delete hooks have failed. Nothing has been removed then, and the application lives on.

@@ -124,7 +124,11 @@ func (s *Store) CreateRelease(ctx context.Context, app *v1alpha1.Application, sp
 
 // CreateRun makes a Run, which is named in the same way.
 func (s *Store) CreateRun(ctx context.Context, app *v1alpha1.Application, spec v1alpha1.RunSpec) (*v1alpha1.Run, error) {
-	return save(ctx, s.client(runs), s.runs, &v1alpha1.Run{TypeMeta: typeOf(v1alpha1.RunKind), ObjectMeta: numbered(app, spec.Number), Spec: spec})
+	run := &v1alpha1.Run{TypeMeta: typeOf(v1alpha1.RunKind), ObjectMeta: numbered(app, spec.Number), Spec: spec}
+	if spec.Deletion != "" {
+		run.Annotations = map[string]string{plan.AttemptAnnotation: plan.AttemptOf(app)}
+	}
+	return save(ctx, s.client(runs), s.runs, run)
 }
 
 func typeOf(kind string) metav1.TypeMeta {

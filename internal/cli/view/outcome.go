@@ -184,6 +184,8 @@ func (p Printer) Status(app report.Application, command Command) {
 	}
 	switch {
 	case !needsDriver:
+	case app.Deleting && app.Run != nil && app.Run.Reason == report.ReasonDeletion && app.Run.Phase == v1alpha1.PhaseFailed:
+		p.print("", p.paint(yellow, fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without the delete hooks.", command("delete"))))
 	case app.Driver != "":
 		p.print("", p.paint(plain, "It is being driven by "+app.Driver+"."))
 	case app.ServiceAccount != "":

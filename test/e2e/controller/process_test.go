@@ -26,7 +26,7 @@ func TestBesideOneController(t *testing.T) {
 	for name, test := range map[string]func(*harness.Space, harness.Controller, string){
 		"handles": handlesAnswerTruly, "guard": callsAreGuarded, "notify": webhooksAreTold, "windows": aWindowHoldsAllButARollback,
 		"values": valuesFromAreWatched, "runaway": aRunawayChartHoldsUpNoOther,
-		"mistyped": aMistypedRequestHoldsUpNothing, "account": anAccountMustExist,
+		"mistyped": aMistypedRequestHoldsUpNothing, "account": anAccountMustExist, "hooks": failedDeleteHooksHaveWaysOut,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"syscall"
 	"testing"
@@ -57,4 +58,31 @@ func anAccountMustExist(s *harness.Space, _ harness.Controller, _ string) {
 	equal(s, "what was made", s.Field("configmap/config", ".data"), "")
 	s.Kubectl("create", "serviceaccount", "ghost")
 	await(s, "sapp/shop", ".status.phase", "Complete")
+
+	s.Eventually("the controller has let go", func() bool { return s.Field("lease/sluice.shop", ".metadata.name") == "" })
+	s.Kubectl("delete", "serviceaccount", "ghost")
+	s.Sluice("delete", app).Exits(1).Says("--local")
+	s.Sluice("delete", app, "--local").Exits(0)
+}
+
+func failedDeleteHooksHaveWaysOut(s *harness.Space, _ harness.Controller, account string) {
+	server := newInbox(s, "127.0.0.1", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/wrong" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+	})
+	hooks := func(path string) string {
+		return "hooks: {delete: [{name: bye, http: {url: '" + server.URL + path + "'}}]}"
+	}
+	apply(s, app, config("one"), account, hooks("/wrong"))
+	await(s, "sapp/shop", ".status.phase", "Complete")
+	s.Kubectl("delete", "sapp/shop", "--wait=false")
+	await(s, "sapp/shop", condition("Stalled", "message"), "sluice.dev/retry")
+	s.Sluice("status", app).Says("--no-hooks").Omits("not driving")
+	s.Kubectl("annotate", "sapp/shop", "sluice.dev/retry=1")
+	await(s, "runs.sluice.dev/shop-2", ".status.phase", "Failed")
+	s.Sluice("delete", app).Exits(1).Says("run 3", "--no-hooks", "sluice eject").Omits("a deploy keeps")
+	apply(s, app, config("one"), account, hooks("/right"))
+	s.Eventually("it is gone", func() bool { return s.Kubectl("get", "sapp", "-o", "name") == "" })
+	equal(s, "the runs of the corrected hook", strings.Count(server.all(), "/right"), 1)
 }
