@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,14 +62,36 @@ func (o *installOptions) objects() (bundle.Bundle, error) {
 	case o.crdsOnly:
 		return install.Objects()
 	}
-	flags := []string{"--handle-url=" + cmp.Or(o.handleURL, install.ServiceURL)}
+	flags := o.controllerFlags()
+	if o.handleURL == "" {
+		flags = slices.Insert(flags, 0, defaultHandleFlag)
+	}
+	return install.WithController(cmp.Or(o.image, defaultImage()), flags)
+}
+
+const defaultHandleFlag = "--handle-url=" + install.ServiceURL
+
+// controllerFlags returns those that the user has given.
+func (o *installOptions) controllerFlags() []string {
+	var flags []string
+	if o.handleURL != "" {
+		flags = append(flags, "--handle-url="+o.handleURL)
+	}
 	if len(o.allow) > 0 {
 		flags = append(flags, "--allow-calls="+o.allow.String())
 	}
 	if len(o.deny) > 0 {
 		flags = append(flags, "--deny-calls="+o.deny.String())
 	}
-	return install.WithController(cmp.Or(o.image, defaultImage()), flags)
+	return flags
+}
+
+// droppedFlags returns the settings of the running controller of which the given flags say nothing.
+func droppedFlags(running, given []string) []string {
+	return slices.DeleteFunc(slices.Clone(running), func(flag string) bool {
+		name, _, _ := strings.Cut(flag, "=")
+		return !strings.HasPrefix(flag, "-") || flag == defaultHandleFlag || slices.ContainsFunc(given, func(other string) bool { return strings.HasPrefix(other, name+"=") })
+	})
 }
 
 func (o *installOptions) run(ctx context.Context, env *environment) error {
@@ -82,6 +105,9 @@ func (o *installOptions) run(ctx context.Context, env *environment) error {
 	connection, _, err := env.connect("")
 	if err != nil {
 		return err
+	}
+	if dropped := droppedFlags(install.RunningFlags(ctx, connection, b), o.controllerFlags()); len(dropped) > 0 {
+		view.For(env.Err).Warning("this drops the controller's " + strings.Join(dropped, " ") + "; to keep a setting, install again with its flag")
 	}
 	if err := install.Apply(ctx, connection, b); apierrors.IsForbidden(err) {
 		return &ending{code: exitFailed, message: err.Error(), next: "Have a cluster administrator run this, once."}

@@ -1,12 +1,15 @@
 package install
 
 import (
+	"context"
 	_ "embed"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/source"
 	"sluice.dev/sluice/internal/source/image"
 )
@@ -37,4 +40,23 @@ func WithController(ref string, flags []string) (bundle.Bundle, error) {
 func InOrder(b bundle.Bundle) []bundle.Object {
 	rank := map[string]int{bundle.Namespace.Kind: -1, bundle.Deployment.Kind: 1}
 	return slices.SortedStableFunc(slices.Values(b.Objects), func(x, y bundle.Object) int { return rank[x.GetKind()] - rank[y.GetKind()] })
+}
+
+// RunningFlags returns the arguments of the controller that is installed. It returns none if there is none, or it cannot be read.
+func RunningFlags(ctx context.Context, c *kube.Connection, b bundle.Bundle) []string {
+	var flags []string
+	for _, object := range b.Objects {
+		if object.Ref().GroupKind() != bundle.Deployment {
+			continue
+		}
+		live, err := clientFor(c, object).Get(ctx, object.GetName(), metav1.GetOptions{})
+		if err != nil {
+			return nil
+		}
+		for _, container := range image.Containers(bundle.Object{Unstructured: live}) {
+			args, _, _ := unstructured.NestedStringSlice(container, "args")
+			flags = append(flags, args...)
+		}
+	}
+	return flags
 }

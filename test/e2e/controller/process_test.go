@@ -273,6 +273,9 @@ func TestUninstallLeavesNoApplicationStuck(t *testing.T) {
 	s := harness.Private(t)
 	s.Write("install.yaml", s.Sluice("install", "--image", harness.Image, "--dry-run").Exits(0).Stdout)
 	s.Launch(s.Command(harness.Tool(t, "kubectl"), "apply", "--server-side", "--force-conflicts", "-f", "install.yaml")).Wait().Exits(0).Omits("Warning")
+	install := []string{"install", "--image", harness.Image, "--allow-calls", "10.96.0.0/16"}
+	s.Sluice(append(install, "--deny-calls", "10.0.0.0/8", "--handle-url", "https://sluice.example.test")...).Exits(0).Omits("drops")
+	s.Sluice(install...).Exits(0).Says("drops", "--deny-calls=10.0.0.0/8", "--handle-url=https://sluice.example.test").Omits("--allow-calls")
 	c := s.StartController()
 	apply(s, app, []string{harness.Workload{Name: "web"}.Deployment()}, s.Account("deployer", "edit"))
 	await(s, "sapp/shop", ".status.phase} {.metadata.finalizers", `Complete ["sluice.dev`)
