@@ -6,12 +6,17 @@ metadata:
   name: signals.sluice.dev
 spec:
   failurePolicy: Fail
+  # This field is atomic, so it spells out the server's defaults: without them a second applier would conflict.
   matchConstraints:
+    matchPolicy: Equivalent
+    namespaceSelector: {}
+    objectSelector: {}
     resourceRules:
       - apiGroups: [sluice.dev]
         apiVersions: ["*"]
         operations: [CREATE]
         resources: [signals]
+        scope: "*"
   validations:
     - expression: object.spec.by == request.userInfo.username
       messageExpression: "'spec.by must be your own user name, ' + request.userInfo.username"

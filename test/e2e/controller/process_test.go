@@ -272,7 +272,7 @@ func TestUninstallLeavesNoApplicationStuck(t *testing.T) {
 	t.Parallel()
 	s := harness.Private(t)
 	s.Write("install.yaml", s.Sluice("install", "--image", harness.Image, "--dry-run").Exits(0).Stdout)
-	s.Launch(s.Command(harness.Tool(t, "kubectl"), "apply", "--server-side", "--force-conflicts", "-f", "install.yaml")).Wait().Exits(0).Omits("Warning")
+	s.Launch(s.Command(harness.Tool(t, "kubectl"), "apply", "--server-side", "-f", "install.yaml")).Wait().Exits(0).Omits("Warning")
 	install := []string{"install", "--image", harness.Image, "--allow-calls", "10.96.0.0/16"}
 	s.Sluice(append(install, "--deny-calls", "10.0.0.0/8", "--handle-url", "https://sluice.example.test")...).Exits(0).Omits("drops")
 	s.Sluice(install...).Exits(0).Says("drops", "--deny-calls=10.0.0.0/8", "--handle-url=https://sluice.example.test").Omits("--allow-calls")
