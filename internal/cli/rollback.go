@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/plan"
 )
 
 type rollbackOptions struct {
@@ -34,5 +36,12 @@ the one that runs, and that was not itself rolled back from.`,
 }
 
 func (o *rollbackOptions) run(ctx context.Context, env *environment, name string) error {
-	return o.request(ctx, env, name, func(e *engine.Engine) (engine.Goal, error) { return ops.Rollback(ctx, e, int32(o.to)) })
+	return o.request(ctx, env, name, func(e *engine.Engine) (engine.Goal, error) {
+		waiting := ops.ChangeWaits(ctx, e)
+		goal, err := ops.Rollback(ctx, e, int32(o.to))
+		if err == nil && waiting && !ops.ChangeWaits(ctx, e) {
+			view.For(env.Err).Warning(plan.SetAsideNote)
+		}
+		return goal, err
+	})
 }

@@ -31,6 +31,16 @@ func Rollback(ctx context.Context, e *engine.Engine, number int32) (engine.Goal,
 	return goal, err
 }
 
+// ChangeWaits reports whether a change of the spec is still to be released. It serves a warning, so what cannot be read is none.
+func ChangeWaits(ctx context.Context, e *engine.Engine) bool {
+	r, err := Existing(ctx, e)
+	if err != nil {
+		return false
+	}
+	due, _ := e.Due(ctx, r.Application, r.History)
+	return due != nil && due.Reason == v1alpha1.ReasonChanged
+}
+
 func rollbackTarget(h plan.History, number int32) (*v1alpha1.Release, error) {
 	if number != 0 {
 		return h.RollbackTarget(number)

@@ -32,6 +32,9 @@ func Summarize(app *v1alpha1.Application, h History, refused error, now time.Tim
 		status.Release, status.Phase, status.Handled = newest.Spec.Number, PhaseOf(newest.Status), newest.Spec.Requests
 		s = standingOf(newest.Status)
 		s.message = fmt.Sprintf("release %d: %s", newest.Spec.Number, s.message)
+		if h.SetAside() {
+			s.message += "; " + SetAsideNote
+		}
 	}
 	switch frozen, held := errors.AsType[Frozen](refused); {
 	case held:

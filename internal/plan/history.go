@@ -122,6 +122,18 @@ func (h History) LastRollback() *v1alpha1.Release {
 	return nil
 }
 
+// SetAside reports whether the last rollback has taken the place of a change that was never released, as one that a window held.
+func (h History) SetAside() bool {
+	back := h.LastRollback()
+	if back == nil || h.Get(back.Spec.Rollback.From) == nil {
+		return false
+	}
+	return !slices.ContainsFunc(h, func(r *v1alpha1.Release) bool { return r.Spec.Input == back.Spec.Rollback.Overrides })
+}
+
+// SetAsideNote tells of that.
+const SetAsideNote = "the rollback cancels a change of the spec that had not been released; `sluice deploy --retry`, or the annotation " + v1alpha1.RetryAnnotation + ", asks for it again"
+
 // RolledBackFrom reports whether that is a rollback away from an input: the one
 // that ran, or the one last asked for. Chart is the digest of the chart that has been fetched for it, if one has.
 func (h History) RolledBackFrom(input, chart v1alpha1.Digest) bool {

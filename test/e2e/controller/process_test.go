@@ -188,7 +188,8 @@ func aWindowHoldsAllButARollback(s *harness.Space, _ harness.Controller, account
 	}
 	deploy("three", window(time.Hour)).Exits(0).Says("a freeze window holds new releases until", began.Add(time.Hour).Format("2006-01-02 15:04"))
 	equal(s, "why it is not ready", s.Field("sapp/shop", condition("Ready", "reason")+"} {.status.release"), "Frozen 2")
-	s.Sluice("rollback", app).Exits(0)
+	s.Sluice("rollback", app).Exits(0).Says("cancels a change")
+	await(s, "sapp/shop", condition("Ready", "message"), "cancels a change")
 	equal(s, "what runs", s.Field("configmap/config", ".data.MESSAGE"), "one")
 
 	ends := time.Since(began).Truncate(time.Second) + 5*time.Second
