@@ -197,7 +197,8 @@ func (d *dispatcher) start(key types.NamespacedName, app *v1alpha1.Application, 
 			w.notBefore = time.Now().Add(d.retries.When(key))
 			d.observer.stalled(app, err, result.Refused)
 		case !result.FrozenUntil.IsZero():
-			w.notBefore = time.Now().Add(result.FrozenUntil.Sub(d.connection.Clock.Now()))
+			now := d.connection.Clock.Now()
+			w.notBefore = time.Now().Add(plan.Frozen{Until: result.FrozenUntil}.LookAgainAt(now).Sub(now))
 		default:
 			// The cache needs a moment to show the status that has just been written.
 			w.notBefore = time.Now().Add(firstRetry)

@@ -50,7 +50,7 @@ func (e *Engine) Reconcile(ctx context.Context) (Result, error) {
 	var held Result
 	objection := e.release(ctx, r)
 	if frozen, ok := errors.AsType[plan.Frozen](objection); ok {
-		held.FrozenUntil, held.WakeAt = frozen.Until, frozen.Until
+		held.FrozenUntil, held.WakeAt = frozen.Until, frozen.LookAgainAt(e.session.Clock.Now())
 	} else if held.Refused = objection; objection != nil && !errors.As(objection, new(problem.List)) && (e.Account == "" || !apierrors.IsForbidden(objection)) {
 		return Result{}, objection
 	}

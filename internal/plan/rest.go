@@ -22,7 +22,13 @@ const (
 // Frozen is why a Release that is due has not been made.
 type Frozen struct{ Until time.Time }
 
+// LookAgainAt is when the windows end, or sooner, since an end that is far off may not have been found yet.
+func (f Frozen) LookAgainAt(now time.Time) time.Time { return Sooner(f.Until, now.Add(time.Hour)) }
+
 func (f Frozen) Error() string {
+	if f.Until.Equal(program.NoEnd) {
+		return "a freeze window holds new releases, with no end in sight; change spec.windows to let one start"
+	}
 	return "a freeze window holds new releases until " + f.Until.Format("Mon 2006-01-02 15:04:05 MST")
 }
 

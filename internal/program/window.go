@@ -19,8 +19,11 @@ import (
 // As in the CRD.
 const maxWindows, maxNotifications = 50, 10
 
-// maxOverlaps ends the search for the end of windows that never leave a gap.
-const maxOverlaps = 2000
+// maxOverlaps ends the search for the end of windows that never leave a gap. It is more than the minutes of a week.
+const maxOverlaps = 12_000
+
+// NoEnd stands for the end of windows in which no gap was found. One may come into sight later.
+var NoEnd = time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 func scheduleOf(w v1alpha1.Window) (cron.Schedule, *time.Location, error) {
 	zone, err := time.LoadLocation(cmp.Or(w.TimeZone, "UTC"))
@@ -37,24 +40,37 @@ func scheduleOf(w v1alpha1.Window) (cron.Schedule, *time.Location, error) {
 	return schedule, zone, err
 }
 
-// FrozenUntil returns when the windows that hold at a time have all ended, or zero if none does.
+// FrozenUntil returns when the windows that hold at a time have all ended: zero if none holds, and NoEnd if they leave no gap.
 // It passes over a window that cannot be read: the compiler refuses that.
 func (s Spec) FrozenUntil(now time.Time) time.Time {
+	type occurrence struct {
+		schedule cron.Schedule
+		length   time.Duration
+		// begins is zero if it never comes.
+		begins time.Time
+	}
+	var occurrences []occurrence
+	for _, w := range s.Windows {
+		if schedule, zone, err := scheduleOf(w); err == nil {
+			occurrences = append(occurrences, occurrence{schedule, w.Duration.Duration, schedule.Next(now.Add(-w.Duration.Duration).In(zone))})
+		}
+	}
 	var until time.Time
-	for at, overlaps := now, 0; overlaps < maxOverlaps; overlaps++ {
-		for _, w := range s.Windows {
-			if schedule, zone, err := scheduleOf(w); err == nil {
-				if begun := schedule.Next(at.Add(-w.Duration.Duration).In(zone)); !begun.IsZero() && !begun.After(at) && begun.Add(w.Duration.Duration).After(until) {
-					until = begun.Add(w.Duration.Duration)
-				}
+	for at, overlaps := now, 0; overlaps < maxOverlaps; at, overlaps = until, overlaps+1 {
+		for i := range occurrences {
+			o := &occurrences[i]
+			if !o.begins.IsZero() && !o.begins.Add(o.length).After(at) {
+				o.begins = o.schedule.Next(at.Add(-o.length).In(o.begins.Location()))
+			}
+			if end := o.begins.Add(o.length); !o.begins.IsZero() && !o.begins.After(at) && end.After(until) {
+				until = end
 			}
 		}
 		if !until.After(at) {
-			break
+			return until
 		}
-		at = until
 	}
-	return until
+	return NoEnd
 }
 
 func (s Spec) checkOperations() problem.List {

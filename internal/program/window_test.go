@@ -25,6 +25,7 @@ func TestFrozenUntil(t *testing.T) {
 		"in summer":   {[]v1alpha1.Window{weekend}, "2030-07-05T14:00:00Z", "2030-07-08T06:00:00Z"},
 		"end to end":  {[]v1alpha1.Window{window("0 7 * * MON", 2, ""), weekend}, "2030-01-05T00:00:00Z", "2030-01-07T09:00:00Z"},
 		"overlapping": {[]v1alpha1.Window{window("0 1-3 * * *", 2, "")}, "2030-01-01T02:30:00Z", "2030-01-01T05:00:00Z"},
+		"by minutes":  {[]v1alpha1.Window{window("* * * * MON-FRI", 1, "")}, "2030-01-07T00:00:00Z", "2030-01-12T00:59:00Z"},
 		"never":       {[]v1alpha1.Window{window("0 0 30 2 *", 1, "")}, "2030-01-01T00:00:00Z", ""},
 		"unreadable":  {[]v1alpha1.Window{window("TZ=", 1, ""), window("* * * * *", 1, "Nowhere")}, "2030-01-01T00:00:00Z", ""},
 	} {
@@ -35,7 +36,7 @@ func TestFrozenUntil(t *testing.T) {
 		}
 	}
 	always, now := program.Spec{ApplicationSpec: v1alpha1.ApplicationSpec{Windows: []v1alpha1.Window{window("* * * * *", 1, "")}}}, time.Unix(0, 0)
-	if !always.FrozenUntil(now).After(now.Add(24 * time.Hour)) {
-		t.Error("a window with no gap ends within a day")
+	if !always.FrozenUntil(now).Equal(program.NoEnd) {
+		t.Error("a window with no gap has an end")
 	}
 }
