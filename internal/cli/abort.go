@@ -15,7 +15,7 @@ type abortOptions struct {
 }
 
 func newAbort(env *environment) *cobra.Command {
-	var o abortOptions
+	o := abortOptions{followOptions: followOptions{undoes: true}}
 	cmd := &cobra.Command{
 		Use:   "abort APP",
 		Short: "Undo the release under way",

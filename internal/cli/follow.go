@@ -39,6 +39,8 @@ type followOptions struct {
 	control bool
 	// ejects says that an application which is gone has been left running.
 	ejects bool
+	// undoes says that the request ends whatever waits, so that nobody is told to approve it.
+	undoes bool
 }
 
 func (o *followOptions) bind(cmd *cobra.Command) {
@@ -98,7 +100,7 @@ func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.
 	display := newDisplay(env, e.Key.Name, e.Key.Namespace)
 	unsent := &troubles{}
 	e.Output, e.Observer = display.Output, unsent
-	if o.wait.value == waitDone {
+	if o.wait.value == waitDone && !o.undoes {
 		display.command = commandFor(e)
 	}
 	err := e.Follow(following, goal, display.show)

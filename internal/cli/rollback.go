@@ -17,7 +17,7 @@ type rollbackOptions struct {
 }
 
 func newRollback(env *environment) *cobra.Command {
-	var o rollbackOptions
+	o := rollbackOptions{followOptions: followOptions{undoes: true}}
 	cmd := &cobra.Command{
 		Use:   "rollback APP",
 		Short: "Go back to a release that once completed",

@@ -41,6 +41,10 @@ func runUninstall(ctx context.Context, env *environment, yes bool) error {
 	if err := env.confirm(ctx, yes, fmt.Sprintf("Remove Sluice from %s, with the history of %d applications?", env.host, len(apps))); err != nil {
 		return err
 	}
+	outcome := "Sluice is removed from "
+	if !install.Present(ctx, connection) {
+		outcome = "Sluice is not installed on "
+	}
 	if err := install.Remove(ctx, connection, apps); apierrors.IsForbidden(err) {
 		return &ending{code: exitFailed, message: err.Error(), next: "Have a cluster administrator run this."}
 	} else if err != nil {
@@ -53,7 +57,7 @@ func runUninstall(ctx context.Context, env *environment, yes bool) error {
 		result.LeftRunning = append(result.LeftRunning, app.Namespace+"/"+app.Name)
 	}
 	return show(env, result, func(p view.Printer) {
-		p.Success("Sluice is removed from " + env.host + ".")
+		p.Success(outcome + env.host + ".")
 		for _, name := range result.LeftRunning {
 			p.Note("  " + name + " is left running")
 		}

@@ -22,6 +22,16 @@ const (
 	removalTimeout = 5 * time.Minute
 )
 
+// Present reports whether any of what is installed may be in the cluster.
+func Present(ctx context.Context, c *kube.Connection) bool {
+	b, err := WithController("", nil)
+	return err != nil || slices.ContainsFunc(b.Objects, func(object bundle.Object) bool {
+		_, err := clientFor(c, object).Get(ctx, object.GetName(), metav1.GetOptions{})
+		// The namespace outlasts an uninstall if applications run in it.
+		return !apierrors.IsNotFound(err) && object.Ref().GroupKind() != bundle.Namespace
+	})
+}
+
 // Remove deletes all that is installed, and what is stored for the applications. It is safe to repeat.
 func Remove(ctx context.Context, c *kube.Connection, apps []*v1alpha1.Application) error {
 	b, err := WithController("", nil)

@@ -73,6 +73,7 @@ func handlesAnswerTruly(s *harness.Space, c harness.Controller, account string) 
 	s.Kubectl("annotate", "sapp/shop", "sluice.dev/redeploy=1")
 	await(s, "release/shop-2", ".status.message", "gate first")
 	equal(s, "whether the next release has the same handle", handle("second") == second, false)
+	s.Sluice("abort", app).Exits(0).Omits("sluice approve")
 	_, metrics := request(s, "GET", c.URL+"/metrics", "")
 	for _, series := range []string{`sluice_releases_total\{outcome="Complete"\} [1-9]`, `sluice_release_duration_seconds_count\{outcome="Complete"\} [1-9]`, `workqueue_depth\{.*name="sluice"`} {
 		if !regexp.MustCompile(series).MatchString(metrics) {

@@ -165,9 +165,8 @@ func TestUninstallLeavesApplicationsRunning(t *testing.T) {
 	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0)
 	s.Sluice("restart", "shop").Exits(0)
 	running, made := pods(s), s.Field("secret/once", ".data")
-	for range 2 {
-		s.Sluice("uninstall").Exits(0)
-	}
+	s.Sluice("uninstall").Exits(0).Says("is removed")
+	s.Sluice("uninstall").Exits(0).Says("is not installed")
 	s.TryKubectl("get", "crds,clusterroles,validatingadmissionpolicies,secrets", "-o", "name").Exits(0).Omits("sluice")
 	s.Sluice("install", "--crds-only").Exits(0)
 	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0)
