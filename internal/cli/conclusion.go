@@ -106,6 +106,9 @@ func runFailed(e *engine.Engine, failure *ops.Failure, end *ending) error {
 		end.message = name + " failed: " + end.message
 	}
 	end.next = cmp.Or(failure.Next, "Mend the cause, then run it again.")
+	if run.Spec.Deletion != "" && failure.Next == "" {
+		end.next = fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them.", ops.Command(e.Key, "delete"))
+	}
 	return end
 }
 

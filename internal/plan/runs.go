@@ -62,18 +62,18 @@ func (runs Runs) DeleteHooks(app *v1alpha1.Application) *v1alpha1.Run {
 	return nil
 }
 
-// AttemptAnnotation, on the Run of delete hooks, holds the AttemptOf that it was made for.
-const AttemptAnnotation = "sluice.dev/deletion-attempt"
+// DeletionAttemptAnnotation, on the Run of delete hooks, holds the DeletionAttemptOf that it was made for.
+const DeletionAttemptAnnotation = "sluice.dev/deletion-attempt"
 
-// AttemptOf changes with the spec, and with a request to retry.
-func AttemptOf(app *v1alpha1.Application) string {
+// DeletionAttemptOf changes with the spec, and with a request to retry.
+func DeletionAttemptOf(app *v1alpha1.Application) string {
 	return string(bundle.Sum([]any{app.Generation, RequestsOf(app).Retry}))
 }
 
 // DeleteHooksDue reports whether the delete hooks have not run yet, or have failed and are asked for again. Those that have completed never run twice.
 func (runs Runs) DeleteHooksDue(app *v1alpha1.Application) bool {
 	hooks := runs.DeleteHooks(app)
-	return hooks == nil || (runs.StoppedDeletion(app) && hooks.Annotations[AttemptAnnotation] != AttemptOf(app))
+	return hooks == nil || (runs.StoppedDeletion(app) && hooks.Annotations[DeletionAttemptAnnotation] != DeletionAttemptOf(app))
 }
 
 // StoppedDeletion reports whether the delete hooks have failed. Nothing has been removed then, and the application lives on.
