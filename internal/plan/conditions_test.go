@@ -79,7 +79,7 @@ func TestSummarize(t *testing.T) {
 		if condition := trueCondition(t, got.Conditions, 7); condition != tc.condition {
 			t.Errorf("got %q, want %q", condition, tc.condition)
 		}
-		got.Conditions, tc.want.ObservedGeneration = nil, 7
+		got.Conditions, tc.want.ObservedGeneration, tc.want.Seen = nil, 7, plan.Asked(app)
 		if diff := cmp.Diff(tc.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", tc.condition, diff)
 		}

@@ -40,8 +40,11 @@ func (s *Store) PutWitness(ctx context.Context, app *v1alpha1.Application) error
 	return nil
 }
 
-// DeleteWitness removes it. The garbage collector does that too, unless it is orphaned.
+// DeleteWitness removes it if it may have been orphaned. Otherwise the garbage collector does.
 func (s *Store) DeleteWitness(ctx context.Context, app *v1alpha1.Application) error {
+	if app.DeletionTimestamp == nil {
+		return nil
+	}
 	if err := s.witnesses().Delete(ctx, witnessName(app), metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
 		return fmt.Errorf("deleting lease %s: %w", witnessName(app), err)
 	}

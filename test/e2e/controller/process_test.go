@@ -278,6 +278,8 @@ func TestUninstallLeavesNoApplicationStuck(t *testing.T) {
 	install := []string{"install", "--image", harness.Image, "--allow-calls", "10.96.0.0/16"}
 	s.Sluice(append(install, "--deny-calls", "10.0.0.0/8", "--handle-url", "https://sluice.example.test")...).Exits(0).Omits("drops")
 	s.Sluice(install...).Exits(0).Says("drops", "--deny-calls=10.0.0.0/8", "--handle-url=https://sluice.example.test").Omits("--allow-calls")
+	s.Write("install.yaml", s.Sluice(append(install, "--dry-run")...).Exits(0).Stdout)
+	s.Launch(s.Command(harness.Tool(t, "kubectl"), "apply", "--server-side", "-f", "install.yaml")).Wait().Exits(0)
 	c := s.StartController()
 	apply(s, app, []string{harness.Workload{Name: "web"}.Deployment()}, s.Account("deployer", "edit"))
 	await(s, "sapp/shop", ".status.phase} {.metadata.finalizers", `Complete ["sluice.dev`)
