@@ -19,6 +19,9 @@ func sluice(t *testing.T, args ...string) string {
 func TestTheHelpOfEveryCommandHasExamplesThatParse(t *testing.T) {
 	t.Parallel()
 	for _, cmd := range newRoot(&environment{}).Commands() {
+		if cmd.Hidden {
+			continue
+		}
 		_, examples, _ := strings.Cut(sluice(t, cmd.Name(), "--help"), "\nExamples:\n")
 		examples, _, _ = strings.Cut(examples, "\n\n")
 		if !strings.Contains(examples, "sluice "+cmd.Name()) {
