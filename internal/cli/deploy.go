@@ -45,7 +45,7 @@ Settings come from ./sluice.yaml, or from an Application given with -f; flags ov
 		},
 	}
 	o.bindForCluster(cmd)
-	o.followOptions.bind(cmd)
+	o.bind(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.skipWait, "skip-wait", nil, "Apply this `KIND/NAME`, but do not wait for it (repeatable)")
 	flags.Var(&o.patience, "patience", "How long a failure that may heal is given, such as an image pull (default 30s)")

@@ -62,7 +62,7 @@ func (runs Runs) DeleteHooks(app *v1alpha1.Application) *v1alpha1.Run {
 	return nil
 }
 
-// DeletionAttemptAnnotation, on the Run of delete hooks, holds the DeletionAttemptOf that it was made for.
+// DeletionAttemptAnnotation holds, on the Run of delete hooks, the DeletionAttemptOf that it was made for.
 const DeletionAttemptAnnotation = "sluice.dev/deletion-attempt"
 
 // DeletionAttemptOf changes with the spec, and with a request to retry.
