@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ func TestBesideOneController(t *testing.T) {
 	for name, test := range map[string]func(*harness.Space, harness.Controller, string){
 		"handles": handlesAnswerTruly, "guard": callsAreGuarded, "notify": webhooksAreTold, "windows": aWindowHoldsAllButARollback,
 		"values": valuesFromAreWatched, "runaway": aRunawayChartHoldsUpNoOther,
+		"mistyped": aMistypedRequestHoldsUpNothing, "account": anAccountMustExist, "hooks": failedDeleteHooksHaveWaysOut,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -57,8 +59,9 @@ func handlesAnswerTruly(s *harness.Space, c harness.Controller, account string) 
 	answers(413, "POST", first, `{"reason": "`+strings.Repeat("x", 40<<10)+`"}`)
 	equal(s, "Signals", s.Kubectl("get", "signals", "-o", "name"), "")
 
-	answers(200, "POST", first, "")
+	answers(200, "POST", first, fmt.Sprintf(`{"id": %q, "reason": "called %[1]s", "data": {%[1]q: {"next": %q}}}`, first, strings.ReplaceAll(second, "/", "%2f")))
 	await(s, "release/shop-1", ".status.message", "gate second")
+	s.TryKubectl("get", "sluice,events", "-o", "yaml").Says("/v1/handles/***").Omits(path.Base(first), path.Base(second))
 	answers(409, "POST", first, "")
 	s.Eventually("a flood is refused", func() bool {
 		return slices.ContainsFunc(make([]int, 100), func(int) bool { code, _ := request(s, "GET", first, ""); return code == 429 })
@@ -70,6 +73,7 @@ func handlesAnswerTruly(s *harness.Space, c harness.Controller, account string) 
 	s.Kubectl("annotate", "sapp/shop", "sluice.dev/redeploy=1")
 	await(s, "release/shop-2", ".status.message", "gate first")
 	equal(s, "whether the next release has the same handle", handle("second") == second, false)
+	s.Sluice("abort", app).Exits(0).Omits("sluice approve")
 	_, metrics := request(s, "GET", c.URL+"/metrics", "")
 	for _, series := range []string{`sluice_releases_total\{outcome="Complete"\} [1-9]`, `sluice_release_duration_seconds_count\{outcome="Complete"\} [1-9]`, `workqueue_depth\{.*name="sluice"`} {
 		if !regexp.MustCompile(series).MatchString(metrics) {
@@ -185,7 +189,8 @@ func aWindowHoldsAllButARollback(s *harness.Space, _ harness.Controller, account
 	}
 	deploy("three", window(time.Hour)).Exits(0).Says("a freeze window holds new releases until", began.Add(time.Hour).Format("2006-01-02 15:04"))
 	equal(s, "why it is not ready", s.Field("sapp/shop", condition("Ready", "reason")+"} {.status.release"), "Frozen 2")
-	s.Sluice("rollback", app).Exits(0)
+	s.Sluice("rollback", app).Exits(0).Says("cancels a change")
+	await(s, "sapp/shop", condition("Ready", "message"), "cancels a change")
 	equal(s, "what runs", s.Field("configmap/config", ".data.MESSAGE"), "one")
 
 	ends := time.Since(began).Truncate(time.Second) + 5*time.Second
@@ -249,7 +254,7 @@ func TestAControllerThatComesAndGoes(t *testing.T) {
 	await(s, "sapp/other", ".status.phase", "Complete")
 
 	// A controller that starts anew finds nothing to write. The last Application shows that it has looked.
-	s.Eventually("the Leases are free", func() bool { return s.Kubectl("get", "leases", "-o", "name") == "" })
+	s.Eventually("the Leases are free", func() bool { return s.Kubectl("get", "leases", "-l", "!sluice.dev/witness-of", "-o", "name") == "" })
 	c.Signal(syscall.SIGTERM).Exits(0)
 	versions := func() string {
 		return s.Kubectl("get", "sapp/shop", "release/shop-2", "deployment/web", "-o", "jsonpath={.items[*].metadata.resourceVersion}")
@@ -269,7 +274,12 @@ func TestUninstallLeavesNoApplicationStuck(t *testing.T) {
 	t.Parallel()
 	s := harness.Private(t)
 	s.Write("install.yaml", s.Sluice("install", "--image", harness.Image, "--dry-run").Exits(0).Stdout)
-	s.Launch(s.Command(harness.Tool(t, "kubectl"), "apply", "--server-side", "--force-conflicts", "-f", "install.yaml")).Wait().Exits(0).Omits("Warning")
+	s.Launch(s.Command(harness.Tool(t, "kubectl"), "apply", "--server-side", "-f", "install.yaml")).Wait().Exits(0).Omits("Warning")
+	install := []string{"install", "--image", harness.Image, "--allow-calls", "10.96.0.0/16"}
+	s.Sluice(append(install, "--deny-calls", "10.0.0.0/8", "--handle-url", "https://sluice.example.test")...).Exits(0).Omits("drops")
+	s.Sluice(install...).Exits(0).Says("drops", "--deny-calls=10.0.0.0/8", "--handle-url=https://sluice.example.test").Omits("--allow-calls")
+	s.Write("install.yaml", s.Sluice(append(install, "--dry-run")...).Exits(0).Stdout)
+	s.Launch(s.Command(harness.Tool(t, "kubectl"), "apply", "--server-side", "-f", "install.yaml")).Wait().Exits(0)
 	c := s.StartController()
 	apply(s, app, []string{harness.Workload{Name: "web"}.Deployment()}, s.Account("deployer", "edit"))
 	await(s, "sapp/shop", ".status.phase} {.metadata.finalizers", `Complete ["sluice.dev`)
