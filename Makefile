@@ -7,16 +7,21 @@ GENERATED := api/v1alpha1/zz_generated.deepcopy.go internal/install/manifests do
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
 IMAGE ?= sluice.dev/sluice:$(VERSION)
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
+FUZZTIME ?= 30s
 ARCH ?= $(shell go env GOARCH)
 BUILD := go build -ldflags '-s -w -X sluice.dev/sluice/internal/cli.version=$(VERSION)'
 
 # The image has no C library, and one setting lets all builds share a cache.
 export CGO_ENABLED := 0
 
-.PHONY: build image sandbox demo test bench down lint generate check-generated
+.PHONY: build dist image sandbox demo test chaos fuzz bench down lint generate check-generated
 
 build:
 	$(BUILD) -o bin/sluice ./cmd/sluice
+
+dist:
+	@hack/dist.sh $(VERSION) $(PLATFORMS)
 
 # With PUSH=1 it is also pushed.
 image:
@@ -35,6 +40,14 @@ demo: build sandbox
 test: build sandbox
 	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 6 $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e/traffic)
 	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 3 $(TESTFLAGS) ./test/e2e/traffic
+
+# make test runs a sample of these.
+chaos: build sandbox
+	@SLUICE_CHAOS=all hack/with-sandboxes.sh go test -count=1 -timeout 60m -parallel 8 $(TESTFLAGS) ./test/e2e/chaos
+
+fuzz:
+	@git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 bench: build sandbox
 	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 9x -timeout 30m -p 1 ./test/bench ./test/e2e/dashboard

@@ -10,6 +10,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/graph"
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/web/picture"
@@ -21,9 +22,9 @@ func TestEveryObjectIsDrawnOnceAndRightOfWhatItNeeds(t *testing.T) {
 		var target program.Target
 		var states []report.Object
 		for i := range 1 + random.IntN(120) {
-			node := program.Node{Ref: bundle.Ref{Kind: "Widget", Name: fmt.Sprint(i)}}
+			node := program.Node{Node: graph.Node{Ref: bundle.Ref{Kind: "Widget", Name: fmt.Sprint(i)}}}
 			for i > 0 && random.IntN(3) == 0 {
-				node.Needs = append(node.Needs, program.Need{Node: random.IntN(i)})
+				node.Needs = append(node.Needs, graph.Need{Node: random.IntN(i)})
 			}
 			target.Present, states = append(target.Present, node), append(states, report.Object{Kind: "Widget", Name: node.Ref.Name, State: v1alpha1.ObjectReady})
 		}

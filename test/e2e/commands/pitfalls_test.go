@@ -3,47 +3,12 @@ package commands
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"path"
 	"sync/atomic"
 	"testing"
 
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
-
 	"sluice.dev/sluice/test/harness"
 )
-
-// behind returns the space as seen through a proxy that only reads. The handler gets each request, and the API server to pass it to.
-func behind(s *harness.Space, handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) *harness.Space {
-	s.TB.Helper()
-	config, err := clientcmd.BuildConfigFromFlags("", s.Kubeconfig)
-	if err != nil {
-		s.TB.Fatal(err)
-	}
-	target, err := url.Parse(config.Host)
-	if err != nil {
-		s.TB.Fatal(err)
-	}
-	server := httputil.NewSingleHostReverseProxy(target)
-	if server.Transport, err = rest.TransportFor(config); err != nil {
-		s.TB.Fatal(err)
-	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) })
-	proxy := httptest.NewServer(mux)
-	s.TB.Cleanup(func() {
-		proxy.CloseClientConnections()
-		proxy.Close()
-	})
-	s.Write("kubeconfig", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: proxy,
-  clusters: [{name: proxy, cluster: {server: %q}}], contexts: [{name: proxy, context: {cluster: proxy}}]}`, proxy.URL))
-	proxied := s.For(s.TB)
-	proxied.Kubeconfig = "kubeconfig"
-	return proxied
-}
 
 // cannotStream is how an API server on etcd 3.4 ends a watch that asks for a list. client-go's informers then poll, ever more slowly.
 const cannotStream = `{"type": "ERROR", "object": {"apiVersion": "v1", "kind": "Status", "status": "Failure", "reason": "InternalError", "code": 500,
@@ -56,7 +21,7 @@ func TestWaitWatchesOnAServerThatCannotStreamLists(t *testing.T) {
 	s.Kubectl("apply", "-f", "k8s")
 
 	var watches atomic.Int32
-	waiting := behind(s, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+	waiting := s.Behind(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		switch query, resource := r.URL.Query(), path.Base(r.URL.Path); {
 		case query.Has("sendInitialEvents"):
 			w.Header().Set("Content-Type", "application/json")
@@ -86,7 +51,7 @@ func TestKindsAreListedSideBySide(t *testing.T) {
 
 	asked := map[string]*atomic.Bool{"configmaps": {}, "secrets": {}, "services": {}}
 	answer := make(chan struct{})
-	waiting := behind(s, func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+	waiting := s.Behind(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if kind := asked[path.Base(r.URL.Path)]; kind != nil {
 			kind.Store(true)
 			select {

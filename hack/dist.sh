@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Writes an archive for each platform, and their checksums, to dist/. Usage: dist.sh VERSION OS-ARCH...
+set -euo pipefail
+cd "$(dirname "$0")/.."
+version=$1
+shift
+
+archives=()
+for platform; do
+	os=${platform%-*} name=sluice-$version-$platform
+	exe=$(GOOS=$os go env GOEXE)
+	rm -rf "dist/$name"
+	CGO_ENABLED=0 GOOS=$os GOARCH=${platform#*-} go build -ldflags "-s -w -X sluice.dev/sluice/internal/cli.version=$version" -o "dist/$name/sluice$exe" ./cmd/sluice
+	ln "dist/$name/sluice$exe" "dist/$name/kubectl-sluice$exe"
+	cp LICENSE README.md "dist/$name"
+	tar -C dist -czf "dist/$name.tar.gz" "$name"
+	rm -r "dist/$name"
+	archives+=("$name.tar.gz")
+done
+
+cd dist
+if command -v sha256sum >/dev/null; then sha256sum "${archives[@]}"; else shasum -a 256 "${archives[@]}"; fi | tee checksums.txt

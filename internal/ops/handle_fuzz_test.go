@@ -1,0 +1,19 @@
+package ops_test
+
+import (
+	"testing"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/ops"
+)
+
+func FuzzAHandlesBodyIsAVoteOrAnError(f *testing.F) {
+	for _, seed := range []string{"", "{}", `{"status": "FAILURE", "reason": "no", "id": "a", "data": {"n": 1, "o": {"p": null}}}`, `{"data": "x"}`, "[", "null"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, body []byte) {
+		if vote, err := ops.ParseHandleBody(body); err == nil && vote.Status != v1alpha1.SignalSuccess && vote.Status != v1alpha1.SignalFailure {
+			t.Errorf("the status is %q", vote.Status)
+		}
+	})
+}

@@ -1,0 +1,102 @@
+package chaos
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/test/harness"
+)
+
+var all = os.Getenv("SLUICE_CHAOS") == "all"
+
+// ending is what the gate is told, and what must come of that.
+type ending struct {
+	vote string
+
+	phase v1alpha1.Phase
+	// serving is the release that is left, and hooks the number of Jobs on the way.
+	serving, hooks int32
+	message        string
+}
+
+var endings = []ending{
+	{vote: "approve", phase: v1alpha1.PhaseComplete, serving: 2, hooks: 2, message: "two"},
+	{vote: "reject", phase: v1alpha1.PhaseRolledBack, serving: 1, hooks: 2, message: "one"},
+}
+
+const spec = `traffic: {drain: 0s}
+hooks:
+  pre: [{name: migrate, when: "!release.first", run: {from: deployment/web, args: [migrate]}}]
+  post: [{name: announce, when: "!release.first", run: {from: deployment/web, args: [announce]}}]
+  failure: [{name: alarm, run: {from: deployment/web, args: [alarm]}}]
+steps: [{name: half, traffic: {weight: 50}}, {name: qa, when: "!release.first", gate: {}}]`
+
+func write(s *harness.Space, message string) {
+	web := harness.Workload{Name: "web", Spec: "replicas: 2,", Container: "envFrom: [{configMapRef: {name: config}}],"}
+	s.Write("sluice.yaml", harness.Application("shop", strings.Split(spec, "\n")...))
+	s.Write("k8s/app.yaml", harness.ConfigMap("config", message), harness.ConfigMap("only-in-"+message, message), web.Deployment(), harness.Service("web"))
+}
+
+// fault stands in for the API server on each request.
+type fault func(w http.ResponseWriter, r *http.Request, server http.Handler)
+
+// isWrite leaves out reviews, dry runs and the Lease's renewals.
+func isWrite(r *http.Request) bool {
+	return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") && !strings.HasSuffix(r.URL.Path, "reviews") && !strings.Contains(r.URL.Path, "/leases")
+}
+
+type jobCounter struct {
+	http.ResponseWriter
+	made *atomic.Int32
+}
+
+func (c jobCounter) WriteHeader(code int) {
+	if code == http.StatusCreated {
+		c.made.Add(1)
+	}
+	c.ResponseWriter.WriteHeader(code)
+}
+
+// play upgrades an application through the fault, and checks the end. Drive runs one command there, to its end.
+func (e ending) play(s *harness.Space, f fault, drive func(behind *harness.Space, args ...string) harness.Result) {
+	s.TB.Helper()
+	write(s, "one")
+	s.Sluice("deploy").Exits(0)
+	var jobs atomic.Int32
+	behind := s.Behind(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		f(w, r, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if isWrite(r) && strings.Contains(r.URL.Path, "/jobs") {
+				w = jobCounter{w, &jobs}
+			}
+			server.ServeHTTP(w, r)
+		}))
+	})
+	write(s, "two")
+	drive(behind, "deploy", "--wait=gate").Exits(0)
+	equal(s, "the phase at the gate", s.Field("releases.sluice.dev/shop-2", ".status.phase"), string(v1alpha1.PhaseWaiting))
+	s.Sluice(e.vote, "shop", "--wait=none").Exits(0)
+	drive(behind, "resume", "shop")
+
+	status := s.Status("shop")
+	equal(s, "the newest release", status.Release.Number, 2)
+	equal(s, "its phase", status.Release.Phase, e.phase)
+	equal(s, "the current release", status.Current, e.serving)
+	equal(s, "ready", status.Ready, true)
+	equal(s, "the Jobs that were made", jobs.Load(), e.hooks)
+	// The one ConfigMap that only this release has, and config with its version's copy.
+	equal(s, "the ConfigMaps", s.Kubectl("get", "configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "jsonpath={..MESSAGE}"), strings.TrimSpace(strings.Repeat(e.message+" ", 3)))
+	s.Eventually("one Deployment is left, and no Job", func() bool {
+		return s.Kubectl("get", "deployments,jobs", "-o", "jsonpath={range .items[*]}{.kind}{.spec.replicas}{end}") == "Deployment2"
+	})
+	equal(s, "the version behind the Service", s.Field("service/web", `.spec.selector.sluice\.dev/version`), s.Kubectl("get", "deployments", "-o", `jsonpath={..matchLabels.sluice\.dev/version}`))
+}
+
+func equal[T comparable](s *harness.Space, what string, got, want T) {
+	s.TB.Helper()
+	if got != want {
+		s.TB.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
