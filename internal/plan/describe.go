@@ -6,6 +6,9 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 )
 
+// HeldAfter begins the message of a release that waits to be promoted.
+const HeldAfter = "held after "
+
 // describe sets the phase and message of a release that is still under way.
 func (m *move) describe() {
 	if Ended(m.Status.Phase) {
@@ -28,7 +31,7 @@ func (m *move) describe() {
 		}
 	}
 	if target := m.observed.TargetStep; target != "" && m.Status.AchievedStep == target && m.target() < len(m.program.Stages) {
-		awaited = cmp.Or(awaited, "held after "+target)
+		awaited = cmp.Or(awaited, HeldAfter+target)
 	}
 	switch {
 	case awaited != "" && !busy:

@@ -48,7 +48,10 @@ func OfRun(r *v1alpha1.Run, status v1alpha1.ReleaseStatus) Release {
 
 func ofWork(meta metav1.ObjectMeta, gates []v1alpha1.Gate, status v1alpha1.ReleaseStatus) Release {
 	view := OfStatus(status)
-	view.StartedAt = cmp.Or(view.StartedAt, meta.CreationTimestamp.UTC())
+	// A step that is taken again forgets when it first began.
+	if view.StartedAt.IsZero() || slices.ContainsFunc(view.Steps, func(s Step) bool { return s.Attempts > 1 }) {
+		view.StartedAt = meta.CreationTimestamp.UTC()
+	}
 	for _, gate := range gates {
 		if i := slices.IndexFunc(view.Steps, func(s Step) bool { return s.Name == gate.Name }); i >= 0 {
 			view.Steps[i].Approvers, view.Steps[i].Asks = gate.Approvers, gate.Data

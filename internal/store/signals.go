@@ -27,6 +27,11 @@ func (s *Store) Signals(ctx context.Context, w *Work) ([]*v1alpha1.Signal, error
 	return slices.DeleteFunc(all, func(signal *v1alpha1.Signal) bool { return signal.Spec.UID != w.UID }), err
 }
 
+// WatchAllSignals returns a watch on the Signals of a namespace, or of all if it is empty.
+func WatchAllSignals(session *kube.Session, namespace string) *kube.Watch[*v1alpha1.Signal] {
+	return kube.NewWatch(session, kube.Query{Resource: signals, Namespace: namespace, Everywhere: namespace == ""}, kube.Typed[v1alpha1.Signal])
+}
+
 // CreateSignal gives a Signal. Its name is random, so that nobody can take it first.
 func (s *Store) CreateSignal(ctx context.Context, w *Work, spec v1alpha1.SignalSpec) error {
 	_, err := save(ctx, s.client(signals), s.signals, s.signal(w, spec))

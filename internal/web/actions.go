@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -92,7 +94,7 @@ func (s *Server) actionEndpoints() []endpoint {
 				return receipt{}, problem.New("to and full contradict each other", "Send one of them.")
 			}
 			_, err := ops.Promote(ctx, e, ops.Promotion{To: b.To, Full: b.Full, Release: b.Release})
-			return receipt{Message: fmt.Sprintf("release %d is on its way", b.Release)}, err
+			return receipt{Message: fmt.Sprintf("release %d is going to %s", b.Release, cmp.Or(b.To, "its next stop"))}, err
 		}),
 		action(s, "abort", "Undoes the release under way, or stops a Run", func(ctx context.Context, e *engine.Engine, b abortBody) (receipt, error) {
 			which := ops.Which{Release: b.Release}
@@ -144,8 +146,14 @@ func action[B interface{ binding() Binding }](s *Server, name, summary string, d
 			var body B
 			decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxBody))
 			decoder.DisallowUnknownFields()
-			if err := decoder.Decode(&body); err != nil || body.binding().Release < 1 {
-				return receipt{}, refusal{http.StatusBadRequest, failure{Error: `the body must be JSON of at most 64 KiB, with "release" and only this action's fields`, Next: apiRoot + "/openapi.json lists them."}}
+			err := decoder.Decode(&body)
+			if err == nil && body.binding().Release < 1 {
+				err = errors.New(`it lacks "release"`)
+			}
+			if err != nil {
+				return receipt{}, refusal{http.StatusBadRequest, failure{
+					Error: "the body cannot be used: " + err.Error(), Next: `Send JSON of at most 64 KiB, with "release" and the fields that ` + apiRoot + "/openapi.json lists.",
+				}}
 			}
 			e := s.engineFor(r)
 			records, err := existing(r, e)
@@ -153,7 +161,7 @@ func action[B interface{ binding() Binding }](s *Server, name, summary string, d
 				return receipt{}, err
 			}
 			if b, newest := body.binding(), records.History.Newest(); newest == nil || newest.Spec.Number != b.Release || (b.UID != "" && b.UID != newest.UID) {
-				return receipt{}, refusal{http.StatusConflict, failure{Error: fmt.Sprintf("release %d is no longer the newest, so nothing was done", b.Release), Next: "Look at the newest one first."}}
+				return receipt{}, refusal{http.StatusConflict, failure{Error: fmt.Sprintf("release %d is not the newest, so nothing was done", b.Release), Next: "Look at the newest one first."}}
 			}
 			done, err := do(r.Context(), e, body)
 			switch {
@@ -161,7 +169,7 @@ func action[B interface{ binding() Binding }](s *Server, name, summary string, d
 			case e.MayDrive(r.Context()):
 				_ = s.drivers.start(e.Key, true) // what an earlier driver met is no answer to this request
 			default:
-				done.Warnings = append(done.Warnings, "You may not drive releases: unless a command is following this one, have somebody who may run `"+ops.Command(e.Key, "resume")+"`.")
+				done.Warnings = append(done.Warnings, "You may not drive releases. If nothing else drives this one, somebody who may deploy has to open its page or resume it.")
 			}
 			return done, err
 		}),

@@ -75,9 +75,11 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 		mux.Handle(e.method+" "+apiRoot+e.path, e.handler)
 	}
 	mux.Handle("GET "+apiRoot+"/openapi.json", answering(func(*http.Request) (description, error) { return describe(endpoints) }))
-	mux.Handle("GET "+apiRoot+"/", answering(func(*http.Request) (struct{}, error) {
-		return struct{}{}, refusal{http.StatusNotFound, failure{Error: "there is nothing to GET here", Next: apiRoot + "/openapi.json lists the routes."}}
-	}))
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+		mux.HandleFunc(method+" "+apiRoot+"/", func(w http.ResponseWriter, _ *http.Request) {
+			writeJSON(w, http.StatusNotFound, failure{Error: "there is nothing to " + method + " here", Next: apiRoot + "/openapi.json lists the routes."})
+		})
+	}
 }
 
 func (s *Server) list(r *http.Request) ([]report.Summary, error) {
@@ -116,12 +118,16 @@ func (s *Server) history(r *http.Request) ([]report.Release, error) {
 }
 
 func (s *Server) diff(r *http.Request) ([]report.PlannedChange, error) {
+	from, to := number(r.FormValue("from")), number(r.FormValue("to"))
+	if from < 0 || to < 1 {
+		return nil, refusal{http.StatusBadRequest, failure{Error: "from and to must be numbers of releases", Next: "Write it as in diff?from=1&to=2."}}
+	}
 	e := s.engineFor(r)
 	records, err := existing(r, e)
 	if err != nil {
 		return nil, err
 	}
-	return ops.Compare(r.Context(), e, records.History, number(r.FormValue("from")), number(r.FormValue("to")))
+	return ops.Compare(r.Context(), e, records.History, from, to)
 }
 
 // number returns -1, which no release has, for what is neither a number nor empty.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"net/url"
 	"slices"
@@ -58,29 +59,51 @@ type listModel struct {
 func (s *Server) listPage(r *http.Request) page {
 	wanted := search{Text: r.FormValue("q"), Namespace: r.FormValue("namespace")}
 	session := kube.NewSession(r.Context(), s.connection)
-	watch, only := store.WatchAll(session, ""), ""
+	watch, signals, only := store.WatchAll(session, ""), store.WatchAllSignals(session, ""), ""
 	return page{title: "Applications", search: &wanted, changed: session.Changed(), draw: func() (string, viewModel, error) {
 		for {
 			if err := watch.Load(r.Context()); err != nil {
 				return "", nil, err
 			}
 			apps, err := watch.List()
-			if !apierrors.IsForbidden(err) || only != "" {
-				model := s.listOf(apps, wanted, int(max(1, number(r.FormValue("page")))))
+			switch {
+			case !apierrors.IsForbidden(err):
+				model := s.listOf(apps, s.answersIn(r.Context(), signals), wanted, int(max(1, number(r.FormValue("page")))))
 				model.Only = only
 				return "list", model, err
+			case only != "":
+				return "", nil, refusal{http.StatusForbidden, failure{
+					Error: "you may list applications neither everywhere nor in " + only, Next: "Name a namespace in which you may: sluice ui -n NAMESPACE.",
+				}}
 			}
 			only = cmp.Or(wanted.Namespace, s.home)
-			watch = store.WatchAll(session, only)
+			watch, signals = store.WatchAll(session, only), store.WatchAllSignals(session, only)
 		}
 	}}
 }
 
-func (s *Server) listOf(apps []*v1alpha1.Application, wanted search, page int) listModel {
+// answer names a gate of a Release that the viewer has signalled. A status shows that only once a driver has come by.
+type answer struct{ namespace, release, gate string }
+
+func (s *Server) answersIn(ctx context.Context, watch *kube.Watch[*v1alpha1.Signal]) map[answer]bool {
+	answers := map[answer]bool{}
+	if watch.Load(ctx) != nil {
+		return answers
+	}
+	signals, _ := watch.List() // who may not read them has given none
+	for _, signal := range signals {
+		if signal.Spec.By == s.user.Username && len(signal.OwnerReferences) > 0 {
+			answers[answer{signal.Namespace, signal.OwnerReferences[0].Name, signal.Spec.Gate}] = true
+		}
+	}
+	return answers
+}
+
+func (s *Server) listOf(apps []*v1alpha1.Application, answers map[answer]bool, wanted search, page int) listModel {
 	m := listModel{search: wanted, Total: len(apps)}
 	for _, app := range apps {
 		m.Namespaces = append(m.Namespaces, app.Namespace)
-		r := s.rowOf(app)
+		r := s.rowOf(app, answers)
 		text := strings.ToLower(app.Namespace + "/" + app.Name + " " + badgeOf(r.State).Word)
 		lacks := func(word string) bool { return !strings.Contains(text, word) }
 		if (wanted.Namespace == "" || wanted.Namespace == app.Namespace) && !slices.ContainsFunc(strings.Fields(strings.ToLower(wanted.Text)), lacks) {
@@ -109,15 +132,21 @@ func (s *Server) listOf(apps []*v1alpha1.Application, wanted search, page int) l
 	return m
 }
 
-func (s *Server) rowOf(app *v1alpha1.Application) row {
+func (s *Server) rowOf(app *v1alpha1.Application, answers map[answer]bool) row {
 	r, conditions := row{Summary: report.Summarize(app), State: "Pending", Urgency: underWay}, app.Status.Conditions
 	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil {
 		r.State = ready.Reason
 	}
 	_, r.Release.Message, _ = strings.Cut(strings.Replace(": "+r.Release.Message, ": release "+strconv.Itoa(int(r.Release.Number)), "", 1), ": ")
+	yours := slices.DeleteFunc(slices.Clone(app.Status.Gates), func(gate v1alpha1.Gate) bool { return !plan.Admits(gate, s.user.Username, s.user.Groups) })
+	unanswered := func(gate v1alpha1.Gate) bool {
+		return !answers[answer{app.Namespace, app.Name + "-" + strconv.Itoa(int(app.Status.Release)), gate.Name}]
+	}
 	switch {
-	case slices.ContainsFunc(app.Status.Gates, func(gate v1alpha1.Gate) bool { return plan.Admits(gate, s.user.Username, s.user.Groups) }):
+	case slices.ContainsFunc(yours, unanswered), app.Status.Phase == v1alpha1.PhaseWaiting && strings.HasPrefix(r.Release.Message, plan.HeldAfter):
 		r.State, r.Urgency = string(v1alpha1.PhaseWaiting), forYou
+	case len(yours) > 0:
+		r.State, r.Urgency, r.Release.Message = string(v1alpha1.PhaseWaiting), waiting, "you have given your answer"
 	case meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionStalled):
 		r.Urgency = failed
 	case app.Status.Phase == v1alpha1.PhaseWaiting:

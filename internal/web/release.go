@@ -206,7 +206,7 @@ func minor(step report.Step) bool {
 		return false
 	case step.Is(program.Converge):
 		added, quick := strings.Contains(step.Name, "/"), step.FinishedAt.Sub(step.StartedAt) < time.Second
-		return (added && quick) || (step.Total == 0 && step.Attempts > 0)
+		return (added && quick) || (step.Total == 0 && step.Attempts > 0 && !step.FinishedAt.IsZero())
 	}
 	return step.Is(program.Prepare)
 }

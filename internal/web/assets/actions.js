@@ -67,6 +67,8 @@ function confirm(button) {
     try {
       await send(url, Object.assign({}, binding, ...fields.map((field) => readers[field.dataset.as ?? "text"](field))));
       dialog.close();
+      // The button that had the focus is about to go.
+      document.getElementById("main")?.focus({ preventScroll: true });
     } catch (failure) {
       error.textContent = failure instanceof TypeError ? "sluice ui did not answer. Look at the page before you try again." : /** @type {Error} */ (failure).message;
       submit.disabled = false;
@@ -82,7 +84,7 @@ async function send(url, body) {
   /** @type {{error?: string, next?: string, message?: string, warnings?: string[]}} */
   const answer = await response.json();
   if (!response.ok) throw new Error(`${sentence(answer.error ?? "")} ${answer.next ?? ""}`);
-  toast.textContent = [`Done: ${answer.message}`, ...(answer.warnings ?? [])].map(sentence).join(" ");
+  toast.textContent = [`Done: ${answer.message}`, ...(answer.warnings ?? [])].map(sentence).join(" ").replaceAll("`", "");
   clearTimeout(toastTimer);
   toastTimer = window.setTimeout(() => (toast.textContent = ""), answer.warnings ? 20000 : 5000);
 }

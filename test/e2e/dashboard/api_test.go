@@ -92,6 +92,8 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	shop := ui.api("/applications/shop")
 	ui.call(shop, "", 200, `"phase":"Waiting"`)
 	ui.call(shop+"/diff?from=1&to=2", "", 200, "MESSAGE: two", `"keys"`)
+	ui.call(shop+"/diff?from=x&to=2", "", 400)
+	ui.call(shop+"/explode", "{}", 404, "error")
 	ui.call(shop+"/diff?from=1&to=9", "", 422, "9")
 	ui.call(ui.api("/readiness/configmap/config"), "", 200, `"state":"Ready"`)
 	ui.call(ui.api("/readiness/configmap/nothing"), "", 404)

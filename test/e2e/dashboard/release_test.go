@@ -94,7 +94,7 @@ func TestAStalePageCannotApproveANewerRelease(t *testing.T) {
 	b.begin("approve")
 	deploy(s, gated, "three")
 	b.sees(".notice", "Release 3 is waiting")
-	if refusal := b.confirm(); !strings.Contains(refusal, "Release 2 is no longer the newest") {
+	if refusal := b.confirm(); !strings.Contains(refusal, "Release 2 is not the newest") {
 		t.Errorf("the dialog says %q", refusal)
 	}
 	equal(s, "the signals", signals(s), "")
@@ -147,6 +147,20 @@ func TestWhatTheViewerMayNotDoIsDisabledAndSaysWhy(t *testing.T) {
 	ui.call(ui.api("/applications/shop/approve"), `{"release": 2}`, 403)
 }
 
+func TestAnApproverWhoMayNotDriveSeesThatTheirAnswerCounts(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	deploy(s, gated, "one")
+	deploy(s, gated, "two")
+	ui := serve(s, s.As("ana", "approver")...)
+	b := ui.open("/")
+	b.sees(".apps", "for you")
+	ui.call(ui.api("/applications/shop/approve"), `{"release": 2}`, 200, "You may not drive")
+	b.sees(".apps", "you have given your answer")
+	b.visit("/?namespace=default")
+	b.sees("main", "sluice ui -n NAMESPACE")
+}
+
 func TestEveryActionOfTheMenu(t *testing.T) {
 	t.Parallel()
 	s := harness.Simulated(t)
@@ -171,6 +185,12 @@ func TestEveryActionOfTheMenu(t *testing.T) {
 		b.choose(c.action)
 		equal(s, "the refusal of "+c.action, b.confirm(), "")
 		b.sees(c.where, c.want)
+		if c.action == "step-back" {
+			b.sees(".pipeline", "half")
+			b.visit("/?namespace=" + s.Namespace)
+			b.sees(".apps", "for you", "held after some")
+			b.visit(ui.shop())
+		}
 	}
 	release("four", "")
 	b.sees(".head", "Release 6 is ready")
