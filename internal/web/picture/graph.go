@@ -15,10 +15,11 @@ import (
 
 // The sizes of a graph, in pixels.
 const (
-	BoxWidth, BoxHeight = 196, 46
-	columnGap, rowGap   = 44, 10
-	margin              = 2
-	longestName         = 21
+	BoxWidth          = 196
+	BoxHeight         = 46
+	columnGap, rowGap = 44, 10
+	margin            = 2
+	longestName       = 21
 	// unfolded is how many objects are drawn before those that are all well are folded away.
 	unfolded = 60
 )
