@@ -36,10 +36,10 @@ demo: build sandbox
 	@bin/sandbox up
 	@hack/demo.sh .sandbox/demo
 
-# The tests that count lost requests get the machine to themselves.
+# The tests that count lost requests get the machine to themselves. Vet is among the linters.
 test: build sandbox
-	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 6 $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e/traffic)
-	@hack/with-sandboxes.sh go test -count=1 -timeout 25m -parallel 3 $(TESTFLAGS) ./test/e2e/traffic
+	@hack/with-sandboxes.sh go test -vet=off -count=1 -timeout 25m -parallel 6 $(TESTFLAGS) $$(go list ./... | grep -v /test/e2e/traffic)
+	@hack/with-sandboxes.sh go test -vet=off -count=1 -timeout 25m -parallel 3 $(TESTFLAGS) ./test/e2e/traffic
 
 # make test runs a sample of these.
 chaos: build sandbox
@@ -56,7 +56,6 @@ down: sandbox
 	@bin/sandbox down --all
 
 lint:
-	go vet ./...
 	$(GOLANGCI_LINT) run
 	$(TSC) --noEmit --strict --allowJs --checkJs --target es2022 --module es2022 internal/web/assets/*.js
 

@@ -77,7 +77,8 @@ func (e ending) play(s *harness.Space, f fault, drive func(behind *harness.Space
 	write(s, "two")
 	drive(behind, "deploy", "--wait=gate").Exits(0)
 	equal(s, "the phase at the gate", s.Field("releases.sluice.dev/shop-2", ".status.phase"), string(v1alpha1.PhaseWaiting))
-	s.Sluice(e.vote, "shop", "--wait=none").Exits(0)
+	// An approver may not drive, so all that follows goes through the fault.
+	s.Sluice(append(s.As("ana", "approver"), e.vote, "shop")...).Exits(0)
 	drive(behind, "resume", "shop")
 
 	status := s.Status("shop")
