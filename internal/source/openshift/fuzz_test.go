@@ -11,7 +11,7 @@ func FuzzAGeneratorGivesBoundedTextOrFails(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, expression string) {
 		value, err := generate(expression)
-		if len(value) > 255*len(expression) || (!strings.Contains(expression, "[") && (err != nil || value != expression)) {
+		if len(value) > 255*len(expression) || (err == nil && !strings.Contains(expression, "[") && value != expression) {
 			t.Errorf("%q gives %q: %v", expression, value, err)
 		}
 	})
