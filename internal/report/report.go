@@ -125,3 +125,14 @@ type Object struct {
 	File string `json:"file,omitempty"`
 	Step string `json:"step,omitempty"`
 }
+
+// StateWord returns the word for an object's state.
+func (o Object) StateWord() string {
+	switch {
+	case o.Failing:
+		return "Failing"
+	case o.Unverified:
+		return "Unverified"
+	}
+	return string(o.State)
+}

@@ -135,9 +135,14 @@ func typeOf(kind string) metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: kind}
 }
 
+// WorkName returns the name of an application's Release or Run.
+func WorkName(app *v1alpha1.Application, number int32) string {
+	return fmt.Sprintf("%s-%d", app.Name, number)
+}
+
 func numbered(app *v1alpha1.Application, number int32) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
-		Name:   fmt.Sprintf("%s-%d", app.Name, number),
+		Name:   WorkName(app, number),
 		Labels: map[string]string{v1alpha1.ApplicationLabel: app.Name}, OwnerReferences: OwnedBy(app),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/web/picture"
 )
 
@@ -17,7 +18,7 @@ var functions = template.FuncMap{
 	"lines":       diffLines,
 	"lower":       strings.ToLower,
 	"join":        strings.Join,
-	"objectState": picture.StateOf,
+	"objectState": report.Object.StateWord,
 	"bar":         picture.Bar,
 	"count":       func(n int, noun string) string { return fmt.Sprint(n, " ", noun, map[bool]string{true: "s"}[n != 1]) },
 	"upper":       func(text string) string { return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):] },

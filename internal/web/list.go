@@ -140,7 +140,7 @@ func (s *Server) rowOf(app *v1alpha1.Application, answers map[answer]bool) row {
 	_, r.Release.Message, _ = strings.Cut(strings.Replace(": "+r.Release.Message, ": release "+strconv.Itoa(int(r.Release.Number)), "", 1), ": ")
 	yours := slices.DeleteFunc(slices.Clone(app.Status.Gates), func(gate v1alpha1.Gate) bool { return !plan.Admits(gate, s.user.Username, s.user.Groups) })
 	unanswered := func(gate v1alpha1.Gate) bool {
-		return !answers[answer{app.Namespace, app.Name + "-" + strconv.Itoa(int(app.Status.Release)), gate.Name}]
+		return !answers[answer{app.Namespace, store.WorkName(app, app.Status.Release), gate.Name}]
 	}
 	switch {
 	case slices.ContainsFunc(yours, unanswered), app.Status.Phase == v1alpha1.PhaseWaiting && strings.HasPrefix(r.Release.Message, plan.HeldAfter):

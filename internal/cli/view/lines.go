@@ -96,7 +96,7 @@ func (l *lines) object(undo bool, o report.Object) {
 	if o.State == v1alpha1.ObjectPending && l.said[topic{step, name + o.Group, "state"}] != "" {
 		return
 	}
-	text := joined(": ", stateOf(o), o.Message)
+	text := joined(": ", o.StateWord(), o.Message)
 	// What a pending object waits for shrinks all the time, and is no news.
 	gist := text
 	if o.State == v1alpha1.ObjectPending {

@@ -91,7 +91,7 @@ func (t tree) objectLines(trunk string, step report.Step, objects []report.Objec
 		mark, s := t.objectMark(o, step.State == v1alpha1.StepRunning)
 		name := t.paint(plain, nameOf(o, t.namespace))
 		padding := strings.Repeat(" ", max(0, width-ansi.StringWidth(name)))
-		lines = append(lines, strings.TrimRight(trunk+t.paint(faint, branch)+t.paint(s, mark)+" "+name+padding+"  "+joined("  ", t.paint(s, stateOf(o)), t.paint(detailStyle(o), o.Message)), " "))
+		lines = append(lines, strings.TrimRight(trunk+t.paint(faint, branch)+t.paint(s, mark)+" "+name+padding+"  "+joined("  ", t.paint(s, o.StateWord()), t.paint(detailStyle(o), o.Message)), " "))
 		log := t.logLines(trunk+t.paint(faint, inner)+"  ", o.Log)
 		if t.height > 0 {
 			log = log[max(0, len(log)-liveLogLines):]
@@ -143,17 +143,6 @@ func branches(last bool) (branch, trunk string) {
 		return "└─ ", "   "
 	}
 	return "├─ ", "│  "
-}
-
-// stateOf returns the word for an object's state.
-func stateOf(o report.Object) string {
-	switch {
-	case o.Failing:
-		return "Failing"
-	case o.Unverified:
-		return "Unverified"
-	}
-	return string(o.State)
 }
 
 func (t tree) objectMark(o report.Object, running bool) (string, style) {

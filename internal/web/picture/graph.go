@@ -72,17 +72,6 @@ func ToneOf(state string) string {
 	return "idle"
 }
 
-// StateOf returns the word for an object's state.
-func StateOf(o report.Object) string {
-	switch {
-	case o.Failing:
-		return "Failing"
-	case o.Unverified:
-		return "Unverified"
-	}
-	return string(o.State)
-}
-
 type vertex struct {
 	object report.Object
 	// needs and serves hold the vertices to its left.
@@ -197,7 +186,7 @@ func layOut(vertices []vertex, members []int) Island {
 	x := func(i int) int { return margin + vertices[i].column*(BoxWidth+columnGap) }
 	for _, i := range members {
 		v := vertices[i]
-		box := Box{Object: v.object, X: x(i), Y: y[i], Label: shorten(v.object.Name), Tone: ToneOf(StateOf(v.object))}
+		box := Box{Object: v.object, X: x(i), Y: y[i], Label: shorten(v.object.Name), Tone: ToneOf(v.object.StateWord())}
 		island.Boxes, island.Height = append(island.Boxes, box), max(island.Height, y[i]+BoxHeight+margin)
 		island.worst = min(island.worst, slices.Index(tones, box.Tone))
 		for k, j := range slices.Concat(v.needs, v.serves) {
