@@ -5,6 +5,7 @@ import { morph } from "./morph.js";
 // The server sends a pulse every 2 s, so this much silence is a connection that has died unnoticed.
 const SILENCE = 8000;
 const RETRY = 1000;
+const TYPING = 120;
 
 const main = /** @type {HTMLElement} */ (document.getElementById("main"));
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
@@ -71,8 +72,10 @@ function narrow(event) {
   event.preventDefault();
   const fields = [...new FormData(form)].filter(([, value]) => value).map(([name, value]) => [name, String(value)]);
   history.replaceState(null, "", location.pathname + (fields.length ? `?${new URLSearchParams(fields)}` : ""));
+  // A word from the old stream would set the timer anew, and the new query would never be sent.
+  source?.close();
   clearTimeout(timer);
-  timer = window.setTimeout(connect, 120);
+  timer = window.setTimeout(connect, TYPING);
 }
 
 function offerThemes() {
