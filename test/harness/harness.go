@@ -206,3 +206,11 @@ func (s *Space) As(user, role string, groups ...string) []string {
 	}
 	return flags
 }
+
+// Equal fails the test, and goes on, unless got is want.
+func Equal[T comparable](s *Space, what string, got, want T) {
+	s.TB.Helper()
+	if got != want {
+		s.TB.Errorf("%s = %#v, want %#v", what, got, want)
+	}
+}

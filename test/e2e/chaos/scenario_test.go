@@ -76,28 +76,21 @@ func (e ending) play(s *harness.Space, f fault, drive func(behind *harness.Space
 	})
 	write(s, "two")
 	drive(behind, "deploy", "--wait=gate").Exits(0)
-	equal(s, "the phase at the gate", s.Field("releases.sluice.dev/shop-2", ".status.phase"), string(v1alpha1.PhaseWaiting))
+	harness.Equal(s, "the phase at the gate", s.Field("releases.sluice.dev/shop-2", ".status.phase"), string(v1alpha1.PhaseWaiting))
 	// An approver may not drive, so all that follows goes through the fault.
 	s.Sluice(append(s.As("ana", "approver"), e.vote, "shop")...).Exits(0)
 	drive(behind, "resume", "shop")
 
 	status := s.Status("shop")
-	equal(s, "the newest release", status.Release.Number, 2)
-	equal(s, "its phase", status.Release.Phase, e.phase)
-	equal(s, "the current release", status.Current, e.serving)
-	equal(s, "ready", status.Ready, true)
-	equal(s, "the Jobs that were made", jobs.Load(), e.hooks)
+	harness.Equal(s, "the newest release", status.Release.Number, 2)
+	harness.Equal(s, "its phase", status.Release.Phase, e.phase)
+	harness.Equal(s, "the current release", status.Current, e.serving)
+	harness.Equal(s, "ready", status.Ready, true)
+	harness.Equal(s, "the Jobs that were made", jobs.Load(), e.hooks)
 	// The one ConfigMap that only this release has, and config with its version's copy.
-	equal(s, "the ConfigMaps", s.Kubectl("get", "configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "jsonpath={..MESSAGE}"), strings.TrimSpace(strings.Repeat(e.message+" ", 3)))
+	harness.Equal(s, "the ConfigMaps", s.Kubectl("get", "configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "jsonpath={..MESSAGE}"), strings.TrimSpace(strings.Repeat(e.message+" ", 3)))
 	s.Eventually("one Deployment is left, and no Job", func() bool {
 		return s.Kubectl("get", "deployments,jobs", "-o", "jsonpath={range .items[*]}{.kind}{.spec.replicas}{end}") == "Deployment2"
 	})
-	equal(s, "the version behind the Service", s.Field("service/web", `.spec.selector.sluice\.dev/version`), s.Kubectl("get", "deployments", "-o", `jsonpath={..matchLabels.sluice\.dev/version}`))
-}
-
-func equal[T comparable](s *harness.Space, what string, got, want T) {
-	s.TB.Helper()
-	if got != want {
-		s.TB.Errorf("%s: got %v, want %v", what, got, want)
-	}
+	harness.Equal(s, "the version behind the Service", s.Field("service/web", `.spec.selector.sluice\.dev/version`), s.Kubectl("get", "deployments", "-o", `jsonpath={..matchLabels.sluice\.dev/version}`))
 }

@@ -62,10 +62,3 @@ func request(s *harness.Space, method, url, body string) (int, string) {
 	text, _ := io.ReadAll(response.Body)
 	return response.StatusCode, string(text)
 }
-
-func equal[T comparable](s *harness.Space, what string, got, want T) {
-	s.TB.Helper()
-	if got != want {
-		s.TB.Errorf("%s = %#v, want %#v", what, got, want)
-	}
-}

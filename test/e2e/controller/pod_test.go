@@ -30,7 +30,7 @@ func TestAWholeLifeWithKubectlAlone(t *testing.T) {
 	}
 	apply(s, app, web(harness.Image), spec...)
 	await(s, "release/shop-1", ".status.message", "held after all")
-	equal(s, "kstatus while it is held", kstatus(s), status.InProgressStatus)
+	harness.Equal(s, "kstatus while it is held", kstatus(s), status.InProgressStatus)
 	s.Kubectl("patch", "release/shop-1", "--type=merge", "-p", `{"spec": {"targetStep": ""}}`)
 	await(s, "sapp/shop", condition("Ready", "message"), "gate qa")
 
@@ -42,7 +42,7 @@ func TestAWholeLifeWithKubectlAlone(t *testing.T) {
 	s.Eventually("ana may signal", func() bool { return signal("").Code == 0 })
 	signal("id: another,").Exits(1).Says("only the controller may set spec.id")
 	s.Kubectl("wait", "--for=condition=Ready", "sapp/shop", "--timeout=5m")
-	equal(s, "kstatus when it is done", kstatus(s), status.CurrentStatus)
+	harness.Equal(s, "kstatus when it is done", kstatus(s), status.CurrentStatus)
 	s.TryKubectl("get", "sapp").Says("READY", "CURRENT", "PHASE", "Complete", "release 1: complete")
 
 	pod := s.Kubectl("get", "pods", "-o", "name")
@@ -52,7 +52,7 @@ func TestAWholeLifeWithKubectlAlone(t *testing.T) {
 
 	apply(s, app, web("NOT AN IMAGE"), spec...)
 	await(s, "sapp/shop", condition("Stalled", "status"), "True")
-	equal(s, "kstatus after a failure", kstatus(s), status.FailedStatus)
+	harness.Equal(s, "kstatus after a failure", kstatus(s), status.FailedStatus)
 	s.Eventually("the Events tell the story", func() bool {
 		reasons := s.Kubectl("get", "events", "--field-selector", "involvedObject.kind=Application", "-o", "jsonpath={.items[*].reason}")
 		return strings.Contains(reasons, "Started") && strings.Contains(reasons, "Waiting") && strings.Contains(reasons, "Completed") && strings.Contains(reasons, "Failed")
@@ -60,7 +60,7 @@ func TestAWholeLifeWithKubectlAlone(t *testing.T) {
 
 	// Argo CD deletes in the foreground.
 	s.Kubectl("delete", "sapp/shop", "--cascade=foreground")
-	equal(s, "what is left", s.Kubectl("get", "deployments,secrets,releases.sluice.dev,runs", "-o", "name"), "")
+	harness.Equal(s, "what is left", s.Kubectl("get", "deployments,secrets,releases.sluice.dev,runs", "-o", "name"), "")
 	s.TryKubectl("get", "events").Says("job/shop-bye")
 }
 
@@ -85,7 +85,7 @@ func TestAHookOpensItsGateAsAHeatWaitConditionDoes(t *testing.T) {
 
 	write("two", post("fails", `{"status": "FAILURE", "reason": "no disk"}`), "{name: tells, run: {image: '"+harness.Image+"', args: [job, '${{ steps.booted.handle }}']}}")
 	s.Sluice("deploy").Exits(1).Says("no disk", "rolled back")
-	equal(s, "the configuration", s.Field("configmap/config", ".data.MESSAGE"), "one")
+	harness.Equal(s, "the configuration", s.Field("configmap/config", ".data.MESSAGE"), "one")
 	s.Sluice("logs", app, "tells").Says("/v1/handles/***")
 	token := url[strings.LastIndexByte(url, '/')+1:]
 	s.TryKubectl("get", "sluice,events", "-o", "yaml").Exits(0).Omits(token)
@@ -108,7 +108,7 @@ func TestAnApplicationCanDoOnlyWhatItsAccountCan(t *testing.T) {
 	}
 	apply(s, "exists", elsewhere("theirs"), account, "adopt: true")
 	apply(s, "absent", elsewhere("nobody"), account, "adopt: true")
-	equal(s, "what it learns of a Secret that exists", strings.ReplaceAll(stalled("exists", "secrets"), "theirs", "nobody"), stalled("absent", "secrets"))
+	harness.Equal(s, "what it learns of a Secret that exists", strings.ReplaceAll(stalled("exists", "secrets"), "theirs", "nobody"), stalled("absent", "secrets"))
 	apply(s, "cluster", []string{"{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: " + s.Namespace + "}}"}, account)
 	stalled("cluster", "clusterroles")
 
@@ -116,7 +116,7 @@ func TestAnApplicationCanDoOnlyWhatItsAccountCan(t *testing.T) {
 	s.Write("chart/templates/spy.yaml", harness.ConfigMap("spy", "{{ (lookup `v1` `Secret` `"+other.Namespace+"` `theirs`).data.key }}"))
 	s.Write("sluice.yaml", strings.Replace(harness.Application("spy", account), "k8s", "chart", 1))
 	s.Sluice("deploy").Exits(1).Says("cannot get resource", "deployer")
-	equal(s, "what was made", s.Field("configmap/spy", ".data"), "")
+	harness.Equal(s, "what was made", s.Field("configmap/spy", ".data"), "")
 
 	apply(s, app, config("one"), s.Account("viewer", "view"))
 	stalled(app, "configmaps")
@@ -148,7 +148,7 @@ func TestTheCLIFollowsTheControllerWhichCallsServicesItself(t *testing.T) {
 
 	s.Kubectl("delete", "configmap/config")
 	s.Sluice("deploy").Exits(0).Says("is unchanged")
-	equal(s, "what had drifted", s.Field("configmap/config", ".data.MESSAGE"), "one")
+	harness.Equal(s, "what had drifted", s.Field("configmap/config", ".data.MESSAGE"), "one")
 	s.Sluice("eject", app).Exits(0)
-	equal(s, "what is left", s.Kubectl("get", "sluice,deployments", "-o", "name", "--field-selector", "metadata.name=web"), "deployment.apps/web")
+	harness.Equal(s, "what is left", s.Kubectl("get", "sluice,deployments", "-o", "name", "--field-selector", "metadata.name=web"), "deployment.apps/web")
 }

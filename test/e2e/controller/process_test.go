@@ -57,7 +57,7 @@ func handlesAnswerTruly(s *harness.Space, c harness.Controller, account string) 
 		answers(400, "POST", first, body)
 	}
 	answers(413, "POST", first, `{"reason": "`+strings.Repeat("x", 40<<10)+`"}`)
-	equal(s, "Signals", s.Kubectl("get", "signals", "-o", "name"), "")
+	harness.Equal(s, "Signals", s.Kubectl("get", "signals", "-o", "name"), "")
 
 	answers(200, "POST", first, fmt.Sprintf(`{"id": %q, "reason": "called %[1]s", "data": {%[1]q: {"next": %q}}}`, first, strings.ReplaceAll(second, "/", "%2f")))
 	await(s, "release/shop-1", ".status.message", "gate second")
@@ -72,7 +72,7 @@ func handlesAnswerTruly(s *harness.Space, c harness.Controller, account string) 
 
 	s.Kubectl("annotate", "sapp/shop", "sluice.dev/redeploy=1")
 	await(s, "release/shop-2", ".status.message", "gate first")
-	equal(s, "whether the next release has the same handle", handle("second") == second, false)
+	harness.Equal(s, "whether the next release has the same handle", handle("second") == second, false)
 	s.Sluice("abort", app).Exits(0).Omits("sluice approve")
 	_, metrics := request(s, "GET", c.URL+"/metrics", "")
 	for _, series := range []string{`sluice_releases_total\{outcome="Complete"\} [1-9]`, `sluice_release_duration_seconds_count\{outcome="Complete"\} [1-9]`, `workqueue_depth\{.*name="sluice"`} {
@@ -137,7 +137,7 @@ func callsAreGuarded(s *harness.Space, _ harness.Controller, account string) {
 		await(s, "sapp/"+name, condition("Stalled", "message"), "the controller refuses to call")
 	}
 	await(s, "sapp/allowed", ".status.phase", "Complete")
-	equal(s, "what reached the closed address", closed.all(), "")
+	harness.Equal(s, "what reached the closed address", closed.all(), "")
 
 	s.Write("files.yaml", strings.Replace(harness.Application("files", account), "k8s", "/etc", 1))
 	s.TryKubectl("apply", "-f", "files.yaml").Exits(1).Says("only sluice deploy can read path")
@@ -161,7 +161,7 @@ func webhooksAreTold(s *harness.Space, _ harness.Controller, account string) {
 	for _, match := range regexp.MustCompile(`application/cloudevents\+json .*"dev.sluice.release.(\w+)"`).FindAllStringSubmatch(events.all(), -1) {
 		types = append(types, match[1])
 	}
-	equal(s, "the events", strings.Join(types, " "), "started waiting completed started waiting failed")
+	harness.Equal(s, "the events", strings.Join(types, " "), "started waiting completed started waiting failed")
 	if text := slack.all(); strings.Count(text, `"text"`) != 1 || !strings.Contains(text, "release 2 of shop") || !strings.Contains(text, "lt;!channel") {
 		s.TB.Errorf("Slack got %s", text)
 	}
@@ -172,7 +172,7 @@ func webhooksAreTold(s *harness.Space, _ harness.Controller, account string) {
 	s.Write("k8s/app.yaml", harness.ConfigMap("other", "x"))
 	s.Write("sluice.yaml", harness.Application("local", notify))
 	s.Sluice("deploy").Exits(0).Says("warning: spec.notify[2]").Omits("hunter2")
-	equal(s, "its events", strings.Count(events.all(), `"application":"local"`), 2)
+	harness.Equal(s, "its events", strings.Count(events.all(), `"application":"local"`), 2)
 }
 
 func aWindowHoldsAllButARollback(s *harness.Space, _ harness.Controller, account string) {
@@ -188,10 +188,10 @@ func aWindowHoldsAllButARollback(s *harness.Space, _ harness.Controller, account
 		return fmt.Sprintf("windows: [{cron: '%d %d * * *', duration: %s}]", began.Minute(), began.Hour(), time.Duration(began.Second())*time.Second+length)
 	}
 	deploy("three", window(time.Hour)).Exits(0).Says("a freeze window holds new releases until", began.Add(time.Hour).Format("2006-01-02 15:04"))
-	equal(s, "why it is not ready", s.Field("sapp/shop", condition("Ready", "reason")+"} {.status.release"), "Frozen 2")
+	harness.Equal(s, "why it is not ready", s.Field("sapp/shop", condition("Ready", "reason")+"} {.status.release"), "Frozen 2")
 	s.Sluice("rollback", app).Exits(0).Says("cancels a change")
 	await(s, "sapp/shop", condition("Ready", "message"), "cancels a change")
-	equal(s, "what runs", s.Field("configmap/config", ".data.MESSAGE"), "one")
+	harness.Equal(s, "what runs", s.Field("configmap/config", ".data.MESSAGE"), "one")
 
 	ends := time.Since(began).Truncate(time.Second) + 5*time.Second
 	deploy("four", window(ends)).Exits(0)
@@ -241,7 +241,7 @@ func TestAControllerThatComesAndGoes(t *testing.T) {
 	s.Write("k8s/app.yaml", harness.Workload{Name: "web"}.Deployment())
 	s.Write("sluice.yaml", harness.Application(app, s.Account("deployer", "edit")))
 	s.Start("deploy").Await("waiting for the controller").Signal(syscall.SIGINT).Exits(130)
-	equal(s, "what the CLI has made by itself", s.Kubectl("get", "deployments", "-o", "name"), "")
+	harness.Equal(s, "what the CLI has made by itself", s.Kubectl("get", "deployments", "-o", "name"), "")
 	s.Sluice("resume", app, "--local").Exits(0)
 
 	c := s.StartController("--handle-url", "http://sluice.example.test", "--selector", "shard notin (b)")
@@ -249,7 +249,7 @@ func TestAControllerThatComesAndGoes(t *testing.T) {
 	s.Write("other.yaml", strings.NewReplacer("{name: other}", "{name: other, labels: {shard: b}}", "path: k8s", "inline: '{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}'").Replace(harness.Application("other", "serviceAccountName: deployer")))
 	s.Kubectl("apply", "-f", "other.yaml")
 	s.Sluice("restart", app).Exits(0)
-	equal(s, "what the first shard has made of the other's", s.Field("sapp/other", ".status.release"), "")
+	harness.Equal(s, "what the first shard has made of the other's", s.Field("sapp/other", ".status.release"), "")
 	s.StartController("--selector", "shard=b")
 	await(s, "sapp/other", ".status.phase", "Complete")
 
@@ -263,11 +263,11 @@ func TestAControllerThatComesAndGoes(t *testing.T) {
 	s.StartController("--handle-url", "http://sluice.example.test", "--selector", "shard notin (b)")
 	apply(s, "last", config("x"), "serviceAccountName: deployer")
 	await(s, "sapp/last", ".status.phase", "Complete")
-	equal(s, "the versions", versions(), before)
+	harness.Equal(s, "the versions", versions(), before)
 	leases.Signal(syscall.SIGTERM).Omits("sluice.shop")
 
 	s.Kubectl("delete", "crd", "applications.sluice.dev")
-	equal(s, "what is left of an application whose CRD is deleted", s.Kubectl("get", "deployments", "-o", "name"), "deployment.apps/web")
+	harness.Equal(s, "what is left of an application whose CRD is deleted", s.Kubectl("get", "deployments", "-o", "name"), "deployment.apps/web")
 }
 
 func TestUninstallLeavesNoApplicationStuck(t *testing.T) {

@@ -33,7 +33,7 @@ func TestAnOrphaningDeleteLeavesTheObjects(t *testing.T) {
 	s.StartController("--allow-calls", "127.0.0.1")
 	s.Eventually("all that is Sluice's is gone", func() bool { return s.Kubectl("get", "sluice,secrets,leases", "-o", "name") == "" })
 	s.TryKubectl("get", "configmaps", "-o", "yaml").Says("name: seen", "name: missed").Omits("name: plain", v1alpha1.OwnerAnnotation+":")
-	equal(s, "what the delete hooks have sent", hook.all(), "")
+	harness.Equal(s, "what the delete hooks have sent", hook.all(), "")
 }
 
 func aMistypedRequestHoldsUpNothing(s *harness.Space, _ harness.Controller, account string) {
@@ -55,7 +55,7 @@ func anAccountMustExist(s *harness.Space, _ harness.Controller, _ string) {
 	s.Kubectl("create", "rolebinding", "ghost", "--clusterrole", "edit", "--serviceaccount", s.Namespace+":ghost")
 	apply(s, app, config("one"), "serviceAccountName: ghost")
 	await(s, "sapp/shop", condition("Stalled", "message"), "no ServiceAccount called ghost")
-	equal(s, "what was made", s.Field("configmap/config", ".data"), "")
+	harness.Equal(s, "what was made", s.Field("configmap/config", ".data"), "")
 	s.Kubectl("create", "serviceaccount", "ghost")
 	await(s, "sapp/shop", ".status.phase", "Complete")
 
@@ -84,5 +84,5 @@ func failedDeleteHooksHaveWaysOut(s *harness.Space, _ harness.Controller, accoun
 	s.Sluice("delete", app).Exits(1).Says("run 3", "--no-hooks", "sluice eject").Omits("a deploy keeps")
 	apply(s, app, config("one"), account, hooks("/right"))
 	s.Eventually("it is gone", func() bool { return s.Kubectl("get", "sapp", "-o", "name") == "" })
-	equal(s, "the runs of the corrected hook", strings.Count(server.all(), "/right"), 1)
+	harness.Equal(s, "the runs of the corrected hook", strings.Count(server.all(), "/right"), 1)
 }

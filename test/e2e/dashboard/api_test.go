@@ -20,20 +20,20 @@ func TestNothingIsAnsweredWithoutTheToken(t *testing.T) {
 	s := harness.Simulated(t)
 	ui := serve(s)
 	for _, path := range []string{"/", "/?token=wrong", "/?token=", ui.shop(), "/assets/page.js", "/nothing", "/api/v1/openapi.json", ui.api("/applications")} {
-		equal(s, path, ui.send(path, "").code, 401)
-		equal(s, path+" with a wrong bearer", ui.send(path, "", "Authorization", "Bearer ").code, 401)
+		harness.Equal(s, path, ui.send(path, "").code, 401)
+		harness.Equal(s, path+" with a wrong bearer", ui.send(path, "", "Authorization", "Bearer ").code, 401)
 	}
-	equal(s, "an action", ui.send(ui.api("/applications/shop/approve"), `{"release": 1}`).code, 401)
+	harness.Equal(s, "an action", ui.send(ui.api("/applications/shop/approve"), `{"release": 1}`).code, 401)
 
 	swap := ui.send("/?token="+ui.token, "")
-	equal(s, "where the token leads", swap.header.Get("Location"), "/")
+	harness.Equal(s, "where the token leads", swap.header.Get("Location"), "/")
 	cookie, attributes, _ := strings.Cut(swap.header.Get("Set-Cookie"), ";")
-	equal(s, "scripts cannot read the cookie", strings.Contains(attributes, "HttpOnly"), true)
+	harness.Equal(s, "scripts cannot read the cookie", strings.Contains(attributes, "HttpOnly"), true)
 	page := ui.send("/", "", "Cookie", cookie)
-	equal(s, "with the cookie", page.code, 200)
-	equal(s, "the policy is strict", strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';"), true)
-	equal(s, "by another name", ui.send("/", "", "Cookie", cookie, "Host", "rebound.example.test").code, 403)
-	equal(s, "from another origin", ui.send("/", "", "Cookie", cookie, "Origin", "http://example.test").code, 403)
+	harness.Equal(s, "with the cookie", page.code, 200)
+	harness.Equal(s, "the policy is strict", strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';"), true)
+	harness.Equal(s, "by another name", ui.send("/", "", "Cookie", cookie, "Host", "rebound.example.test").code, 403)
+	harness.Equal(s, "from another origin", ui.send("/", "", "Cookie", cookie, "Origin", "http://example.test").code, 403)
 	s.Sluice("ui", "--no-open", "--listen", strings.TrimPrefix(ui.origin, "http://")).Exits(2).Says("--listen", "Name a free address")
 }
 
@@ -51,10 +51,10 @@ func TestAPageOfAnotherOriginChangesNothing(t *testing.T) {
 	post := fmt.Sprintf(`fetch(%q, {method: "POST", mode: "no-cors", credentials: "include", body: '{"release": 2}'}).then(() => true, () => true)`, approve)
 	b.do(chromedp.Navigate(other.URL))
 	evaluate[bool](b, post)
-	equal(s, "the signals", signals(s), "")
+	harness.Equal(s, "the signals", signals(s), "")
 	b.visit(ui.shop())
 	evaluate[bool](b, post)
-	equal(s, "the same request from the page itself counts", signals(s) != "", true)
+	harness.Equal(s, "the same request from the page itself counts", signals(s) != "", true)
 }
 
 func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
@@ -87,7 +87,7 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 			}
 		}
 	}
-	equal(s, "the routes", len(description.Paths), 15)
+	harness.Equal(s, "the routes", len(description.Paths), 15)
 
 	shop := ui.api("/applications/shop")
 	ui.call(shop, "", 200, `"phase":"Waiting"`)
@@ -105,7 +105,7 @@ func TestTheAPIAnswersAsItsDescriptionSays(t *testing.T) {
 	ui.call(shop+"/approve", `{"release": 1}`, 409)
 	ui.call(shop+"/approve", `{"release": 2, "uid": "other"}`, 409)
 	ui.call(shop+"/approve", `{"release": 2, "gate": "qe"}`, 422, "qa")
-	equal(s, "the signals", signals(s), "")
+	harness.Equal(s, "the signals", signals(s), "")
 	ui.call(shop+"/approve", `{"release": 2}`, 200)
 	awaitPhase(s, 2, v1alpha1.PhaseComplete)
 }

@@ -104,13 +104,6 @@ func awaitPhase(s *harness.Space, release int, phase v1alpha1.Phase) {
 	})
 }
 
-func equal[T comparable](s *harness.Space, what string, got, want T) {
-	s.TB.Helper()
-	if got != want {
-		s.TB.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
 func signals(s *harness.Space) string {
 	s.TB.Helper()
 	return s.Kubectl("get", "signals.sluice.dev", "-o", "name")

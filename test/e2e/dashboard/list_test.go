@@ -64,7 +64,7 @@ func TestTheListFromEmptyToAThousand(t *testing.T) {
 
 	b.visit(ui.shop())
 	b.sees("[data-key=folded]", "more objects, all ready")
-	equal(s, "the objects that are drawn", evaluate[int](b, `document.querySelectorAll(".graph .box").length`), 300)
+	harness.Equal(s, "the objects that are drawn", evaluate[int](b, `document.querySelectorAll(".graph .box").length`), 300)
 	if shown := strings.Count(b.text(".graph .kind"), "\n"); shown > 60 {
 		t.Errorf("%d objects are unfolded", shown)
 	}

@@ -17,7 +17,7 @@ const markup = `<img src=x onerror=alert(1)><b id=injected>&amp;`
 
 func (b *tab) hasNoMarkup() {
 	b.TB.Helper()
-	equal(b.Space, "elements made of users' text", evaluate[int](b, `document.querySelectorAll("#injected, img[src=x]").length`), 0)
+	harness.Equal(b.Space, "elements made of users' text", evaluate[int](b, `document.querySelectorAll("#injected, img[src=x]").length`), 0)
 }
 
 func TestACanaryIsApprovedWithAClick(t *testing.T) {
@@ -37,7 +37,7 @@ steps:
 	s.Sluice("deploy").Exits(0)
 	ui := serve(s)
 	b := ui.open(ui.shop())
-	equal(s, "the address", evaluate[string](b, "window.neverReloaded = true; location.href"), ui.origin+ui.shop())
+	harness.Equal(s, "the address", evaluate[string](b, "window.neverReloaded = true; location.href"), ui.origin+ui.shop())
 
 	release("two")
 	s.Sluice("deploy", "--wait=gate").Exits(0)
@@ -46,7 +46,7 @@ steps:
 	b.sees(".plot", "max 0.02")
 	b.sees("[data-key=changes]", "MESSAGE: two", "secret/keys")
 	b.sees(".graph", "Deployment", "HTTPRoute")
-	equal(s, "the page has the Secret", evaluate[bool](b, `/hunter2|aHVudGVyMi/.test(document.documentElement.outerHTML)`), false)
+	harness.Equal(s, "the page has the Secret", evaluate[bool](b, `/hunter2|aHVudGVyMi/.test(document.documentElement.outerHTML)`), false)
 	b.looks("release")
 	b.click("[data-key=log-migrate]:not([open]) summary", "[data-key=log-migrate][open]")
 	b.sees("[data-key=log-migrate]", "added the column")
@@ -56,12 +56,12 @@ steps:
 	b.fill("reason", markup)
 	b.fill("data", "ticket=OPS-7")
 	b.looks("dialog")
-	equal(s, "the refusal", b.confirm(), "")
+	harness.Equal(s, "the refusal", b.confirm(), "")
 	b.sees(".head", "Release 2 is ready")
 	b.sees(".signals", "approved qa", markup)
 	b.hasNoMarkup()
-	equal(s, "never reloaded", evaluate[bool](b, "window.neverReloaded"), true)
-	equal(s, "the data", s.Kubectl("get", "signals.sluice.dev", "-o", "jsonpath={.items[*].spec.data.ticket}"), "OPS-7")
+	harness.Equal(s, "never reloaded", evaluate[bool](b, "window.neverReloaded"), true)
+	harness.Equal(s, "the data", s.Kubectl("get", "signals.sluice.dev", "-o", "jsonpath={.items[*].spec.data.ticket}"), "OPS-7")
 	awaitPhase(s, 2, v1alpha1.PhaseComplete)
 
 	b.visit(ui.shop() + "/history")
@@ -97,7 +97,7 @@ func TestAStalePageCannotApproveANewerRelease(t *testing.T) {
 	if refusal := b.confirm(); !strings.Contains(refusal, "Release 2 is not the newest") {
 		t.Errorf("the dialog says %q", refusal)
 	}
-	equal(s, "the signals", signals(s), "")
+	harness.Equal(s, "the signals", signals(s), "")
 
 	// The rest is done by keyboard alone.
 	b.do(chromedp.KeyEvent(kb.Escape))
@@ -124,7 +124,7 @@ func TestThePageRecoversWhenTheConnectionDrops(t *testing.T) {
 	deploy(s, gated, "two")
 	wire.cut(false)
 	b.sees(".notice", "Release 2 is waiting at gate qa")
-	equal(s, "the warning", b.text("#offline"), "")
+	harness.Equal(s, "the warning", b.text("#offline"), "")
 	ui.process.Signal(os.Interrupt)
 	b.sees("#offline", "The connection is lost")
 }
@@ -142,7 +142,7 @@ func TestWhatTheViewerMayNotDoIsDisabledAndSaysWhy(t *testing.T) {
 	b.sees("[data-key=changes]", "which you may not read")
 	b.click(".menu:not([open]) summary", ".menu[open]")
 	b.sees(".menu", "You may not update releases", "You may not update applications")
-	equal(s, "actions that are enabled", b.text("[data-dialog]:enabled"), "")
+	harness.Equal(s, "actions that are enabled", b.text("[data-dialog]:enabled"), "")
 	b.looks("viewer")
 	ui.call(ui.api("/applications/shop/approve"), `{"release": 2}`, 403)
 }
@@ -183,7 +183,7 @@ func TestEveryActionOfTheMenu(t *testing.T) {
 		{"run", "[data-key=flow]", "Complete"},
 	} {
 		b.choose(c.action)
-		equal(s, "the refusal of "+c.action, b.confirm(), "")
+		harness.Equal(s, "the refusal of "+c.action, b.confirm(), "")
 		b.sees(c.where, c.want)
 		if c.action == "step-back" {
 			b.sees(".pipeline", "half")
@@ -195,9 +195,9 @@ func TestEveryActionOfTheMenu(t *testing.T) {
 	release("four", "")
 	b.sees(".head", "Release 6 is ready")
 	b.choose("redeploy")
-	equal(s, "the refusal of redeploy", b.confirm(), "")
+	harness.Equal(s, "the refusal of redeploy", b.confirm(), "")
 	b.sees(".head", "Release 7 is ready")
 	b.choose("pin")
-	equal(s, "the refusal of pin", b.confirm(), "")
+	harness.Equal(s, "the refusal of pin", b.confirm(), "")
 	b.sees("[data-key=traffic]", "release 6 pinned")
 }

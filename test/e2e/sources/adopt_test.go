@@ -17,13 +17,13 @@ func TestAdoptingAHelmReleaseOfRedis(t *testing.T) {
 	s.Sluice("diff", "cache", "--chart", chart, "--adopt").Exits(0).Says("lacks", "commonLabels, replica", "--reuse")
 
 	s.Sluice("deploy", "cache", "--chart", chart, "--adopt", "--reuse").Exits(0)
-	equal(s, "the pods", pods(s), running)
-	equal(s, "whether the password is the same", s.Field("secret/cache-redis", ".data") == password, true)
+	harness.Equal(s, "the pods", pods(s), running)
+	harness.Equal(s, "whether the password is the same", s.Field("secret/cache-redis", ".data") == password, true)
 	helm(s, "uninstall", "cache").Exits(1)
 	s.Sluice("deploy", "cache", "--reuse").Exits(0).Says("is unchanged")
 
 	s.Sluice("deploy", "cache", "--reuse", "--set", "commonLabels=null").Exits(0)
-	equal(s, "a label that left the values", s.Field("service/cache-redis-master", ".metadata.labels.team"), "")
+	harness.Equal(s, "a label that left the values", s.Field("service/cache-redis-master", ".metadata.labels.team"), "")
 }
 
 func shop(message, container string) []string {
@@ -62,29 +62,29 @@ func TestAdoptingAndEjecting(t *testing.T) {
 			deploy("--adopt")
 			deploy().Says("is unchanged")
 			deploy("--image", "app="+harness.Image)
-			equal(s, "the pods, the Job and the address", state(), before)
-			equal(s, "Helm's records", s.Kubectl("get", "secrets", "-l", "owner=helm", "-o", "name"), "")
+			harness.Equal(s, "the pods, the Job and the address", state(), before)
+			harness.Equal(s, "Helm's records", s.Kubectl("get", "secrets", "-l", "owner=helm", "-o", "name"), "")
 
 			write("two", extra)
 			deploy()
 			differ(s, "the pods, with new configuration", state(), before)
 			write("two", "")
 			deploy()
-			equal(s, "a variable that left the files", env(), "")
+			harness.Equal(s, "a variable that left the files", env(), "")
 
 			write("two", extra)
 			deploy()
 			s.Sluice("restart", "shop").Exits(0)
 			before = state()
 			s.Sluice("eject", "shop").Exits(0).Says("is ejected")
-			equal(s, "what Sluice has left", names(s, "applications.sluice.dev,releases.sluice.dev,secrets"), "secret/login")
+			harness.Equal(s, "what Sluice has left", names(s, "applications.sluice.dev,releases.sluice.dev,secrets"), "secret/login")
 			s.TryKubectl("get", "deployment/web", "service/web", "-o", "yaml").Omits("sluice.dev/owner", "sluice.dev/application")
 			apply := []string{"apply", "-f", "chart/templates", "--server-side=" + map[bool]string{true: "true", false: "false"}[tool == "server-side"]}
 			s.TryKubectl(apply...).Exits(0).Omits("conflict")
-			equal(s, "the pods after kubectl apply", state(), before)
+			harness.Equal(s, "the pods after kubectl apply", state(), before)
 			write("three", "")
 			s.Kubectl(apply...)
-			equal(s, "a variable that kubectl removes", env(), "")
+			harness.Equal(s, "a variable that kubectl removes", env(), "")
 		})
 	}
 }
@@ -97,12 +97,12 @@ func TestAFailedAdoptionGoesBackToWhatRan(t *testing.T) {
 	running := pods(s)
 	s.Write("next.yaml", shop("two", "")[:3]...)
 	s.Sluice("deploy", "shop", "-f", "next.yaml", "--adopt", "--image", "app=example.test/missing:1", "--patience", "1s").Exits(1).Says("What it adopted is running as before")
-	equal(s, "the pods", pods(s), running)
-	equal(s, "the configuration", s.Field("configmap/config", ".data.MESSAGE"), "one")
+	harness.Equal(s, "the pods", pods(s), running)
+	harness.Equal(s, "the configuration", s.Field("configmap/config", ".data.MESSAGE"), "one")
 	helm(s, "status", "shop").Exits(0)
 
 	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0)
-	equal(s, "the pods", pods(s), running)
+	harness.Equal(s, "the pods", pods(s), running)
 	helm(s, "status", "shop").Exits(1)
 }
 
@@ -117,16 +117,16 @@ func TestADeploymentIsAdoptedIntoACanary(t *testing.T) {
 	s.Write("sluice.yaml", harness.Application("shop", "adopt: true", "traffic: {}", "steps: [{name: canary, traffic: {weight: 50}}, {name: qa, gate: {}}]"))
 	s.Write("k8s/app.yaml", shop("two", "")[:3]...)
 	s.Sluice("deploy", "--wait=gate").Exits(0)
-	equal(s, "the adopted pods", pods(s, "-l", "!sluice.dev/version"), running)
-	equal(s, "what they read", s.Field("configmap/config", ".data.MESSAGE"), "one")
-	equal(s, "versions that serve", len(s.Status("shop").Traffic[0].Versions), 2)
+	harness.Equal(s, "the adopted pods", pods(s, "-l", "!sluice.dev/version"), running)
+	harness.Equal(s, "what they read", s.Field("configmap/config", ".data.MESSAGE"), "one")
+	harness.Equal(s, "versions that serve", len(s.Status("shop").Traffic[0].Versions), 2)
 	s.Sluice("abort", "shop").Exits(0)
-	equal(s, "the pods after an abort", pods(s, "-l", "!sluice.dev/version"), running)
+	harness.Equal(s, "the pods after an abort", pods(s, "-l", "!sluice.dev/version"), running)
 
 	s.Write("k8s/app.yaml", shop("one", "")[:3]...)
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 	s.Sluice("approve", "shop").Exits(0)
-	equal(s, "the pods, if nothing changes", pods(s, "-l", "!sluice.dev/version"), running)
+	harness.Equal(s, "the pods, if nothing changes", pods(s, "-l", "!sluice.dev/version"), running)
 }
 
 func TestASharedObjectGoesWithItsLastOwner(t *testing.T) {
@@ -141,20 +141,20 @@ func TestASharedObjectGoesWithItsLastOwner(t *testing.T) {
 	s.Sluice("deploy", "a", "-f", "a.yaml").Exits(0)
 	s.Sluice("deploy", "c", "-f", "c.yaml", "--adopt").Exits(2).Says("the Sluice application "+s.Namespace+"/a", "sluice.dev/shared")
 	s.Sluice("deploy", "b", "-f", "b.yaml").Exits(0)
-	equal(s, "the data", s.Field("configmap/common", ".data"), `{"a":"x","b":"x","both":"x"}`)
+	harness.Equal(s, "the data", s.Field("configmap/common", ".data"), `{"a":"x","b":"x","both":"x"}`)
 	for _, app := range []string{"a", "b"} {
 		s.Sluice("deploy", app, "-f", app+".yaml").Exits(0).Says("has not changed").Omits("to update")
 	}
 	s.Sluice("delete", "a").Exits(0).Says(s.Namespace + "/b has it too")
-	equal(s, "the data", s.Field("configmap/common", ".data"), `{"b":"x","both":"x"}`)
-	equal(s, "whether b is ready", s.Status("b").Ready, true)
+	harness.Equal(s, "the data", s.Field("configmap/common", ".data"), `{"b":"x","both":"x"}`)
+	harness.Equal(s, "whether b is ready", s.Status("b").Ready, true)
 	s.Sluice("delete", "b").Exits(0)
-	equal(s, "what is left", names(s, "configmaps"), "configmap/kube-root-ca.crt")
+	harness.Equal(s, "what is left", names(s, "configmaps"), "configmap/kube-root-ca.crt")
 
 	for _, command := range [][]string{{"deploy", "a", "-f", "a.yaml"}, {"deploy", "b", "-f", "b.yaml"}, {"eject", "a"}, {"delete", "b"}} {
 		s.Sluice(command...).Exits(0)
 	}
-	equal(s, "what an ejected application still has", s.Field("configmap/common", ".data.a"), "x")
+	harness.Equal(s, "what an ejected application still has", s.Field("configmap/common", ".data.a"), "x")
 }
 
 func TestUninstallLeavesApplicationsRunning(t *testing.T) {
@@ -172,6 +172,6 @@ func TestUninstallLeavesApplicationsRunning(t *testing.T) {
 	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0)
 	s.Sluice("eject", "shop").Exits(0)
 	s.Sluice("deploy", "shop", "--chart", "chart", "--adopt").Exits(0)
-	equal(s, "the pods", pods(s), running)
-	equal(s, "whether what the install made is the same", s.Field("secret/once", ".data") == made, true)
+	harness.Equal(s, "the pods", pods(s), running)
+	harness.Equal(s, "whether what the install made is the same", s.Field("secret/once", ".data") == made, true)
 }

@@ -31,7 +31,7 @@ func TestValuesAndDependenciesAreAsInHelm(t *testing.T) {
 
 	s.Sluice(append([]string{"deploy", "shop", "--chart", "chart"}, flags...)...).Exits(0)
 	s.Sluice("deploy", "shop", "--reuse", "--set", "a=new").Exits(0)
-	equal(s, "the values, reused", s.Field("configmap/values", ".data"), `{"a":"new","b":"two","big":"1e+06","c":"1","large":"1000000","list":"[x w]"}`)
+	harness.Equal(s, "the values, reused", s.Field("configmap/values", ".data"), `{"a":"new","b":"two","big":"1e+06","c":"1","large":"1000000","list":"[x w]"}`)
 	s.Sluice("deploy", "shop", "--reuse").Exits(0).Says("is unchanged")
 }
 
@@ -58,8 +58,8 @@ func TestAChartSeesTheClusterAndKeepsItsValuesToItself(t *testing.T) {
 
 	s.Sluice("deploy").Exits(0).Says("Welcome to shop; the password is ***.").Omits("hunter2")
 	minor := harness.JSON[struct{ ServerVersion struct{ Minor string } }](s.TryKubectl("version", "-o", "json")).ServerVersion.Minor
-	equal(s, "the facts", s.Field("configmap/facts", ".data.MESSAGE"), "true false 1 first "+minor)
-	equal(s, "the chart's own resource", names(s, "widgets."+group), "widget."+group+"/one")
+	harness.Equal(s, "the facts", s.Field("configmap/facts", ".data.MESSAGE"), "true false 1 first "+minor)
+	harness.Equal(s, "the chart's own resource", names(s, "widgets."+group), "widget."+group+"/one")
 	s.TryKubectl("get", "applications.sluice.dev,releases.sluice.dev,events", "-o", "yaml").Exits(0).Omits("hunter2")
 	made := s.Field("secret/login", ".data.made")
 
@@ -69,15 +69,15 @@ func TestAChartSeesTheClusterAndKeepsItsValuesToItself(t *testing.T) {
 	s.Sluice("deploy").Exits(0).Says("is unchanged")
 	s.Kubectl("patch", "secret/mine", "-p", `{"stringData": {"values.yaml": "from: second"}}`)
 	s.Sluice("deploy").Exits(0)
-	equal(s, "the facts", s.Field("configmap/facts", ".data.MESSAGE"), "false true 3 second "+minor)
-	equal(s, "the password that it made", s.Field("secret/login", ".data.made"), made)
+	harness.Equal(s, "the facts", s.Field("configmap/facts", ".data.MESSAGE"), "false true 3 second "+minor)
+	harness.Equal(s, "the password that it made", s.Field("secret/login", ".data.made"), made)
 
 	s.Kubectl("delete", "secret/mine")
 	s.Sluice("rollback", "shop").Exits(0)
 
 	other := harness.Simulated(t)
 	other.Sluice("deploy", "shop", "--chart", s.Dir+"/chart", "--set", "password=x").Exits(0)
-	equal(s, "the owner of a CRD that was there", s.Field("crd/widgets."+group, `.metadata.annotations.sluice\.dev/owner`), s.Namespace+"/shop")
+	harness.Equal(s, "the owner of a CRD that was there", s.Field("crd/widgets."+group, `.metadata.annotations.sluice\.dev/owner`), s.Namespace+"/shop")
 }
 
 func TestABadChartChangesNothingAndSaysWhere(t *testing.T) {
@@ -132,16 +132,16 @@ func TestHelmHooksRunByWeightAndStayByPolicy(t *testing.T) {
 	}
 	writeChart(s, files)
 	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0).Says("b-first ran in 1")
-	equal(s, "the hooks of the install", jobsOf(s.Status("shop").Release), "b-first:Succeeded a-last:Succeeded")
-	equal(s, "what stays", names(s, "jobs,configmaps"), "job.batch/a-last configmap/kube-root-ca.crt")
+	harness.Equal(s, "the hooks of the install", jobsOf(s.Status("shop").Release), "b-first:Succeeded a-last:Succeeded")
+	harness.Equal(s, "what stays", names(s, "jobs,configmaps"), "job.batch/a-last configmap/kube-root-ca.crt")
 	once, first := s.Field("secret/once", ".data"), s.Field("job/a-last", ".metadata.uid")
 	s.Sluice("deploy", "shop", "--chart", "chart").Exits(0).Omits(" ran")
 	s.Sluice("restart", "shop").Exits(0).Omits(" ran")
 
 	s.Sluice("redeploy", "shop").Exits(0).Says("b-first ran in 3")
-	equal(s, "the hooks of the upgrade", jobsOf(s.Status("shop").Release), "b-first:Succeeded a-last:Succeeded after:Succeeded")
+	harness.Equal(s, "the hooks of the upgrade", jobsOf(s.Status("shop").Release), "b-first:Succeeded a-last:Succeeded after:Succeeded")
 	differ(s, "the Job that stays", s.Field("job/a-last", ".metadata.uid"), first)
-	equal(s, "what only the install makes", s.Field("secret/once", ".data") == once, true)
+	harness.Equal(s, "what only the install makes", s.Field("secret/once", ".data") == once, true)
 	s.Sluice("logs", "shop", "after").Exits(0).Says("after ran")
 	for range 2 {
 		s.Sluice("run", "shop", "test").Exits(0).Says("all well")
@@ -151,11 +151,11 @@ func TestHelmHooksRunByWeightAndStayByPolicy(t *testing.T) {
 	files["b"] = hook("b-first", both, gone, reads, 3)
 	writeChart(s, files)
 	s.Sluice("deploy", "shop", "--chart", "chart", "--image", "app=example.test/app:2").Exits(1).Says("b-first", "exit code 3", "b-first ran in 4", "rolled back")
-	equal(s, "the old pods", pods(s, "-l", "app=web"), running)
-	equal(s, "what stays", names(s, "jobs,configmaps"), "job.batch/a-last job.batch/b-first job.batch/smoke configmap/kube-root-ca.crt")
+	harness.Equal(s, "the old pods", pods(s, "-l", "app=web"), running)
+	harness.Equal(s, "what stays", names(s, "jobs,configmaps"), "job.batch/a-last job.batch/b-first job.batch/smoke configmap/kube-root-ca.crt")
 
-	equal(s, "runs of the delete hooks", strings.Count(s.Sluice("delete", "shop").Exits(0).Stderr, "bye ran"), 2)
-	equal(s, "what is left", names(s, "jobs,secrets,deployments"), "")
+	harness.Equal(s, "runs of the delete hooks", strings.Count(s.Sluice("delete", "shop").Exits(0).Stderr, "bye ran"), 2)
+	harness.Equal(s, "what is left", names(s, "jobs,secrets,deployments"), "")
 }
 
 func TestAHelmHookMayTryAgainAsItsJobSays(t *testing.T) {
@@ -164,5 +164,5 @@ func TestAHelmHookMayTryAgainAsItsJobSays(t *testing.T) {
 	failing := strings.Replace(hook("migrate", "pre-install", "", harness.Workload{}, 7), "backoffLimit: 0", "backoffLimit: 1", 1)
 	writeChart(s, map[string]string{"hook": failing, "config": harness.ConfigMap("config", "x")})
 	s.Sluice("deploy", "shop", "--chart", "chart").Exits(1).Says("migrate ran", "exit code 7")
-	equal(s, "its failed pods", s.Field("job/migrate", ".status.failed"), "2")
+	harness.Equal(s, "its failed pods", s.Field("job/migrate", ".status.failed"), "2")
 }

@@ -28,14 +28,14 @@ func lifecycle(s *harness.Space, app string, flags ...string) {
 	// An autoscaler may have added some.
 	now := pods(s)
 	for pod := range strings.FieldsSeq(running) {
-		equal(s, "whether pod "+pod+" is still there", strings.Contains(now, pod), true)
+		harness.Equal(s, "whether pod "+pod+" is still there", strings.Contains(now, pod), true)
 	}
 	s.Sluice("redeploy", app).Exits(0).Says("Release 2")
-	equal(s, "whether the Secrets are the same", secrets() == before, true)
+	harness.Equal(s, "whether the Secrets are the same", secrets() == before, true)
 	differ(s, "the pods", pods(s), running)
 	s.Sluice(deploy...).Exits(0).Says("release 2 is ready")
 	s.Sluice("delete", app).Exits(0)
-	equal(s, "what is left", s.Kubectl("get", "all,secrets,configmaps,serviceaccounts,roles,ingresses,clusterroles", "-l", v1alpha1.ApplicationLabel+"="+app, "-o", "name"), "")
+	harness.Equal(s, "what is left", s.Kubectl("get", "all,secrets,configmaps,serviceaccounts,roles,ingresses,clusterroles", "-l", v1alpha1.ApplicationLabel+"="+app, "-o", "name"), "")
 }
 
 func TestTheCorpusOfCharts(t *testing.T) {
@@ -117,7 +117,7 @@ func objectsIn(s *harness.Space, r harness.Result) []flat {
 func sameObjects(s *harness.Space, ours harness.Result, peer func() harness.Result) {
 	s.TB.Helper()
 	got, want, again := objectsIn(s, ours), objectsIn(s, peer()), objectsIn(s, peer())
-	equal(s, "the number of objects", len(got), len(want))
+	harness.Equal(s, "the number of objects", len(got), len(want))
 	for i, object := range want {
 		at := slices.IndexFunc(got, func(ours flat) bool {
 			return slices.Equal(slices.Sorted(maps.Keys(ours)), slices.Sorted(maps.Keys(object))) &&

@@ -64,13 +64,6 @@ func jobsOf(release *report.Release) string {
 	return strings.Join(jobs, " ")
 }
 
-func equal[T comparable](s *harness.Space, what string, got, want T) {
-	s.TB.Helper()
-	if got != want {
-		s.TB.Errorf("%s = %#v, want %#v", what, got, want)
-	}
-}
-
 func differ[T comparable](s *harness.Space, what string, got, old T) {
 	s.TB.Helper()
 	if got == old {
@@ -80,5 +73,5 @@ func differ[T comparable](s *harness.Space, what string, got, old T) {
 
 func nothingChanged(s *harness.Space) {
 	s.TB.Helper()
-	equal(s, "what was made", names(s, "applications.sluice.dev,secrets,deployments"), "")
+	harness.Equal(s, "what was made", names(s, "applications.sluice.dev,secrets,deployments"), "")
 }

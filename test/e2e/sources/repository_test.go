@@ -48,7 +48,7 @@ func republished(s *harness.Space, server *httptest.Server, publish func(version
 	}
 	runs := func(want string) {
 		s.TB.Helper()
-		equal(s, "what runs", s.Field("configmap/config", ".data.MESSAGE"), want)
+		harness.Equal(s, "what runs", s.Field("configmap/config", ".data.MESSAGE"), want)
 	}
 	publish("1.1.0", "newest")
 	deploy("--version", "2.x").Exits(2).Says("there is no version 2.x", "1.1.0")
@@ -66,7 +66,7 @@ func republished(s *harness.Space, server *httptest.Server, publish func(version
 
 	publish("1.0.0", "third")
 	deploy().Exits(0)
-	equal(s, "the reason", s.Status("shop").Release.Reason, "Changed")
+	harness.Equal(s, "the reason", s.Status("shop").Release.Reason, "Changed")
 	s.Sluice("deploy", "shop", "--reuse", "--set", "more=!").Exits(0)
 	runs("third!")
 
@@ -139,7 +139,7 @@ func TestARePushedImageTag(t *testing.T) {
 	}
 	runs := func(want string) {
 		t.Helper()
-		equal(s, "the image", s.Field("deployment/web", ".spec.template.spec.containers[0].image"), want)
+		harness.Equal(s, "the image", s.Field("deployment/web", ".spec.template.spec.containers[0].image"), want)
 	}
 	s.Write("web.yaml", harness.Workload{Name: "web", Image: tag}.Deployment())
 	s.Sluice("deploy", "shop", "-f", "web.yaml", "--resolve-images").Exits(2).Says("web.yaml:1", "cannot be resolved", "404")

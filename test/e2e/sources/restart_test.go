@@ -27,31 +27,31 @@ func TestARestartReplacesPodsOnce(t *testing.T) {
 	by := func(args ...string) string { return replaced(func() { s.Sluice(args...).Exits(0) }) }
 	write("one")
 	s.Sluice("deploy").Exits(0)
-	equal(s, "restarted", by("restart", "shop"), "web db")
-	equal(s, "ReplicaSets", s.Field("deployment/web", `.metadata.annotations.deployment\.kubernetes\.io/revision`), "2")
-	equal(s, "its reason and hooks", string(s.Status("shop").Release.Reason)+jobsOf(s.Status("shop").Release), "Restart")
-	equal(s, "restarted by the same input", by("deploy"), "")
+	harness.Equal(s, "restarted", by("restart", "shop"), "web db")
+	harness.Equal(s, "ReplicaSets", s.Field("deployment/web", `.metadata.annotations.deployment\.kubernetes\.io/revision`), "2")
+	harness.Equal(s, "its reason and hooks", string(s.Status("shop").Release.Reason)+jobsOf(s.Status("shop").Release), "Restart")
+	harness.Equal(s, "restarted by the same input", by("deploy"), "")
 	write("two")
-	equal(s, "restarted by an unrelated release", by("deploy"), "")
-	equal(s, "restarted by name", by("restart", "shop", "db"), "db")
-	equal(s, "restarted by a rollback", by("rollback", "shop"), "")
-	equal(s, "what the rollback restored", s.Field("configmap/other", ".data.MESSAGE"), "one")
-	equal(s, "restarted by kind and name", by("restart", "shop", "Deployment/web"), "web ")
-	equal(s, "what a restart after a rollback runs", s.Field("configmap/other", ".data.MESSAGE"), "one")
+	harness.Equal(s, "restarted by an unrelated release", by("deploy"), "")
+	harness.Equal(s, "restarted by name", by("restart", "shop", "db"), "db")
+	harness.Equal(s, "restarted by a rollback", by("rollback", "shop"), "")
+	harness.Equal(s, "what the rollback restored", s.Field("configmap/other", ".data.MESSAGE"), "one")
+	harness.Equal(s, "restarted by kind and name", by("restart", "shop", "Deployment/web"), "web ")
+	harness.Equal(s, "what a restart after a rollback runs", s.Field("configmap/other", ".data.MESSAGE"), "one")
 	s.Sluice("deploy").Exits(2).Says("--retry")
 	s.Sluice("redeploy", "shop").Exits(2).Says("--retry")
 	s.Sluice("deploy", "--reuse", "--image", "app=example.test/app:2").Exits(2).Says("--retry")
 	s.Sluice("restart", "shop", "deployment/wbe").Exits(2).Says("did you mean deployment/web?")
 
 	for _, request := range []string{"restart", "redeploy"} {
-		equal(s, "restarted by annotation", replaced(func() {
+		harness.Equal(s, "restarted by annotation", replaced(func() {
 			s.Kubectl("annotate", "--overwrite", "sapp/shop", "sluice.dev/"+request+"=on Monday")
 			s.Sluice("resume", "shop").Exits(0)
 		}), "web db")
-		equal(s, "what is acknowledged", s.Field("sapp/shop", ".status.handled."+request), "on Monday")
+		harness.Equal(s, "what is acknowledged", s.Field("sapp/shop", ".status.handled."+request), "on Monday")
 	}
-	equal(s, "the hooks of a redeploy", jobsOf(s.Status("shop").Release), "migrate:Succeeded")
-	equal(s, "releases", len(s.History("shop")), 8)
+	harness.Equal(s, "the hooks of a redeploy", jobsOf(s.Status("shop").Release), "migrate:Succeeded")
+	harness.Equal(s, "releases", len(s.History("shop")), 8)
 }
 
 func TestARedeployTakesEveryStepAndARestartNone(t *testing.T) {
@@ -67,5 +67,5 @@ func TestARedeployTakesEveryStepAndARestartNone(t *testing.T) {
 	s.Sluice("restart", "shop").Exits(0)
 	differ(s, "the version", names(s, "deployments"), before)
 	s.Sluice("redeploy", "shop", "--wait=gate").Exits(0).Says("gate qa")
-	equal(s, "versions that serve", len(s.Status("shop").Traffic[0].Versions), 2)
+	harness.Equal(s, "versions that serve", len(s.Status("shop").Traffic[0].Versions), 2)
 }

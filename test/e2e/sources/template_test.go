@@ -56,25 +56,25 @@ func TestATemplateOnKubernetes(t *testing.T) {
 	nothingChanged(s)
 
 	deploy().Exits(0).Says("buildconfig/web: skipped", "after all", "Visit shop.example.test, with ***.")
-	equal(s, "the hooks", jobsOf(s.Status("shop").Release), "web-pre:Succeeded web-mid:Ignored web-post:Succeeded")
-	equal(s, "the Deployment", s.Field("deployment/web", ".status.readyReplicas}{.metadata.labels.team"), "2sales")
-	equal(s, "the Ingress", s.Field("ingress/web", ".spec.rules[0].host} {..backend.service"), `shop.example.test {"name":"web","port":{"number":80}}`)
+	harness.Equal(s, "the hooks", jobsOf(s.Status("shop").Release), "web-pre:Succeeded web-mid:Ignored web-post:Succeeded")
+	harness.Equal(s, "the Deployment", s.Field("deployment/web", ".status.readyReplicas}{.metadata.labels.team"), "2sales")
+	harness.Equal(s, "the Ingress", s.Field("ingress/web", ".spec.rules[0].host} {..backend.service"), `shop.example.test {"name":"web","port":{"number":80}}`)
 	s.Load("http://web." + s.Namespace + "/").Stop()
 	s.TryKubectl("get", "sapp", "-o", "yaml").Omits("shop.example.test")
 	password := s.Field("secret/login", ".data")
 
 	deploy("--param", "TEAM=other").Exits(0)
-	equal(s, "the hooks, if the pods stay", jobsOf(s.Status("shop").Release), "")
+	harness.Equal(s, "the hooks, if the pods stay", jobsOf(s.Status("shop").Release), "")
 	running := pods(s)
 	deploy("--param", "PRE=4", "--image", "built=example.test/app:2").Exits(1).Says("web-pre", "exit code 4")
-	equal(s, "the pods", pods(s), running)
+	harness.Equal(s, "the pods", pods(s), running)
 
 	s.Sluice("eject", "shop").Exits(0)
 	s.Write("other.yaml", strings.Replace(template, `password: "${PASSWORD}"`, `url: "db://${PASSWORD}"`, 1))
 	s.Sluice("deploy", "shop", "-f", "other.yaml", "--adopt", "--param", "HOST=a", "--image", "app=a").Exits(2).Says("--param PASSWORD=")
 	deploy("--adopt").Exits(0)
-	equal(s, "the pods", pods(s), running)
-	equal(s, "whether the password is the same", s.Field("secret/login", ".data") == password, true)
+	harness.Equal(s, "the pods", pods(s), running)
+	harness.Equal(s, "whether the password is the same", s.Field("secret/login", ".data") == password, true)
 }
 
 func TestARenderedApplicationNeedsNoOtherFile(t *testing.T) {
@@ -91,7 +91,7 @@ func TestARenderedApplicationNeedsNoOtherFile(t *testing.T) {
 	s.Write("git/app.yaml", s.Sluice("render", "local", "--application", "--chart", "chart", "--set", "text=hello").Exits(0).Says("the chart is local").Stdout)
 	s.Kubectl("apply", "-f", "git/app.yaml")
 	s.Sluice("resume", "local").Exits(0)
-	equal(s, "what it holds", s.Field("configmap/config", ".data.MESSAGE")+" "+jobsOf(s.Status("local").Release), "hello first:Succeeded")
+	harness.Equal(s, "what it holds", s.Field("configmap/config", ".data.MESSAGE")+" "+jobsOf(s.Status("local").Release), "hello first:Succeeded")
 }
 
 func TestInitWritesAFileThatWorksWithItsExamplesToo(t *testing.T) {

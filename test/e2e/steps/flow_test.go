@@ -24,7 +24,7 @@ flows:
 
 	s.Start("run", "shop", "backup").Await("dump │ dumped 1 hello").Signal(os.Interrupt).Exits(130)
 	state := harness.JSON[report.Application](s.Sluice("resume", "shop", "-o", "json").Exits(0))
-	equal(s, "the run", state.Run.Flow+" "+string(state.Run.Phase), "backup Complete")
+	harness.Equal(s, "the run", state.Run.Flow+" "+string(state.Run.Phase), "backup Complete")
 	wantRuns(s, "dump", 1)
 	s.Sluice("logs", "shop", "dump", "--run", "1").Exits(0).Says("dumped 1")
 
@@ -51,17 +51,17 @@ func TestDeleteHooksComeBeforeAnythingIsRemoved(t *testing.T) {
 	plain(s, `hooks: {delete: [{name: leave, http: {url: "`+listener.URL+`"}}]}`, "one")
 	s.Sluice("deploy").Exits(0)
 	s.Sluice("delete", "shop").Exits(1).Says("status 409", "Nothing was removed", "--no-hooks")
-	equal(s, "the configuration", message(s), "one")
+	harness.Equal(s, "the configuration", message(s), "one")
 	s.Sluice("deploy").Exits(0).Says("unchanged")
 	wantPhase(s, v1alpha1.PhaseComplete)
 
 	s.Sluice("delete", "shop").Exits(1)
 	willing.Store(true)
 	s.Sluice("delete", "shop").Exits(0).Says("shop is deleted")
-	equal(s, "calls", len(listener.got("/")), 3)
-	equal(s, "what is left", s.Kubectl("get", "sluice,secrets", "-o", "name")+message(s), "")
+	harness.Equal(s, "calls", len(listener.got("/")), 3)
+	harness.Equal(s, "what is left", s.Kubectl("get", "sluice,secrets", "-o", "name")+message(s), "")
 
 	s.Sluice("deploy").Exits(0)
 	s.Sluice("delete", "shop", "--no-hooks").Exits(0)
-	equal(s, "calls", len(listener.got("/")), 3)
+	harness.Equal(s, "calls", len(listener.got("/")), 3)
 }

@@ -27,8 +27,8 @@ func TestAGateOfTwoOpensOnlyForTwoApprovers(t *testing.T) {
 	staysShut := func(approvals int) {
 		t.Helper()
 		s.Sluice(with(deployer, "resume", "shop", "--wait=gate")...).Exits(0)
-		equal(s, "the message", wantPhase(s, v1alpha1.PhaseWaiting).Message, fmt.Sprintf("gate qa: %d of 2 approvals", approvals))
-		equal(s, "the configuration", message(s), "")
+		harness.Equal(s, "the message", wantPhase(s, v1alpha1.PhaseWaiting).Message, fmt.Sprintf("gate qa: %d of 2 approvals", approvals))
+		harness.Equal(s, "the configuration", message(s), "")
 	}
 
 	plain(s, twoFromQA, "one")
@@ -57,7 +57,7 @@ func TestAGateOfTwoOpensOnlyForTwoApprovers(t *testing.T) {
 	following := s.Start(with(deployer, "resume", "shop")...).Await("waiting for")
 	s.Sluice(with(ben, "approve", "shop", "--release", "2")...).Exits(0)
 	following.Wait().Exits(0)
-	equal(s, "the configuration", message(s), "two")
+	harness.Equal(s, "the configuration", message(s), "two")
 	s.Kubectl("delete", "signals", "--all")
 	s.Sluice("history", "shop").Exits(0).Says("release 2, gate qa: approved by ana at 20", "checkout works", "approved by ben")
 }
@@ -70,17 +70,17 @@ func TestARejectionOrATimeoutRollsBack(t *testing.T) {
 
 	plain(s, "steps: [{name: all, apply: {}}, {name: qa, gate: {}}]", "two")
 	s.Sluice("deploy", "--wait=gate").Exits(0)
-	equal(s, "the configuration at the gate", message(s), "two")
+	harness.Equal(s, "the configuration at the gate", message(s), "two")
 	s.Sluice("reject", "shop", "--reason", "checkout is broken").Exits(0).Says("Release 2 of shop is undone")
 	if got := wantPhase(s, v1alpha1.PhaseRolledBack).Message; !strings.Contains(got, "checkout is broken") {
 		t.Errorf("the message is %q, want the reason", got)
 	}
-	equal(s, "the configuration", message(s), "one")
+	harness.Equal(s, "the configuration", message(s), "one")
 	s.Sluice("approve", "shop").Exits(2).Says("no release is under way")
 
 	plain(s, "steps: [{name: all, apply: {}}, {name: qa, gate: {}, timeout: 1s}]", "three")
 	s.Sluice("deploy").Exits(1).Says("timed out after 1s")
-	equal(s, "the configuration", message(s), "one")
+	harness.Equal(s, "the configuration", message(s), "one")
 }
 
 func TestAnApprovalMayComeEarly(t *testing.T) {
@@ -121,16 +121,16 @@ func TestDataReachesLaterStepsAsExactlyThatText(t *testing.T) {
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 	s.Sluice("approve", "shop", "--data", "text="+text, "--data", "line="+line).Exits(0)
 
-	equal(s, "argument and variable", s.Sluice("logs", "shop", "print").Exits(0).Stdout, "<"+text+"> ["+text+"]\n")
+	harness.Equal(s, "argument and variable", s.Sluice("logs", "shop", "print").Exits(0).Stdout, "<"+text+"> ["+text+"]\n")
 	request := listener.got("/")[0]
-	equal(s, "path", request.URL.Path, "/x/"+text)
-	equal(s, "query", request.URL.Query().Get("q"), text)
-	equal(s, "header", request.Header.Get("X-Note"), line)
+	harness.Equal(s, "path", request.URL.Path, "/x/"+text)
+	harness.Equal(s, "query", request.URL.Query().Get("q"), text)
+	harness.Equal(s, "header", request.Header.Get("X-Note"), line)
 	var body struct{ N, Within string }
 	if err := json.Unmarshal([]byte(request.body), &body); err != nil {
 		t.Fatal(err)
 	}
-	equal(s, "body", body.N+body.Within, text+"<"+text+">")
+	harness.Equal(s, "body", body.N+body.Within, text+"<"+text+">")
 }
 
 func TestMissingDataFailsTheStepBeforeItRuns(t *testing.T) {
@@ -157,5 +157,5 @@ func TestAGateWithApproversStaysShutWhereSignalsCanBeForged(t *testing.T) {
 	s.Eventually("a forgery is let in", func() bool { return signalByHand(s, eve, "shop-1", "ana", "").Code == 0 })
 
 	s.Sluice("resume", "shop", "--wait=gate").Exits(0).Says("0 of 1 approvals", "admission policy")
-	equal(s, "the configuration", message(s), "")
+	harness.Equal(s, "the configuration", message(s), "")
 }

@@ -62,13 +62,6 @@ func wantPhase(s *harness.Space, want v1alpha1.Phase) *report.Release {
 	return release
 }
 
-func equal[T comparable](s *harness.Space, what string, got, want T) {
-	s.TB.Helper()
-	if got != want {
-		s.TB.Errorf("%s = %#v, want %#v", what, got, want)
-	}
-}
-
 // wantRuns checks how many pods the Jobs of a step have ever made. Events outlive both, and may come late.
 func wantRuns(s *harness.Space, step string, want int) {
 	s.TB.Helper()
@@ -78,7 +71,7 @@ func wantRuns(s *harness.Space, step string, want int) {
 			"-o", "jsonpath={range .items[*]}{.involvedObject.name} {end}"), "shop-"+step+"-")
 		return got >= want
 	})
-	equal(s, "runs of "+step, got, want)
+	harness.Equal(s, "runs of "+step, got, want)
 }
 
 func with(flags []string, args ...string) []string { return append(args, flags...) }

@@ -36,7 +36,7 @@ func TestAPreHookHasTheNewVersionAndTakesNoRequestsFromTheOld(t *testing.T) {
   - {name: load, run: {from: deployment/web, args: [load, "http://$(WEB_SERVICE_HOST)/", "4"]}}`,
 				harness.ConfigMap("config", "new"), web.Deployment(), service)
 			deploy := s.Start("deploy").Await("load Running")
-			equal(s, "the hook's image", s.Kubectl("get", "jobs", "-o", "jsonpath={.items[*].spec.template.spec.containers[0].image}"), image2)
+			harness.Equal(s, "the hook's image", s.Kubectl("get", "jobs", "-o", "jsonpath={.items[*].spec.template.spec.containers[0].image}"), image2)
 			deploy.Wait().Exits(0).Says("look │ new config: new")
 
 			var got load
@@ -46,7 +46,7 @@ func TestAPreHookHasTheNewVersionAndTakesNoRequestsFromTheOld(t *testing.T) {
 			if got.Sent == 0 || got.Failed != 0 || got.Answers["old"] != got.Sent {
 				t.Errorf("requests during the hook: %+v; want all answered by the old version", got)
 			}
-			equal(s, "what the hooks left", s.Kubectl("get", "jobs,configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "name"), "configmap/config")
+			harness.Equal(s, "what the hooks left", s.Kubectl("get", "jobs,configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "name"), "configmap/config")
 		})
 	}
 }
@@ -64,9 +64,9 @@ func TestAMidHookRunsWhileARecreatedWorkloadHasNoPods(t *testing.T) {
 		web.Image = image2
 		write(s, spec, web.Deployment())
 		s.Sluice("deploy", "--wait=gate").Exits(0)
-		equal(s, "pods during the mid hooks", s.Kubectl("get", "pods", "-o", "name"), "")
+		harness.Equal(s, "pods during the mid hooks", s.Kubectl("get", "pods", "-o", "name"), "")
 		s.Sluice(verdict, "shop").Exits(0)
-		equal(s, "ready pods after "+verdict, s.Field("deployment/web", ".status.readyReplicas"), "2")
+		harness.Equal(s, "ready pods after "+verdict, s.Field("deployment/web", ".status.readyReplicas"), "2")
 	}
 	wantPhase(s, v1alpha1.PhaseComplete)
 	wantRuns(s, "migrate", 1)
@@ -93,8 +93,8 @@ func TestAFailingHookIsExplainedAndLeavesTheOldVersionAlone(t *testing.T) {
 	s.Sluice("deploy").Exits(1).
 		Says("release 2 of shop failed and was rolled back", "migrate: container app failed with exit code 7", "│ no such table ***", "tell │ because step migrate")
 
-	equal(s, "the old version", versions(), before)
-	equal(s, "the exit code", *stepOf(s, "migrate").ExitCode, 7)
+	harness.Equal(s, "the old version", versions(), before)
+	harness.Equal(s, "the exit code", *stepOf(s, "migrate").ExitCode, 7)
 	s.Sluice("logs", "shop", "migrate").Exits(0).Says("no such table").Omits(password)
 	s.Sluice("logs", "shop", "migrat").Exits(2).Says("did you mean migrate?")
 	s.TryKubectl("get", "releases", "-o", "yaml").Exits(0).Omits(password)
@@ -129,7 +129,7 @@ func TestAHookThatVanishesIsNotRunAgain(t *testing.T) {
 			s.Kubectl("delete", kind, "--all", "--wait=false")
 			deploy.Wait().Exits(1).Says(want)
 			wantRuns(s, "migrate", 1)
-			equal(s, "the message", message(s), "")
+			harness.Equal(s, "the message", message(s), "")
 		})
 	}
 }
@@ -144,11 +144,11 @@ func TestPolicies(t *testing.T) {
 		job("retried", "again", 1, 0) + ", failurePolicy: Retry, retries: 1}",
 	}, "\n  - "), "one")
 	s.Sluice("deploy").Exits(1).Says("slow Ignored: timed out after 3s", "retry 1 of 1").Omits("never")
-	equal(s, "ignored", stepOf(s, "ignored").State, v1alpha1.StepIgnored)
-	equal(s, "skipped", stepOf(s, "skipped").State, v1alpha1.StepSkipped)
-	equal(s, "attempts", stepOf(s, "retried").Attempts, 2)
+	harness.Equal(s, "ignored", stepOf(s, "ignored").State, v1alpha1.StepIgnored)
+	harness.Equal(s, "skipped", stepOf(s, "skipped").State, v1alpha1.StepSkipped)
+	harness.Equal(s, "attempts", stepOf(s, "retried").Attempts, 2)
 	wantRuns(s, "retried", 2)
-	equal(s, "Jobs left", s.Kubectl("get", "jobs", "-o", "name"), "")
+	harness.Equal(s, "Jobs left", s.Kubectl("get", "jobs", "-o", "name"), "")
 }
 
 func TestAHookEndsWithItsContainerAndIgnoresItsOwnAntiAffinity(t *testing.T) {
@@ -167,15 +167,15 @@ func TestAbortStopsAHookAndANewerReleaseLetsItFinish(t *testing.T) {
 	first := s.Start("deploy").Await("endless │ working")
 	s.Sluice("abort", "shop").Exits(0)
 	first.Wait().Exits(1)
-	equal(s, "pods after the abort", s.Kubectl("get", "pods", "-o", "name"), "")
+	harness.Equal(s, "pods after the abort", s.Kubectl("get", "pods", "-o", "name"), "")
 
 	plain(s, "hooks: {pre: ["+job("short", "working", 0, 5)+"}]}", "two")
 	s.Start("deploy").Await("short │ working").Signal(os.Interrupt).Exits(130)
 	plain(s, "", "three")
 	s.Sluice("deploy").Exits(0)
 	second := s.History("shop")[1]
-	equal(s, "release 2", second.Phase, v1alpha1.PhaseSuperseded)
-	equal(s, "its hook", second.Steps[0].State, v1alpha1.StepSucceeded)
+	harness.Equal(s, "release 2", second.Phase, v1alpha1.PhaseSuperseded)
+	harness.Equal(s, "its hook", second.Steps[0].State, v1alpha1.StepSucceeded)
 }
 
 func TestMistakesInStepsChangeNothing(t *testing.T) {
@@ -198,5 +198,5 @@ func TestMistakesInStepsChangeNothing(t *testing.T) {
 	}
 	write(s, "steps: [{name: backend, apply: {}}]", web)
 	s.Sluice("deploy", "--until", "bakend").Exits(2).Says("did you mean backend")
-	equal(s, "what was made", s.Kubectl("get", "all,secrets,applications", "-o", "name"), "")
+	harness.Equal(s, "what was made", s.Kubectl("get", "all,secrets,applications", "-o", "name"), "")
 }

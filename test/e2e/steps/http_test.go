@@ -51,11 +51,11 @@ func TestEachBadAnswerEndsAsThePolicySays(t *testing.T) {
 	s.Sluice("deploy").Exits(1).Omits(token).Says("slow Ignored: timed out after 1s", "away Ignored: status 307", "huge Ignored: status 200, but the answer has more than 1 MiB",
 		"connection refused", "moved Succeeded", "broken: status 500")
 
-	equal(s, "requests to the other host", len(elsewhere.got("/")), 0)
-	equal(s, "requests with an earlier answer's data", len(listener.got("/next/42/")), 1)
+	harness.Equal(s, "requests to the other host", len(elsewhere.got("/")), 0)
+	harness.Equal(s, "requests with an earlier answer's data", len(listener.got("/next/42/")), 1)
 	broken := listener.got("/broken")
-	equal(s, "attempts", len(broken), 2)
-	equal(s, "the secret header", broken[0].Header.Get("X-Token"), token)
+	harness.Equal(s, "attempts", len(broken), 2)
+	harness.Equal(s, "the secret header", broken[0].Header.Get("X-Token"), token)
 	s.TryKubectl("get", "releases,applications,events", "-o", "yaml").Exits(0).Omits(token)
 }
 

@@ -20,7 +20,7 @@ func writePhases(s *harness.Space, spec, version string) {
 
 func wantVersions(s *harness.Space, want string) {
 	s.TB.Helper()
-	equal(s, "the versions of a, b and c", s.Kubectl("get", "configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "jsonpath={.items[*].data.MESSAGE}"), want)
+	harness.Equal(s, "the versions of a, b and c", s.Kubectl("get", "configmaps", "-l", v1alpha1.ApplicationLabel, "-o", "jsonpath={.items[*].data.MESSAGE}"), want)
 }
 
 func TestAPipelineMovesAReleaseStepByStep(t *testing.T) {
@@ -29,7 +29,7 @@ func TestAPipelineMovesAReleaseStepByStep(t *testing.T) {
 	writePhases(s, threePhases, "1")
 	s.Sluice("deploy", "--until", "a").Exits(0).Says("held after a", "sluice promote shop")
 	wantVersions(s, "1")
-	equal(s, "objects in status", len(wantPhase(s, v1alpha1.PhaseWaiting).Objects), 3)
+	harness.Equal(s, "objects in status", len(wantPhase(s, v1alpha1.PhaseWaiting).Objects), 3)
 	s.Sluice("deploy", "--until", "a").Exits(0)
 	s.Sluice("promote", "shop").Exits(0).Says("held after b")
 	wantVersions(s, "1 1")
@@ -62,7 +62,7 @@ func TestGoingBackRepeatsGatesButNotCalls(t *testing.T) {
 	s.Sluice("promote", "shop", "--to", "all").Exits(0).Says("held after all")
 	s.Sluice("promote", "shop", "--full").Exits(0).Says("gate qa: 0 of 1 approvals")
 	s.Sluice("approve", "shop").Exits(0).Says("is complete")
-	equal(s, "calls", len(listener.got("/")), 1)
+	harness.Equal(s, "calls", len(listener.got("/")), 1)
 }
 
 func TestDiffShowsWhatComesBeforeTheFirstGate(t *testing.T) {
@@ -81,9 +81,9 @@ func TestAStepWaitsForSomebodyElsesObject(t *testing.T) {
 	s := harness.Real(t)
 	plain(s, "steps: [{name: db, wait: {objects: [deploy/db]}}, {name: all, apply: {}}]", "one")
 	deploy := s.Start("deploy").Await("db Running")
-	equal(s, "the configuration", message(s), "")
+	harness.Equal(s, "the configuration", message(s), "")
 	s.Write("db.yaml", harness.Workload{Name: "db"}.Deployment())
 	s.Kubectl("apply", "-f", "db.yaml")
 	deploy.Wait().Exits(0)
-	equal(s, "ready pods", s.Field("deployment/db", ".status.readyReplicas"), "1")
+	harness.Equal(s, "ready pods", s.Field("deployment/db", ".status.readyReplicas"), "1")
 }

@@ -44,7 +44,7 @@ func TestASignalTakesALabelButNoEditAndNoRoleDeletesIt(t *testing.T) {
 	})
 	s.Sluice(with(ana, "reject", "shop")...).Exits(0)
 	signal := s.Kubectl("get", "signals", "-o", "name")
-	equal(s, "who sent it", s.Field(signal, ".spec.by"), "ana")
+	harness.Equal(s, "who sent it", s.Field(signal, ".spec.by"), "ana")
 
 	s.Kubectl("label", signal, "seen=yes")
 	s.TryKubectl("patch", signal, "--type=merge", "-p", `{"spec": {"status": "Success"}}`).Exits(1).Says("is invalid")

@@ -19,12 +19,12 @@ func TestFromInPlaceThroughACanaryAndBackNoRequestIsLost(t *testing.T) {
 		s.losingNothing("the first canary over a Deployment in place", func() {
 			s.deploy("two", "steps: [{name: dark, traffic: {weight: 0}}, {name: canary, traffic: {weight: 25}}]", "--until", "dark").Exits(0)
 			s.wantShares(map[string]int{"one": 100})
-			equal(s, "the preview's answers", s.Sample("http://web-preview."+s.Namespace+"/", 20).Answers["two"], 20)
+			harness.Equal(s.Space, "the preview's answers", s.Sample("http://web-preview."+s.Namespace+"/", 20).Answers["two"], 20)
 			s.Sluice("promote", "shop").Exits(0)
 			s.wantShares(map[string]int{"one": 75, "two": 25})
 			s.wantWeights(map[int32]int32{1: 75, 2: 25})
-			equal(s, "what an old pod would read if it restarted", s.Field("configmap/config", ".data.MESSAGE"), "one")
-			equal(s, "the old pods", strings.Join(s.names("pods", "-l", "!"+v1alpha1.VersionLabel), " "), strings.Join(inPlace, " "))
+			harness.Equal(s.Space, "what an old pod would read if it restarted", s.Field("configmap/config", ".data.MESSAGE"), "one")
+			harness.Equal(s.Space, "the old pods", strings.Join(s.names("pods", "-l", "!"+v1alpha1.VersionLabel), " "), strings.Join(inPlace, " "))
 
 			tested := s.names("pods", "-l", v1alpha1.VersionLabel)
 			s.Sluice("promote", "shop", "--full").Exits(0)
@@ -33,12 +33,12 @@ func TestFromInPlaceThroughACanaryAndBackNoRequestIsLost(t *testing.T) {
 			}
 		})
 		s.wantShares(map[string]int{"two": 100})
-		equal(s, "pods", len(s.names("pods")), 3)
+		harness.Equal(s.Space, "pods", len(s.names("pods")), 3)
 		s.Sluice("deploy").Exits(0).Says("unchanged")
 
 		s.losingNothing("going back in place", func() { s.deploy("three", "").Exits(0) })
 		s.wantShares(map[string]int{"three": 100})
-		equal(s, "what is left", strings.Join(s.names("deployments,services,configmaps", "-l", v1alpha1.ApplicationLabel), " "), "deployment.apps/web service/web configmap/config")
+		harness.Equal(s.Space, "what is left", strings.Join(s.names("deployments,services,configmaps", "-l", v1alpha1.ApplicationLabel), " "), "deployment.apps/web service/web configmap/config")
 		s.wantWeights(map[int32]int32{})
 	})
 }
@@ -56,7 +56,7 @@ func TestARampAStepBackAKillAndARollbackLoseNoRequest(t *testing.T) {
 			s.Sluice("abort", "shop").Exits(0)
 		})
 		s.wantWeights(map[int32]int32{1: 100})
-		equal(s, "pods after the abort", len(s.names("pods")), 4)
+		harness.Equal(s.Space, "pods after the abort", len(s.names("pods")), 4)
 
 		s.losingNothing("a 25/50/100 ramp whose driver is killed", func() {
 			s.write("three", ramp)
@@ -74,7 +74,7 @@ func TestARampAStepBackAKillAndARollbackLoseNoRequest(t *testing.T) {
 			s.TB.Errorf("a restart left %v of %v", after, before)
 		}
 		s.Sluice("delete", "shop").Exits(0)
-		equal(s, "what is left", strings.Join(s.names("deployments,services,httproutes,secrets"), " "), "")
+		harness.Equal(s.Space, "what is left", strings.Join(s.names("deployments,services,httproutes,secrets"), " "), "")
 	})
 }
 
@@ -88,7 +88,7 @@ func TestANewerReleaseSupersedesACanaryOverADeploymentInPlace(t *testing.T) {
 			s.deploy("two", drain+ramp, "--until", "half").Exits(0)
 			s.deploy("three", drain+ramp, "--until", "half").Exits(0)
 			s.wantShares(map[string]int{"one": 50, "three": 50})
-			equal(s, "Deployments", len(s.names("deployments")), 2)
+			harness.Equal(s.Space, "Deployments", len(s.names("deployments")), 2)
 			// This one is a rolling update in place, which needs its Service to select all its pods again.
 			s.deploy("four", drain).Exits(0)
 		})
@@ -125,17 +125,17 @@ func TestTwoServicesMoveUnderOneGateEachWithItsAutoscalerAndBudget(t *testing.T)
 
 	s.more = others("example.test/app:2")
 	s.deploy("two", "steps: [{name: canary, traffic: {weight: 50}}, {name: qa, gate: {}}]", "--wait=gate").Exits(0)
-	equal(s, "Services that are split", len(s.Status("shop").Traffic), 2)
-	equal(s, "the new web's size", s.Kubectl("get", "deployments", "-l", v1alpha1.WorkloadLabel+"=web", "-o", "jsonpath={.items[*].spec.replicas}"), "2")
-	equal(s, "autoscalers", len(s.names("hpa")), 1)
-	equal(s, "the worker's image at the gate", s.Field("deployment/worker", ".spec.template.spec.containers[0].image"), harness.Image)
+	harness.Equal(s.Space, "Services that are split", len(s.Status("shop").Traffic), 2)
+	harness.Equal(s.Space, "the new web's size", s.Kubectl("get", "deployments", "-l", v1alpha1.WorkloadLabel+"=web", "-o", "jsonpath={.items[*].spec.replicas}"), "2")
+	harness.Equal(s.Space, "autoscalers", len(s.names("hpa")), 1)
+	harness.Equal(s.Space, "the worker's image at the gate", s.Field("deployment/worker", ".spec.template.spec.containers[0].image"), harness.Image)
 
 	s.Sluice("approve", "shop").Exits(0)
 	web := strings.TrimPrefix(s.names("deployments", "-l", v1alpha1.WorkloadLabel+"=web")[0], "deployment.apps/")
-	equal(s, "its size", s.Field("deployment/"+web, ".spec.replicas"), "3")
-	equal(s, "what is autoscaled", s.Kubectl("get", "hpa", "-o", "jsonpath={.items[*].spec.scaleTargetRef.name}"), web)
-	equal(s, "what the budget covers", "web-"+s.Kubectl("get", "pdb", "-o", `jsonpath={.items[*].spec.selector.matchLabels.sluice\.dev/version}`), web)
-	equal(s, "the unchanged pod", s.names("pods", "-l", "app=same")[0], same)
+	harness.Equal(s.Space, "its size", s.Field("deployment/"+web, ".spec.replicas"), "3")
+	harness.Equal(s.Space, "what is autoscaled", s.Kubectl("get", "hpa", "-o", "jsonpath={.items[*].spec.scaleTargetRef.name}"), web)
+	harness.Equal(s.Space, "what the budget covers", "web-"+s.Kubectl("get", "pdb", "-o", `jsonpath={.items[*].spec.selector.matchLabels.sluice\.dev/version}`), web)
+	harness.Equal(s.Space, "the unchanged pod", s.names("pods", "-l", "app=same")[0], same)
 }
 
 func TestEachVersionKeepsItsOwnPorts(t *testing.T) {
@@ -157,7 +157,7 @@ func TestADrainMakesAReleaseInPlaceLoseNothing(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, v1alpha1.RouterGatewayAPI, 2)
 	s.deploy("one", "").Exits(0)
-	equal(s, "the lifecycle without a drain", s.Field("deployment/web", ".spec.template.spec.containers[0].lifecycle"), "")
+	harness.Equal(s.Space, "the lifecycle without a drain", s.Field("deployment/web", ".spec.template.spec.containers[0].lifecycle"), "")
 	s.write("two", "")
 	s.Sluice("diff").Exits(0).Says("deployment/web: with no preStop hook", "spec.traffic.drain")
 

@@ -77,7 +77,7 @@ func (s *shop) losingNothing(what string, do func()) {
 	if result.Failed > 0 || result.Sent == 0 {
 		s.TB.Errorf("%s: %d of %d requests were lost: %v", what, result.Failed, result.Sent, result.Errors)
 	}
-	equal(s, "the Service's address", s.Field("service/web", ".spec.clusterIP"), address)
+	harness.Equal(s.Space, "the Service's address", s.Field("service/web", ".spec.clusterIP"), address)
 }
 
 // wantShares waits until the answers are divided as given, in percent. A Gateway takes a moment to follow.
@@ -123,11 +123,4 @@ func (s *shop) wantWeights(want map[int32]int32) {
 func (s *shop) names(kinds string, flags ...string) []string {
 	s.TB.Helper()
 	return strings.Fields(s.Kubectl(append([]string{"get", kinds, "-o", "name"}, flags...)...))
-}
-
-func equal[T comparable](s *shop, what string, got, want T) {
-	s.TB.Helper()
-	if got != want {
-		s.TB.Errorf("%s = %#v, want %#v", what, got, want)
-	}
 }

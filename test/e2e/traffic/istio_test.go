@@ -38,15 +38,15 @@ func TestIstiosCRDsAcceptWhatItsRouterWrites(t *testing.T) {
 	const spec = "traffic: {router: Istio, drain: 0s}\nsteps: [{name: canary, traffic: {weight: 10, headers: {x-try: 'yes'}}}]"
 	s.deploy("one", "").Exits(0)
 	s.deploy("two", spec, "--until", "canary").Exits(0)
-	equal(s, "the destinations", destinations(s, "web"), "r2=100 ;in-place=90 r2=10 ;")
-	equal(s, "the Service's selector", s.Field("service/web", ".spec.selector"), `{"app":"web"}`)
-	equal(s, "the pods in place", s.Kubectl("get", "destinationrule", "web", "-o", `jsonpath={.spec.subsets[?(@.name=="in-place")].labels.pod-template-hash}`),
+	harness.Equal(s.Space, "the destinations", destinations(s, "web"), "r2=100 ;in-place=90 r2=10 ;")
+	harness.Equal(s.Space, "the Service's selector", s.Field("service/web", ".spec.selector"), `{"app":"web"}`)
+	harness.Equal(s.Space, "the pods in place", s.Kubectl("get", "destinationrule", "web", "-o", `jsonpath={.spec.subsets[?(@.name=="in-place")].labels.pod-template-hash}`),
 		s.Kubectl("get", "pods", "-l", "!version", "-o", "jsonpath={.items[0].metadata.labels.pod-template-hash}"))
 	s.Sluice("promote", "shop", "--full").Exits(0)
-	equal(s, "the destinations in the end", destinations(s, "web"), "r2=100 ;")
-	equal(s, "subsets in the end", len(strings.Fields(s.Field("destinationrule/web", ".spec.subsets[*].name"))), 1)
+	harness.Equal(s.Space, "the destinations in the end", destinations(s, "web"), "r2=100 ;")
+	harness.Equal(s.Space, "subsets in the end", len(strings.Fields(s.Field("destinationrule/web", ".spec.subsets[*].name"))), 1)
 	s.deploy("three", "traffic: {drain: 0s}").Exits(0)
-	equal(s, "what is left of Istio's", len(s.names("virtualservices,destinationrules")), 0)
+	harness.Equal(s.Space, "what is left of Istio's", len(s.names("virtualservices,destinationrules")), 0)
 }
 
 func TestBookinfoKeepsItsSubsetsAndWeights(t *testing.T) {
@@ -66,9 +66,9 @@ func TestBookinfoKeepsItsSubsetsAndWeights(t *testing.T) {
 	}
 	s.Write("sluice.yaml", harness.Application("shop", "traffic: {drain: 0s}", "steps: [{name: canary, traffic: {weight: 20}}]"))
 	deploy("", "")
-	equal(s, "the destinations", destinations(s, "reviews"), "v1-r1=50 v3-r1=50 ;")
+	harness.Equal(s.Space, "the destinations", destinations(s, "reviews"), "v1-r1=50 v3-r1=50 ;")
 	deploy("bookinfo-reviews-v3", "bookinfo-reviews-v4", "--until", "canary")
-	equal(s, "the destinations of the canary", destinations(s, "reviews"), "v1-r1=40 v1-r2=10 v3-r1=40 v3-r2=10 ;")
+	harness.Equal(s.Space, "the destinations of the canary", destinations(s, "reviews"), "v1-r1=40 v1-r2=10 v3-r1=40 v3-r2=10 ;")
 	s.Sluice("abort", "shop").Exits(0)
-	equal(s, "the destinations after an abort", destinations(s, "reviews"), "v1-r1=50 v3-r1=50 ;")
+	harness.Equal(s.Space, "the destinations after an abort", destinations(s, "reviews"), "v1-r1=50 v3-r1=50 ;")
 }

@@ -25,5 +25,5 @@ func TestTheLeaderIsKilledInTheMiddleOfACanary(t *testing.T) {
 		following.Wait().Exits(0)
 	})
 	s.wantShares(map[string]int{"two": 100})
-	equal(s, "pods of the hook, in two releases", created(), 2)
+	harness.Equal(s.Space, "pods of the hook, in two releases", created(), 2)
 }

@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"sluice.dev/sluice/api/v1alpha1"
+
+	"sluice.dev/sluice/test/harness"
 )
 
 func TestPinsKeepEarlierReleasesServing(t *testing.T) {
@@ -21,7 +23,7 @@ func TestPinsKeepEarlierReleasesServing(t *testing.T) {
 		s.wantShares(map[string]int{"one": 20, "two": 30, "three": 50})
 		s.wantWeights(map[int32]int32{1: 20, 2: 30, 3: 50})
 	})
-	equal(s, "releases kept", len(s.History("shop")), 3)
+	harness.Equal(s.Space, "releases kept", len(s.History("shop")), 3)
 	s.Sluice("deploy").Exits(0).Says("unchanged")
 	s.Sluice("traffic", "shop", "--pin", "9=5").Exits(2).Says("there is no release 9")
 	s.Sluice("traffic", "shop", "--pin", "1=80").Exits(2).Says("more than 100")
@@ -32,8 +34,8 @@ func TestPinsKeepEarlierReleasesServing(t *testing.T) {
 	})
 	s.wantShares(map[string]int{"three": 100})
 	s.wantShares(map[string]int{"one": 100}, "x-api:v1")
-	equal(s, "Deployments", len(s.names("deployments")), 2)
-	equal(s, "the newest release", s.Status("shop").Release.Number, 3)
+	harness.Equal(s.Space, "Deployments", len(s.names("deployments")), 2)
+	harness.Equal(s.Space, "the newest release", s.Status("shop").Release.Number, 3)
 }
 
 func TestAPinOverADeploymentInPlaceUnderTheServiceRouter(t *testing.T) {
@@ -48,6 +50,6 @@ func TestAPinOverADeploymentInPlaceUnderTheServiceRouter(t *testing.T) {
 	s.wantWeights(map[int32]int32{1: 50, 2: 50})
 	s.losingNothing("removing a pin", func() { s.Sluice("traffic", "shop", "--unpin", "1").Exits(0) })
 	s.wantShares(map[string]int{"two": 100})
-	equal(s, "pods", len(s.names("pods")), 2)
-	equal(s, "ready", s.Status("shop").Ready, true)
+	harness.Equal(s.Space, "pods", len(s.names("pods")), 2)
+	harness.Equal(s.Space, "ready", s.Status("shop").Ready, true)
 }

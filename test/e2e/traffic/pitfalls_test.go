@@ -76,11 +76,11 @@ func TestABudgetInPlaceIsNarrowedOnlyWhileVersionsRunBesideIt(t *testing.T) {
 	}}
 	asWritten := func(when string) {
 		t.Helper()
-		equal(s, "what the budgets select by "+when, s.Field("pdb", ".items[*].spec.selector.matchExpressions[*].key"), "app")
+		harness.Equal(s.Space, "what the budgets select by "+when, s.Field("pdb", ".items[*].spec.selector.matchExpressions[*].key"), "app")
 	}
 	eachGuardsItsOwn := func(pods int) {
 		t.Helper()
-		equal(s, "pods", len(s.names("pods")), pods)
+		harness.Equal(s.Space, "pods", len(s.names("pods")), pods)
 		for _, pod := range s.names("pods") {
 			s.evict(pod).Exits(1).Says("would violate the pod's disruption budget")
 		}
@@ -131,7 +131,7 @@ func TestAnOldPodThatRestartsDuringACanaryGetsTheOldConfiguration(t *testing.T) 
 			return len(answers) == 2
 		})
 		slices.Sort(answers)
-		equal(s, "the answers", strings.Join(answers, ", "), harness.Image+" says one, "+s.web.Image+" says two")
+		harness.Equal(s.Space, "the answers", strings.Join(answers, ", "), harness.Image+" says one, "+s.web.Image+" says two")
 	})
 }
 
@@ -164,13 +164,13 @@ func TestTheNewAutoscalerIsMadeOnlyOnceTheOldOneIsGone(t *testing.T) {
 			}
 			return "the watch has ended"
 		}
-		equal(s, "the first event", next(), "ADDED "+old)
+		harness.Equal(s.Space, "the first event", next(), "ADDED "+old)
 
 		s.deploy("two", halfAtAGate, "--wait=gate").Exits(0)
-		equal(s, "what is autoscaled at the gate", target(), old)
+		harness.Equal(s.Space, "what is autoscaled at the gate", target(), old)
 		s.Sluice("approve", "shop").Exits(0)
-		equal(s, "the second event", next(), "DELETED "+old)
-		equal(s, "the third event", next(), "ADDED "+s.Field("deployments", ".items[*].metadata.name"))
+		harness.Equal(s.Space, "the second event", next(), "DELETED "+old)
+		harness.Equal(s.Space, "the third event", next(), "ADDED "+s.Field("deployments", ".items[*].metadata.name"))
 	})
 }
 
@@ -179,6 +179,6 @@ func TestADrainIsAddedToTheGracePeriod(t *testing.T) {
 	t.Parallel()
 	s := &shop{Space: harness.Simulated(t), web: harness.Workload{Name: "web"}}
 	s.deploy("one", "traffic: {drain: 10s}").Exits(0)
-	equal(s, "the sleep", s.Field("deployment/web", ".spec.template.spec.containers[0].lifecycle.preStop.sleep.seconds"), "10")
-	equal(s, "the grace period, which was 1", s.Field("deployment/web", ".spec.template.spec.terminationGracePeriodSeconds"), "11")
+	harness.Equal(s.Space, "the sleep", s.Field("deployment/web", ".spec.template.spec.containers[0].lifecycle.preStop.sleep.seconds"), "10")
+	harness.Equal(s.Space, "the grace period, which was 1", s.Field("deployment/web", ".spec.template.spec.terminationGracePeriodSeconds"), "11")
 }
