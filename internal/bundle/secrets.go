@@ -3,6 +3,7 @@ package bundle
 import (
 	"cmp"
 	"encoding/base64"
+	"index/suffixarray"
 	"maps"
 	"slices"
 	"strconv"
@@ -62,7 +63,11 @@ func NewMask(objects []Object) Mask {
 			values = append(values, spellings(encoded)...)
 		}
 	}
-	return MaskOfTexts(slices.DeleteFunc(values, func(value string) bool { return strings.Contains(names.String(), value) }))
+	if len(values) == 0 {
+		return Mask{}
+	}
+	index := suffixarray.New([]byte(names.String()))
+	return MaskOfTexts(slices.DeleteFunc(values, func(value string) bool { return len(index.Lookup([]byte(value), 1)) > 0 }))
 }
 
 // MaskOfTexts returns a mask for the given values. It reorders them.

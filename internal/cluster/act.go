@@ -11,6 +11,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/workload"
 )
@@ -126,6 +127,13 @@ func (c *Cluster) apply(ctx context.Context, p place, w Write) error {
 		return apierrors.NewBadRequest(fmt.Sprintf("the cluster no longer has the kind %s", p.ref.GroupKind()))
 	}
 	live, err := p.live()
+	if err == nil && live == nil && uid == "" {
+		if object, err := c.fitted(ctx, w, nil); err != nil {
+			return err
+		} else if created := c.createIfFree(ctx, p, object, nil); created != nil {
+			return c.noteApplied(p, want, created)
+		}
+	}
 	if err == nil && (live == nil || live.GetUID() != uid) {
 		// The watch shows only labelled objects, and apply would take over any other.
 		live, err = c.get(ctx, p)
@@ -144,21 +152,42 @@ func (c *Cluster) apply(ctx context.Context, p place, w Write) error {
 	if live, err = c.clearWay(ctx, p, want, live); err != nil {
 		return err
 	}
-	object := c.fit(ctx, want, live)
-	if w.Replicas != nil {
-		_ = unstructured.SetNestedField(object.Object, int64(*w.Replicas), "spec", "replicas")
-	}
-	if err := c.fillPodHashes(ctx, object); err != nil {
+	object, err := c.fitted(ctx, w, live)
+	if err != nil {
 		return err
-	}
-	if live != nil {
-		// Should it vanish now, this must fail and not create it: a Job would run again.
-		object.SetUID(live.GetUID())
 	}
 	applied, err := c.client(p).Apply(ctx, p.ref.Name, object, c.signed(object, live))
 	if err != nil {
 		return err
 	}
+	return c.noteApplied(p, want, applied)
+}
+
+// fitted returns what to send, in order to apply a write over live.
+func (c *Cluster) fitted(ctx context.Context, w Write, live *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+	object := c.fit(ctx, w.Desired, live)
+	if w.Replicas != nil {
+		_ = unstructured.SetNestedField(object.Object, int64(*w.Replicas), "spec", "replicas")
+	}
+	if live != nil {
+		// Should it vanish now, this must fail and not create it: a Job would run again.
+		object.SetUID(live.GetUID())
+	}
+	return object, c.fillPodHashes(ctx, object)
+}
+
+// createIfFree applies an object only if none has its name, which spares reading that first: an apply ignores a resourceVersion
+// when it creates, and no object that exists has this one. It returns nil on any failure, and the careful way then finds out why.
+func (c *Cluster) createIfFree(ctx context.Context, p place, object *unstructured.Unstructured, dryRun []string) *unstructured.Unstructured {
+	object.SetResourceVersion("1")
+	created, err := c.client(p).Apply(ctx, p.ref.Name, object, metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true, DryRun: dryRun})
+	if err != nil {
+		return nil
+	}
+	return created
+}
+
+func (c *Cluster) noteApplied(p place, want bundle.Object, applied *unstructured.Unstructured) error {
 	if c.digestOf(applied) != want.Annotation(v1alpha1.DigestAnnotation) || (!labelled(applied) && !c.coOwns(applied)) {
 		return apierrors.NewBadRequest("something in the cluster strips the sluice.dev label and annotations from this object, so it cannot be tracked")
 	}

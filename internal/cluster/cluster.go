@@ -3,6 +3,7 @@ package cluster
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,11 +27,15 @@ const concurrency = 16
 type Cluster struct {
 	session *kube.Session
 	owner   program.Owner
-	kinds   *kinds
+	// coOwnerID names the application among the owners of a shared object.
+	coOwnerID string
+	kinds     *kinds
 	// others is the view of anybody's objects, once a step waits for some.
 	others *Cluster
 	// shared holds the objects that a bundle marks so.
 	shared map[bundle.Ref]bool
+	// workloads holds those that have been looked at, by namespace.
+	workloads map[string]map[bundle.Ref]bool
 
 	verdicts map[types.UID]judged
 	logs     map[types.UID]tail
@@ -64,7 +69,8 @@ type Rules struct {
 func New(session *kube.Session, application types.NamespacedName) *Cluster {
 	return &Cluster{
 		session: session, owner: program.Owner{Application: application}, kinds: newKinds(session.Discovery), shared: map[bundle.Ref]bool{},
-		verdicts: map[types.UID]judged{}, logs: map[types.UID]tail{}, streams: map[types.UID]chan struct{}{},
+		coOwnerID: bundle.Short(bundle.Sum(application.String()), 16),
+		workloads: map[string]map[bundle.Ref]bool{}, verdicts: map[types.UID]judged{}, logs: map[types.UID]tail{}, streams: map[types.UID]chan struct{}{},
 		objects: map[kube.Query]*objectWatch{}, pods: map[kube.Query]*kube.Watch[*corev1.Pod]{}, events: map[kube.Query]*kube.Watch[*corev1.Event]{},
 		drifted: map[bundle.Ref]bool{}, changed: map[types.UID]time.Time{}, deleted: map[types.UID]time.Time{}, refused: map[attempt]refusal{},
 	}
@@ -128,7 +134,11 @@ func (c *Cluster) query(p place) kube.Query {
 func watchOn[T any](c *Cluster, watches map[kube.Query]*kube.Watch[T], q kube.Query, decode kube.Decoder[T]) *kube.Watch[T] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if watches[q] == nil {
+	switch {
+	case watches[q] != nil:
+	case q.Labels == "" && !strings.HasPrefix(q.Fields, "metadata.name="):
+		watches[q] = kube.SharedWatch(c.session, q, decode)
+	default:
 		watches[q] = kube.NewWatch(c.session, q, decode)
 	}
 	return watches[q]

@@ -29,15 +29,14 @@ func (h hookContainer) culprit() readiness.Culprit {
 }
 
 // containerOf returns false if the object is no hook, or nothing of it has started.
-func (c *Cluster) containerOf(job *unstructured.Unstructured) (hookContainer, bool) {
+func containerOf(job *unstructured.Unstructured, pods []*corev1.Pod) (hookContainer, bool) {
 	name := annotation(job, v1alpha1.HookAnnotation)
 	if name == "" {
 		return hookContainer{}, false
 	}
-	pods := c.podsIn(job.GetNamespace()).Children(job.GetUID())
 	// A chart's Job may try again, and its last try tells most.
-	slices.SortStableFunc(pods, func(a, b *corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
-	for _, pod := range pods {
+	newestFirst := func(a, b *corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) }
+	for _, pod := range slices.SortedStableFunc(slices.Values(pods), newestFirst) {
 		for _, status := range pod.Status.ContainerStatuses {
 			if status.Name == name && (status.State.Running != nil || status.State.Terminated != nil) {
 				return hookContainer{pod, status}, true
@@ -54,8 +53,8 @@ func (c *Cluster) containerOf(job *unstructured.Unstructured) (hookContainer, bo
 }
 
 // judgeHook goes by the hook's container, since an injected sidecar keeps the Job from ever completing.
-func (c *Cluster) judgeHook(o *plan.Object, job *unstructured.Unstructured) {
-	container, started := c.containerOf(job)
+func judgeHook(o *plan.Object, job *unstructured.Unstructured, pods []*corev1.Pod) {
+	container, started := containerOf(job, pods)
 	// A container that is told to stop may exit 0 with its work half done.
 	if !started || container.pod.DeletionTimestamp != nil || disrupted(container.pod) {
 		return
@@ -94,12 +93,10 @@ func (c *Cluster) lastWords(ctx context.Context, job *unstructured.Unstructured,
 	if annotation(job, v1alpha1.HookAnnotation) == "" {
 		return "", nil
 	}
-	if err := c.podsIn(job.GetNamespace()).Load(ctx); err != nil {
-		return "", err
-	}
-	container, started := c.containerOf(job)
+	family, err := c.familyOf(ctx, job)
+	container, started := containerOf(job, family.Pods)
 	if !started {
-		return "", nil
+		return "", err
 	}
 	if container.State.Terminated != nil {
 		c.drain(ctx, container.pod.UID)

@@ -17,15 +17,8 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
-	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/pkg/readiness"
 )
-
-// intermediates are the resources between a workload and its pods.
-var intermediates = map[schema.GroupKind]schema.GroupVersionResource{
-	bundle.Deployment:       appsv1.SchemeGroupVersion.WithResource("replicasets"),
-	bundle.DeploymentConfig: corev1.SchemeGroupVersion.WithResource("replicationcontrollers"),
-}
 
 var definitions = schema.GroupVersionResource{Group: bundle.CRD.Group, Version: "v1", Resource: "customresourcedefinitions"}
 
@@ -34,24 +27,6 @@ type judged struct {
 	verdict   readiness.Verdict
 	evaluator *readiness.Evaluator
 	versions  string
-}
-
-func ownsPods(kind schema.GroupKind) bool {
-	_, ok := workload.TemplatePath(kind)
-	return ok && kind != bundle.Pod && kind != bundle.CronJob
-}
-
-func (c *Cluster) podsIn(namespace string) *kube.Watch[*corev1.Pod] {
-	return watchOn(c, c.pods, kube.Query{Resource: corev1.SchemeGroupVersion.WithResource("pods"), Namespace: namespace}, kube.Typed[corev1.Pod])
-}
-
-// intermediatesOf returns nil for a workload that owns its pods itself.
-func (c *Cluster) intermediatesOf(ref bundle.Ref) *objectWatch {
-	resource, ok := intermediates[ref.GroupKind()]
-	if !ok {
-		return nil
-	}
-	return watchOn(c, c.objects, kube.Query{Resource: resource, Namespace: ref.Namespace}, kube.Raw)
 }
 
 func (c *Cluster) eventsOf(ref bundle.Ref) *kube.Watch[*corev1.Event] {
@@ -66,44 +41,19 @@ func (c *Cluster) eventsOf(ref bundle.Ref) *kube.Watch[*corev1.Event] {
 	})
 }
 
-// watchPods fills, side by side, the watches that explain the workloads among the places.
-func (c *Cluster) watchPods(ctx context.Context, places []place) error {
-	type loader interface {
-		Load(ctx context.Context, names ...string) error
-	}
-	needed := map[loader]bool{}
-	for _, p := range places {
-		if ownsPods(p.ref.GroupKind()) {
-			needed[c.podsIn(p.ref.Namespace)] = true
-		}
-		if between := c.intermediatesOf(p.ref); between != nil {
-			needed[between] = true
-		}
-	}
-	loading := limited()
-	for watch := range needed {
-		loading.Go(func() error { return watch.Load(ctx) })
-	}
-	return loading.Wait()
-}
-
 // judge returns the verdict on a live object. Events are watched only once some object is not ready.
 func (c *Cluster) judge(ctx context.Context, p place, live *unstructured.Unstructured, rules Rules) (readiness.Related, readiness.Verdict, error) {
-	related := readiness.Related{Now: c.session.Clock.Now()}
-	family := []metav1.Object{live}
-	if between := c.intermediatesOf(p.ref); between != nil {
-		related.Owners = between.Children(live.GetUID())
-		for _, owner := range related.Owners {
-			family = append(family, owner)
-		}
+	related, err := c.familyOf(ctx, live)
+	if err != nil {
+		return related, readiness.Verdict{}, err
 	}
-	if ownsPods(p.ref.GroupKind()) {
-		for _, owner := range family {
-			related.Pods = append(related.Pods, c.podsIn(p.ref.Namespace).Children(owner.GetUID())...)
-		}
-		for _, pod := range related.Pods {
-			family = append(family, pod)
-		}
+	related.Now = c.session.Clock.Now()
+	family := []metav1.Object{live}
+	for _, owner := range related.Owners {
+		family = append(family, owner)
+	}
+	for _, pod := range related.Pods {
+		family = append(family, pod)
 	}
 
 	before, known := c.verdicts[live.GetUID()]

@@ -25,7 +25,7 @@ func (c *Cluster) Present(ctx context.Context, desired []bundle.Object, rules Ru
 	if err != nil {
 		return nil, err
 	}
-	if err := c.watchPods(ctx, places); err != nil {
+	if err := c.watchFamilies(ctx, places); err != nil {
 		return nil, err
 	}
 	observed := make([]plan.Object, len(desired))
@@ -77,7 +77,7 @@ func (c *Cluster) examine(ctx context.Context, o *plan.Object, p place, want bun
 	switch p.ref.GroupKind() {
 	case bundle.Job:
 		o.Job = jobState(want, live, rules)
-		c.judgeHook(o, live)
+		judgeHook(o, live, related.Pods)
 		o.Verdict.Message = rules.Mask.Hide(o.Verdict.Message)
 	case bundle.StatefulSet:
 		if verdict.State != readiness.Ready {

@@ -18,11 +18,7 @@ import (
 
 const helmReleaseAnnotation, helmNamespaceAnnotation = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
 
-func (c *Cluster) coOwnerID() string {
-	return bundle.Short(bundle.Sum(c.owner.Application.String()), 16)
-}
-
-func (c *Cluster) coOwnerKey() string { return v1alpha1.CoOwnerPrefix + c.coOwnerID() }
+func (c *Cluster) coOwnerKey() string { return v1alpha1.CoOwnerPrefix + c.coOwnerID }
 
 func (c *Cluster) coOwns(live *unstructured.Unstructured) bool {
 	return annotation(live, c.coOwnerKey()) != ""
@@ -98,7 +94,7 @@ func (c *Cluster) signed(object, live *unstructured.Unstructured) metav1.ApplyOp
 	return metav1.ApplyOptions{FieldManager: kube.FieldManager, Force: true}
 }
 
-func (c *Cluster) coOwnerManager() string { return kube.FieldManager + "-" + c.coOwnerID() }
+func (c *Cluster) coOwnerManager() string { return kube.FieldManager + "-" + c.coOwnerID }
 
 // managerOf returns the field manager under which the application has written an object of its own.
 func (c *Cluster) managerOf(live *unstructured.Unstructured) string {

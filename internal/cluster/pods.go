@@ -21,7 +21,7 @@ func (c *Cluster) fillPodHashes(ctx context.Context, object *unstructured.Unstru
 		if !asks {
 			continue
 		}
-		sets := c.intermediatesOf(bundle.Ref{Group: bundle.Deployment.Group, Kind: bundle.Deployment.Kind, Namespace: object.GetNamespace()})
+		sets := watchOn(c, c.objects, kube.Query{Resource: intermediates[bundle.Deployment], Namespace: object.GetNamespace()}, kube.Raw)
 		if err := sets.Load(ctx); err != nil {
 			return err
 		}

@@ -64,9 +64,6 @@ func (c *Cluster) HookLog(ctx context.Context, job bundle.Ref) (io.ReadCloser, e
 
 func (c *Cluster) findContainer(ctx context.Context, job bundle.Ref) (hookContainer, bool, error) {
 	places, err := c.locate(ctx, []bundle.Object{bundle.StandIn(job, "")})
-	if err == nil {
-		err = c.watchPods(ctx, places)
-	}
 	if err != nil {
 		return hookContainer{}, false, err
 	}
@@ -74,8 +71,9 @@ func (c *Cluster) findContainer(ctx context.Context, job bundle.Ref) (hookContai
 	if live == nil {
 		return hookContainer{}, false, err
 	}
-	container, started := c.containerOf(live)
-	return container, started, nil
+	family, err := c.familyOf(ctx, live)
+	container, started := containerOf(live, family.Pods)
+	return container, started, err
 }
 
 func (c *Cluster) openLog(ctx context.Context, container hookContainer, follow bool) (io.ReadCloser, error) {

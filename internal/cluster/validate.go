@@ -99,6 +99,10 @@ func (c *Cluster) Validate(ctx context.Context, p Proposal) ([]report.Change, pr
 }
 
 func (c *Cluster) tryApply(ctx context.Context, t *trial, p place, want bundle.Object, mode program.Mode) error {
+	if seen, err := p.live(); seen == nil && err == nil && verbFor(want, nil, mode) == report.Create && c.createIfFree(ctx, p, c.fit(ctx, want, nil), dryRun) != nil {
+		t.Verb, t.After = report.Create, want.Unstructured
+		return nil
+	}
 	live, err := c.find(ctx, p)
 	if err != nil {
 		return err

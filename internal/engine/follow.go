@@ -19,6 +19,8 @@ const (
 	retryPause = 250 * time.Millisecond
 	// shortestPass lets a burst of events be handled as one.
 	shortestPass = 20 * time.Millisecond
+	// restPerObject has a large application looked at less often, since each look costs more. Its share of a core then does not grow.
+	restPerObject = 400 * time.Microsecond
 )
 
 // State is what a Goal judges.
@@ -67,7 +69,9 @@ func (e *Engine) Follow(ctx context.Context, goal Goal, show func(Progress)) err
 		if work != nil && state.Application != nil {
 			progress.Work = new(e.workView(ctx, state.Application, work, state.Driving || driver != ""))
 		}
-		show(progress)
+		if show(progress); progress.Work != nil {
+			state.objects = len(progress.Work.Objects) + len(progress.Work.Restored) + len(progress.Work.Removed)
+		}
 		verdict = failure
 		return state.Result, done || failure != nil, nil
 	})
@@ -159,8 +163,7 @@ func repeat(ctx context.Context, session *kube.Session, show func(Progress), pas
 		if result.Acted {
 			continue
 		}
-		// Resting as long as the pass took keeps a large application from taking a whole core.
-		sleep(ctx, min(max(shortestPass, time.Since(began)), retryPause), nil)
+		sleep(ctx, shortestPass+time.Duration(result.objects)*restPerObject, nil)
 		pause := time.Hour
 		if !result.WakeAt.IsZero() {
 			pause = result.WakeAt.Sub(session.Clock.Now())

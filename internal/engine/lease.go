@@ -40,6 +40,8 @@ type lease struct {
 	watch    *kube.Watch[*coordinationv1.Lease]
 	name     string
 	identity string
+	// tried says that acquire has been called.
+	tried bool
 
 	// term ends when the Lease is lost or freed; it is nil before the first.
 	term context.Context
@@ -88,10 +90,25 @@ func (l *lease) holderOf(current *coordinationv1.Lease) (string, time.Time) {
 
 // acquire takes the Lease unless another process holds it. It loses a race with a conflict.
 func (l *lease) acquire(ctx context.Context, app *v1alpha1.Application) error {
+	// A Lease is deleted when it is freed, so there is seldom one to watch.
+	if !l.tried {
+		if l.tried = true; l.take(ctx, app, nil) == nil {
+			return nil
+		}
+	}
 	current, err := l.read(ctx)
 	if who, _ := l.holderOf(current); err != nil || (who != "" && who != l.identity) {
 		return err
 	}
+	if err := l.take(ctx, app, current); err != nil {
+		l.watch.Refresh(ctx)
+		return fmt.Errorf("taking the Lease %s: %w", l.name, err)
+	}
+	return nil
+}
+
+// take begins a term, in place of the current Lease if there is one.
+func (l *lease) take(ctx context.Context, app *v1alpha1.Application, current *coordinationv1.Lease) error {
 	wanted := &coordinationv1.Lease{
 		TypeMeta:   metav1.TypeMeta{APIVersion: coordinationv1.SchemeGroupVersion.String(), Kind: "Lease"},
 		ObjectMeta: metav1.ObjectMeta{Name: l.name, OwnerReferences: store.OwnedBy(app)},
@@ -102,8 +119,7 @@ func (l *lease) acquire(ctx context.Context, app *v1alpha1.Application) error {
 	}
 	began := time.Now()
 	if err := l.write(ctx, wanted); err != nil {
-		l.watch.Refresh(ctx)
-		return fmt.Errorf("taking the Lease %s: %w", l.name, err)
+		return err
 	}
 	l.term, l.end = context.WithCancelCause(ctx)
 	l.renewed = make(chan struct{})
@@ -161,13 +177,22 @@ func (l *lease) free(ctx context.Context) {
 	l.term = nil
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
+	own, _ := l.watch.Get(l.name)
+	err := l.removeIfOurs(ctx, own)
 	// A renewal that was cut short may have landed.
-	current, err := l.client.Get(ctx, l.name, metav1.GetOptions{})
-	if err != nil {
-		return
+	if apierrors.IsConflict(err) {
+		l.watch.Refresh(ctx)
+		own, _ = l.watch.Get(l.name)
+		err = l.removeIfOurs(ctx, own)
 	}
-	if who, _, _ := unstructured.NestedString(current.Object, "spec", "holderIdentity"); who == l.identity {
-		_ = l.client.Delete(ctx, l.name, *metav1.NewRVDeletionPrecondition(current.GetResourceVersion()))
+	if err == nil && own != nil {
+		l.watch.Forget(own)
 	}
-	l.watch.Refresh(ctx)
+}
+
+func (l *lease) removeIfOurs(ctx context.Context, seen *coordinationv1.Lease) error {
+	if seen == nil || seen.Spec.HolderIdentity == nil || *seen.Spec.HolderIdentity != l.identity {
+		return errLeaseLost
+	}
+	return l.client.Delete(ctx, l.name, *metav1.NewRVDeletionPrecondition(seen.ResourceVersion))
 }

@@ -26,10 +26,13 @@ type Result struct {
 	Refused error
 	// FrozenUntil is set if a window holds that Release.
 	FrozenUntil time.Time
+
+	// objects is how many were looked at.
+	objects int
 }
 
 func resultOf(d plan.Decision) Result {
-	return Result{Acted: len(d.Actions) > 0, WakeAt: d.WakeAt}
+	return Result{Acted: len(d.Actions) > 0, WakeAt: d.WakeAt, objects: len(d.Objects)}
 }
 
 func (r Result) and(other Result) Result {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -19,6 +18,7 @@ const maxActions = 128
 // desired holds the objects that an attempt wants present.
 type desired struct {
 	objects []bundle.Object
+	byRef   map[bundle.Ref]bundle.Object
 	// unfit is why the last of them, a hook's Job, must not be sent.
 	unfit error
 }
@@ -81,6 +81,10 @@ func (x *execution) desiredBy(ctx context.Context, task program.Task) (desired, 
 	} else {
 		want.objects = program.Materialize(b, task.Target, x.owner)
 	}
+	want.byRef = make(map[bundle.Ref]bundle.Object, len(want.objects))
+	for _, object := range want.objects {
+		want.byRef[object.Ref()] = object
+	}
 	x.desired[attempt] = want
 	return want, nil
 }
@@ -103,10 +107,9 @@ func (x *execution) act(ctx context.Context, actions []plan.Action) error {
 				return err
 			}
 		case len(writes) < maxActions:
-			write, wanted := cluster.Write{Action: action}, x.desired[x.attemptAt(action.Task)].objects
-			at := slices.IndexFunc(wanted, func(o bundle.Object) bool { return o.Ref() == action.Ref })
-			if removing := plan.StepOf(x.status, action.Task).Result != ""; at >= 0 && !removing {
-				write.Desired = wanted[at]
+			write := cluster.Write{Action: action}
+			if removing := plan.StepOf(x.status, action.Task).Result != ""; !removing {
+				write.Desired = x.desired[x.attemptAt(action.Task)].byRef[action.Ref]
 			}
 			writes = append(writes, write)
 		}

@@ -44,11 +44,14 @@ type Connection struct {
 	config         *rest.Config
 	client         *http.Client
 	kinds          *lastDiscovery
+	// actsAs is the user of a connection from As.
+	actsAs string
+	pool   *pool
 }
 
 // Connect makes the clients. It sends no request.
 func Connect(base *rest.Config) (*Connection, error) {
-	c := &Connection{Host: base.Host, Clock: &Clock{}, config: base, kinds: &lastDiscovery{}}
+	c := &Connection{Host: base.Host, Clock: &Clock{}, config: base, kinds: &lastDiscovery{}, pool: &pool{shares: map[shareKey]*share{}}}
 	config := rest.CopyConfig(base)
 	config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
 	config.Wrap(c.Clock.listenTo)

@@ -18,7 +18,7 @@ const sharedFor = 2 * time.Second
 func (c *Connection) As(user string) (*Connection, error) {
 	config := rest.CopyConfig(c.config)
 	config.Impersonate = rest.ImpersonationConfig{UserName: user}
-	other := &Connection{Host: c.Host, Clock: c.Clock, config: config}
+	other := &Connection{Host: c.Host, Clock: c.Clock, config: config, actsAs: user, pool: c.pool}
 	client := &http.Client{Timeout: c.client.Timeout, Transport: transport.NewImpersonatingRoundTripper(transport.ImpersonationConfig{UserName: user}, c.client.Transport)}
 	err := other.useClient(client)
 	other.Discovery = sharedDiscovery{other.Discovery, c.kinds}

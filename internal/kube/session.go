@@ -6,18 +6,18 @@ import "context"
 type Session struct {
 	*Connection
 
-	done    <-chan struct{}
+	life    context.Context
 	changed chan struct{}
 }
 
 // NewSession returns a session that ends with the context.
 func NewSession(ctx context.Context, c *Connection) *Session {
-	return &Session{Connection: c, done: ctx.Done(), changed: make(chan struct{}, 1)}
+	return &Session{Connection: c, life: ctx, changed: make(chan struct{}, 1)}
 }
 
 // With returns a session that ends and wakes with this one, on another connection.
 func (s *Session) With(c *Connection) *Session {
-	return &Session{Connection: c, done: s.done, changed: s.changed}
+	return &Session{Connection: c, life: s.life, changed: s.changed}
 }
 
 // Changed receives once after any number of changes.

@@ -36,6 +36,9 @@ type Watch[T any] struct {
 	client, streaming dynamic.ResourceInterface
 	options           metav1.ListOptions
 	begin             sync.Once
+	notify            func()
+	// shared says that it has several readers, none of whom may break off its first read.
+	shared bool
 
 	// reading keeps two reads from overtaking each other.
 	reading sync.Mutex
@@ -67,6 +70,7 @@ func NewWatch[T any](s *Session, q Query, decode Decoder[T]) *Watch[T] {
 	replica.qualified = q.Everywhere
 	return &Watch[T]{
 		session:   s,
+		notify:    s.Notify,
 		client:    s.Dynamic.Resource(q.Resource).Namespace(q.Namespace),
 		streaming: s.streaming.Resource(q.Resource).Namespace(q.Namespace),
 		options:   metav1.ListOptions{LabelSelector: q.Labels, FieldSelector: q.Fields},
@@ -88,8 +92,12 @@ func (w *Watch[T]) Load(ctx context.Context, names ...string) error {
 	w.mu.Unlock()
 
 	w.begin.Do(func() {
-		w.Refresh(ctx)
-		go w.keepFresh(context.WithoutCancel(ctx))
+		if w.shared {
+			w.Refresh(w.session.life)
+		} else {
+			w.Refresh(ctx)
+		}
+		go w.keepFresh(w.session.life)
 	})
 	if stale {
 		w.Refresh(ctx)
@@ -118,7 +126,7 @@ func (w *Watch[T]) Refresh(ctx context.Context) {
 		w.last = read
 	}
 	if changed {
-		w.session.Notify()
+		w.notify()
 	}
 }
 
@@ -148,12 +156,6 @@ func (w *Watch[T]) read(ctx context.Context, names []string) (snapshot, error) {
 }
 
 func (w *Watch[T]) keepFresh(ctx context.Context) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go func() {
-		<-w.session.done
-		cancel()
-	}()
 	for {
 		pause := time.After(pollInterval)
 		w.follow(ctx)
@@ -190,7 +192,7 @@ func (w *Watch[T]) follow(ctx context.Context) {
 		w.mu.Lock()
 		w.observe(object, event.Type == watch.Deleted)
 		w.mu.Unlock()
-		w.session.Notify()
+		w.notify()
 	}
 }
 
@@ -204,6 +206,15 @@ func (w *Watch[T]) Wrote(object *unstructured.Unstructured) {
 		case w.again <- struct{}{}:
 		default:
 		}
+	}
+}
+
+// Forget takes an object that we have deleted out of the copy, unless that has a later one.
+func (w *Watch[T]) Forget(deleted metav1.Object) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.items[deleted.GetName()].version == deleted.GetResourceVersion() {
+		w.remove(deleted.GetName())
 	}
 }
 

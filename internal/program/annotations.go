@@ -22,9 +22,9 @@ func (s Spec) SkipsWait(object bundle.Object) bool {
 	if object.Annotation(v1alpha1.WaitAnnotation) == "false" || object.Annotation(openShiftWaitAnnotation) == "false" {
 		return true
 	}
-	ref := object.Ref()
-	ref.Name = cmp.Or(object.GetLabels()[v1alpha1.WorkloadLabel], ref.Name)
 	return slices.ContainsFunc(s.SkipWait, func(text string) bool {
+		ref := object.Ref()
+		ref.Name = cmp.Or(object.GetLabels()[v1alpha1.WorkloadLabel], ref.Name)
 		name, err := bundle.ParseName(text)
 		return err == nil && name.Matches(ref)
 	})

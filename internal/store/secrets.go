@@ -60,6 +60,16 @@ func (s *Store) list(ctx context.Context, selector string) ([]metav1.PartialObje
 }
 
 func (s *Store) put(ctx context.Context, digest v1alpha1.Digest, encode func() ([]byte, error), owner *v1alpha1.Application) error {
+	data, err := encode()
+	if err != nil {
+		return fmt.Errorf("encoding %s: %w", digest, err)
+	}
+	secrets := s.cut(digest, data)
+	// Most content is small and new, and then needs no look at what is there.
+	if len(secrets) == 1 && !s.stored[digest] && s.create(ctx, secrets[0], owner) == nil {
+		s.stored[digest] = true
+		return nil
+	}
 	existing, err := s.list(ctx, ","+digestLabel+"="+string(digest))
 	if err != nil {
 		return err
@@ -80,18 +90,18 @@ func (s *Store) put(ctx context.Context, digest v1alpha1.Digest, encode func() (
 	if whole {
 		return nil
 	}
-	data, err := encode()
-	if err != nil {
-		return fmt.Errorf("encoding %s: %w", digest, err)
-	}
-	for _, secret := range s.cut(digest, data) {
-		secret.OwnerReferences = OwnedBy(owner)
-		_, err := s.secrets.Core.Secrets(s.key.Namespace).Create(ctx, secret, metav1.CreateOptions{FieldManager: kube.FieldManager})
-		if err != nil && !apierrors.IsAlreadyExists(err) {
+	for _, secret := range secrets {
+		if err := s.create(ctx, secret, owner); err != nil && !apierrors.IsAlreadyExists(err) {
 			return fmt.Errorf("storing the release: %w", err)
 		}
 	}
 	return nil
+}
+
+func (s *Store) create(ctx context.Context, secret *corev1.Secret, owner *v1alpha1.Application) error {
+	secret.OwnerReferences = OwnedBy(owner)
+	_, err := s.secrets.Core.Secrets(s.key.Namespace).Create(ctx, secret, metav1.CreateOptions{FieldManager: kube.FieldManager})
+	return err
 }
 
 // cut returns the Secrets that hold the data, in the order to write them.

@@ -31,6 +31,8 @@ type Store struct {
 	bundles  map[v1alpha1.Digest]bundle.Bundle
 	programs map[v1alpha1.Digest]program.Program
 	uploads  map[v1alpha1.Digest]bundle.Upload
+	// stored holds what has been seen in the cluster. It may have been deleted since.
+	stored map[v1alpha1.Digest]bool
 }
 
 // New returns the store of one application. It sends no request.
@@ -50,6 +52,7 @@ func New(session, secrets *kube.Session, key types.NamespacedName) *Store {
 		signals:  kube.NewWatch(session, kube.Query{Resource: signals, Namespace: key.Namespace}, kube.Typed[v1alpha1.Signal]),
 		bundles:  map[v1alpha1.Digest]bundle.Bundle{},
 		programs: map[v1alpha1.Digest]program.Program{},
+		stored:   map[v1alpha1.Digest]bool{},
 		uploads:  map[v1alpha1.Digest]bundle.Upload{},
 	}
 }
@@ -126,7 +129,7 @@ func load[T any](ctx context.Context, s *Store, known map[v1alpha1.Digest]T, dig
 	if actual != digest {
 		return value, fmt.Errorf("secret %s does not match its digest: %w", s.headName(digest), ErrLost)
 	}
-	known[digest] = value
+	known[digest], s.stored[digest] = value, true
 	return value, nil
 }
 

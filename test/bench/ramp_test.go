@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +12,7 @@ import (
 func BenchmarkRamp(b *testing.B) {
 	ramped, rolled := harness.Real(b), harness.Real(b)
 	ramped.Write("sluice.yaml", harness.Application("web", "steps: [{name: a, traffic: {weight: 25}}, {name: b, traffic: {weight: 50}}, {name: c, traffic: {weight: 100}}]"))
-	seconds := map[string][]float64{}
+	f := figures{}
 	round := func(version int) {
 		web := harness.Workload{Name: "web", Spec: "replicas: 4,", Container: fmt.Sprintf("env: [{name: MESSAGE, value: v%d}],", version)}
 		for _, s := range []*harness.Space{ramped, rolled} {
@@ -26,24 +25,15 @@ func BenchmarkRamp(b *testing.B) {
 				s.Kubectl("apply", "-f", "k8s")
 				s.Kubectl("rollout", "status", "deployment/web")
 			}
-			seconds[name+"-complete-s"] = append(seconds[name+"-complete-s"], time.Since(began).Seconds())
+			f.add(name+"-complete-s", time.Since(began).Seconds())
 			awaitPods(s, 4)
-			seconds[name+"-pods-gone-s"] = append(seconds[name+"-pods-gone-s"], time.Since(began).Seconds())
+			f.add(name+"-pods-gone-s", time.Since(began).Seconds())
 		}
 	}
 	round(0)
-	clear(seconds)
+	clear(f)
 	for version := 1; b.Loop(); version++ {
 		round(version)
 	}
-	reportMedians(b, seconds)
-}
-
-func reportMedians(b *testing.B, seconds map[string][]float64) {
-	b.ReportMetric(0, "ns/op")
-	for metric, all := range seconds {
-		slices.Sort(all)
-		b.Logf("%s: %.2f", metric, all)
-		b.ReportMetric(all[len(all)/2], metric)
-	}
+	f.reportMedians(b)
 }

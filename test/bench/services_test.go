@@ -3,7 +3,6 @@ package bench
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"sluice.dev/sluice/test/harness"
 )
@@ -36,32 +35,28 @@ var stages = []struct{ name, image string }{
 
 // BenchmarkTwelveServices reports the median seconds of each tool and stage. The tools take turns to go first.
 func BenchmarkTwelveServices(b *testing.B) {
-	seconds := map[string][]float64{}
+	f := figures{}
 	for round := 0; b.Loop(); round++ {
 		for i := range tools {
 			tool := tools[(i+round)%len(tools)]
 			s := harness.Real(b)
 			for _, stage := range stages {
 				writeChart(s, stage.image)
-				began := time.Now()
-				tool.release(s)
-				metric := stage.name + "-" + tool.name + "-s"
-				seconds[metric] = append(seconds[metric], time.Since(began).Seconds())
+				f.add(stage.name+"-"+tool.name+"-s", seconds(func() { tool.release(s) }))
 				awaitPods(s, 2*services)
 			}
 			s.Kubectl("delete", "deployments,services", "--all")
 			awaitPods(s, 0)
 		}
 	}
-	reportMedians(b, seconds)
+	f.reportMedians(b)
 }
 
 func writeChart(s *harness.Space, image string) {
 	s.Write("chart/Chart.yaml", "{apiVersion: v2, name: bench, version: 1.0.0}")
 	for i := range services {
 		name := fmt.Sprintf("service-%d", i)
-		w := harness.Workload{Name: name, Image: image, Spec: "replicas: 2,", Container: "envFrom: [{configMapRef: {name: " + name + "}}],"}
-		s.Write("chart/templates/"+name+".yaml", harness.ConfigMap(name, "hello"), w.Deployment(), harness.Service(name))
+		s.Write("chart/templates/"+name+".yaml", service(name, image, 2)...)
 	}
 }
 

@@ -38,6 +38,7 @@ func (s *Space) InstallController() {
 // Controller is a controller that runs as a process of this machine.
 type Controller struct {
 	*Process
+	// URL is where it listens, which a --handle-url does not change.
 	URL string
 }
 
@@ -46,13 +47,13 @@ func (s *Space) StartController(flags ...string) Controller {
 	s.TB.Helper()
 	p := s.Start(append([]string{"controller", "--listen", "127.0.0.1:0", "--leader-elect=false"}, flags...)...).Await("Starting workers")
 	s.TB.Cleanup(func() { p.Signal(syscall.SIGTERM) })
-	var first struct{ HandleURL string }
+	var first struct{ Listen string }
 	for line := range strings.Lines(p.stderr.String()) {
-		if json.Unmarshal([]byte(line), &first) == nil && first.HandleURL != "" {
+		if json.Unmarshal([]byte(line), &first) == nil && first.Listen != "" {
 			break
 		}
 	}
-	return Controller{p, first.HandleURL}
+	return Controller{p, "http://" + first.Listen}
 }
 
 // KillPod ends a pod's process on the real node with SIGKILL, which no request to the API server does.

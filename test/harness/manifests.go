@@ -3,6 +3,7 @@ package harness
 import (
 	"cmp"
 	"fmt"
+	"strings"
 )
 
 // Image is on the real node, and holds hack/testapp. So do the tags 2 and 3.
@@ -80,4 +81,10 @@ func Application(name string, spec ...string) string {
 		text += "  " + line + "\n"
 	}
 	return text
+}
+
+// InlineApplication returns an Application that holds its manifests, for kubectl alone.
+func InlineApplication(name string, manifests []string, spec ...string) string {
+	inline := "source:\n    inline: |\n      " + strings.ReplaceAll(strings.Join(manifests, "\n---\n"), "\n", "\n      ")
+	return strings.Replace(Application(name, spec...), "source: {path: k8s}", inline, 1)
 }

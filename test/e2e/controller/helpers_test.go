@@ -22,8 +22,7 @@ func controlled(t *testing.T) *harness.Space {
 // apply gives the cluster an Application with kubectl alone.
 func apply(s *harness.Space, name string, manifests []string, spec ...string) {
 	s.TB.Helper()
-	inline := "source:\n    inline: |\n      " + strings.ReplaceAll(strings.Join(manifests, "\n---\n"), "\n", "\n      ")
-	s.Write(name+".yaml", strings.Replace(harness.Application(name, spec...), "source: {path: k8s}", inline, 1))
+	s.Write(name+".yaml", harness.InlineApplication(name, manifests, spec...))
 	s.Kubectl("apply", "-f", name+".yaml")
 }
 

@@ -1,0 +1,67 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"sluice.dev/sluice/test/harness"
+)
+
+// figures holds the samples of each metric.
+type figures map[string][]float64
+
+func (f figures) add(metric string, sample float64) { f[metric] = append(f[metric], sample) }
+
+func (f figures) reportMedians(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	for metric, all := range f {
+		slices.Sort(all)
+		if len(all) > 1 {
+			// A benchmark's log is cut after ten lines.
+			fmt.Printf("%s %s: %.2f\n", b.Name(), metric, all) //nolint:forbidigo // See above.
+		}
+		b.ReportMetric(all[len(all)/2], metric)
+	}
+}
+
+func seconds(work func()) float64 {
+	began := time.Now()
+	work()
+	return time.Since(began).Seconds()
+}
+
+// usage is what a process has cost so far.
+type usage struct{ cpuSeconds, peakMiB float64 }
+
+// usageOf asks Linux, since the peak that a parent is told at exit includes its own size. It is zero once the process has ended.
+func usageOf(p *harness.Process) (u usage) {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID()))
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+	_, peak, running := strings.Cut(string(status), "VmHWM:")
+	const userTime, ticksPerSecond = 13, 100
+	if fields := strings.Fields(string(stat)); running && len(fields) > userTime+1 {
+		var user, system, kib float64
+		_, _ = fmt.Sscan(fields[userTime]+" "+fields[userTime+1]+" "+peak, &user, &system, &kib) // what is not read stays zero
+		u = usage{cpuSeconds: (user + system) / ticksPerSecond, peakMiB: kib / 1024}
+	}
+	return u
+}
+
+// lastUsageOf waits for a process to end.
+func lastUsageOf(p *harness.Process) (last usage) {
+	for u := usageOf(p); u != (usage{}); u = usageOf(p) {
+		last = u
+		time.Sleep(10 * time.Millisecond)
+	}
+	return last
+}
+
+// service returns a Deployment with its ConfigMap and its Service.
+func service(name, image string, replicas int) []string {
+	w := harness.Workload{Name: name, Image: image, Spec: fmt.Sprintf("replicas: %d,", replicas), Container: "envFrom: [{configMapRef: {name: " + name + "}}],"}
+	return []string{harness.ConfigMap(name, "hello"), w.Deployment(), harness.Service(name)}
+}

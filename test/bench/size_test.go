@@ -1,0 +1,78 @@
+package bench
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"sluice.dev/sluice/test/harness"
+)
+
+// BenchmarkLargeApplication reports what each stage costs Sluice. Of every four objects, one is a Deployment with a pod.
+func BenchmarkLargeApplication(b *testing.B) {
+	for _, objects := range []int{200, 2000} {
+		b.Run(fmt.Sprint(objects), func(b *testing.B) {
+			f := figures{}
+			for b.Loop() {
+				var requests atomic.Int64
+				s := harness.Private(b).Behind(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+					requests.Add(1)
+					if os.Getenv("TRACE") != "" { fmt.Println("REQ", r.Method, r.URL) } // DEV
+					server.ServeHTTP(w, r)
+				})
+				for _, stage := range stages {
+					var documents []string
+					for i := range objects / 4 {
+						name := fmt.Sprintf("service-%d", i)
+						documents = append(append(documents, harness.Secret(name, "hello")), service(name, stage.image, 1)...)
+					}
+					s.Write("app.yaml", documents...)
+					f.add(stage.name+"-s", seconds(func() {
+						deploy := s.Start("deploy", "bench", "-f", "app.yaml")
+						cost := lastUsageOf(deploy)
+						deploy.Wait().Exits(0)
+						f.add(stage.name+"-cpu-s", cost.cpuSeconds)
+						f.add(stage.name+"-MiB", cost.peakMiB)
+					}))
+					f.add(stage.name+"-requests/object", float64(requests.Swap(0))/float64(objects))
+				}
+			}
+			f.reportMedians(b)
+		})
+	}
+}
+
+// BenchmarkChain reports how much longer 20 objects take if each depends on the one before.
+// A ConfigMap is ready once it is written. A Deployment without pods must be seen by its controller first.
+func BenchmarkChain(b *testing.B) {
+	const length = 20
+	kinds := map[string]func(name, metadata string) string{
+		"configmap": func(name, metadata string) string {
+			return fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {%s name: %s}}", metadata, name)
+		},
+		"deployment": func(name, metadata string) string {
+			return harness.Workload{Name: name, Metadata: metadata, Spec: "replicas: 0,"}.Deployment()
+		},
+	}
+	f := figures{}
+	for b.Loop() {
+		for kind, manifest := range kinds {
+			deploy := func(chained bool) float64 {
+				s, documents := harness.Simulated(b), []string{manifest("link-0", "")}
+				for i := 1; i < length; i++ {
+					metadata := ""
+					if chained {
+						metadata = fmt.Sprintf("annotations: {sluice.dev/depends-on: %s/link-%d},", kind, i-1)
+					}
+					documents = append(documents, manifest(fmt.Sprint("link-", i), metadata))
+				}
+				s.Write("app.yaml", documents...)
+				return seconds(func() { s.Sluice("deploy", "bench", "-f", "app.yaml").Exits(0) })
+			}
+			f.add(kind+"-ms/link", 1000*(deploy(true)-deploy(false))/(length-1))
+		}
+	}
+	f.reportMedians(b)
+}
