@@ -10,7 +10,8 @@ IMAGE ?= sluice.dev/sluice:$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 FUZZTIME ?= 30s
 ARCH ?= $(shell go env GOARCH)
-BUILD := go build -ldflags '-s -w -X sluice.dev/sluice/internal/cli.version=$(VERSION)'
+LINK := -s -w -X sluice.dev/sluice/internal/cli.version=$(VERSION)
+BUILD := go build -ldflags '$(LINK)'
 
 # The image has no C library, and one setting lets all builds share a cache.
 export CGO_ENABLED := 0
@@ -21,7 +22,7 @@ build:
 	$(BUILD) -o bin/sluice ./cmd/sluice
 
 dist:
-	@hack/dist.sh $(VERSION) $(PLATFORMS)
+	@hack/dist.sh $(VERSION) '$(LINK)' $(PLATFORMS)
 
 # With PUSH=1 it is also pushed.
 image:

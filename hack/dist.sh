@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
-# Writes an archive for each platform, and their checksums, to dist/. Usage: dist.sh VERSION OS-ARCH...
+# Writes an archive for each platform, and their checksums, to dist/. Usage: dist.sh VERSION LDFLAGS OS-ARCH...
 set -euo pipefail
 cd "$(dirname "$0")/.."
-version=$1
-shift
+version=$1 ldflags=$2
+shift 2
 
 archives=()
 for platform; do
 	os=${platform%-*} name=sluice-$version-$platform
 	exe=$(GOOS=$os go env GOEXE)
 	rm -rf "dist/$name"
-	CGO_ENABLED=0 GOOS=$os GOARCH=${platform#*-} go build -ldflags "-s -w -X sluice.dev/sluice/internal/cli.version=$version" -o "dist/$name/sluice$exe" ./cmd/sluice
+	CGO_ENABLED=0 GOOS=$os GOARCH=${platform#*-} go build -ldflags "$ldflags" -o "dist/$name/sluice$exe" ./cmd/sluice
 	ln "dist/$name/sluice$exe" "dist/$name/kubectl-sluice$exe"
 	cp LICENSE README.md "dist/$name"
 	tar -C dist -czf "dist/$name.tar.gz" "$name"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -46,8 +45,8 @@ func (e *Engine) Report(ctx context.Context, r store.Records) (report.Applicatio
 	objects, well, err := e.health(ctx, r.Application, r.Standing())
 	if apierrors.IsForbidden(err) || errors.Is(err, store.ErrLost) {
 		why := err.Error()
-		if apierrors.IsForbidden(err) && strings.Contains(why, `resource "secrets"`) {
-			why = "you may not read the Secrets in which releases are stored"
+		if errors.Is(err, store.ErrHidden) {
+			why = store.ErrHidden.Error()
 		}
 		view.Message, well = "its objects are shown as recorded, not as they are now: "+why, true
 	} else if err != nil {

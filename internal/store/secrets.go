@@ -40,6 +40,9 @@ const (
 	unreferencedGrace = 10 * time.Minute
 )
 
+// ErrHidden marks content that the caller has no right to read, as viewers and approvers have not.
+var ErrHidden = errors.New("you may not read the Secrets in which releases are stored")
+
 // ErrLost marks content that somebody has deleted or damaged.
 var ErrLost = errors.New("the stored content is lost")
 
@@ -137,6 +140,9 @@ func (s *Store) get(ctx context.Context, digest v1alpha1.Digest) ([]byte, error)
 		secret, err := s.secrets.Core.Secrets(s.key.Namespace).Get(ctx, names[i], metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			return nil, fmt.Errorf("secret %s has been deleted: %w", names[i], ErrLost)
+		}
+		if apierrors.IsForbidden(err) {
+			return nil, fmt.Errorf("%w: %w", ErrHidden, err)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("reading the stored release: %w", err)

@@ -22,7 +22,7 @@ func (f figures) reportMedians(b *testing.B) {
 		slices.Sort(all)
 		if len(all) > 1 {
 			// A benchmark's log is cut after ten lines.
-			fmt.Printf("%s %s: %.2f\n", b.Name(), metric, all) //nolint:forbidigo // See above.
+			fmt.Printf("%s %s: %.2f\n", b.Name(), metric, all)
 		}
 		b.ReportMetric(all[len(all)/2], metric)
 	}

@@ -21,10 +21,14 @@ var tools = []tool{
 		s.Kubectl("apply", "-f", "chart/templates")
 		s.Kubectl("rollout", "status", "deployment")
 	}},
-	{"helm", func(s *harness.Space) {
-		helm := s.Command(harness.Tool(s.TB, "helm"), "upgrade", "--install", "--wait=legacy", "-n", s.Namespace, "bench", "chart")
-		s.Launch(helm).Wait().Exits(0)
-	}},
+	{"helm-legacy", helm("legacy")},
+	{"helm-watcher", helm("watcher")},
+}
+
+func helm(wait string) func(*harness.Space) {
+	return func(s *harness.Space) {
+		s.Launch(s.Command(harness.Tool(s.TB, "helm"), "upgrade", "--install", "--wait="+wait, "-n", s.Namespace, "bench", "chart")).Wait().Exits(0)
+	}
 }
 
 var stages = []struct{ name, image string }{

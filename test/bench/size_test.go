@@ -3,7 +3,6 @@ package bench
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"sync/atomic"
 	"testing"
 
@@ -19,7 +18,6 @@ func BenchmarkLargeApplication(b *testing.B) {
 				var requests atomic.Int64
 				s := harness.Private(b).Behind(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 					requests.Add(1)
-					if os.Getenv("TRACE") != "" { fmt.Println("REQ", r.Method, r.URL) } // DEV
 					server.ServeHTTP(w, r)
 				})
 				for _, stage := range stages {
