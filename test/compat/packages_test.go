@@ -1,0 +1,112 @@
+package compat
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"sluice.dev/sluice/test/harness"
+)
+
+const module = "sluice.dev/sluice/"
+
+// listed is a package as `go list` describes it.
+type listed struct {
+	ImportPath, Dir, Export string
+	GoFiles                 []string
+}
+
+// listing finds the compiler's output for the command and all that it imports. Building this test has cached it.
+var listing = sync.OnceValues(func() (map[string]listed, error) {
+	cmd := exec.CommandContext(context.Background(), "go", "list", "-export", "-deps", "-json=ImportPath,Dir,Export,GoFiles", "./internal/cli")
+	var stderr strings.Builder
+	cmd.Dir, cmd.Stderr = harness.Root(), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+	}
+	packages := map[string]listed{}
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var p listed
+		if err := decoder.Decode(&p); err != nil {
+			return nil, err
+		}
+		packages[p.ImportPath] = p
+	}
+	return packages, nil
+})
+
+func newImporter(t *testing.T) (types.Importer, map[string]listed) {
+	t.Helper()
+	packages, err := listing()
+	check(t, err)
+	return importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(packages[path].Export) }), packages
+}
+
+// compiled returns the exported part of one of our packages.
+func compiled(t *testing.T, path string) *types.Package {
+	t.Helper()
+	imports, _ := newImporter(t)
+	p, err := imports.Import(module + path)
+	check(t, err)
+	return p
+}
+
+// source is the whole of a package, with the type of every expression.
+type source struct {
+	*types.Package
+	types.Info
+	// files are named without .go.
+	files map[string]*ast.File
+}
+
+func parsed(t *testing.T, path string) *source {
+	t.Helper()
+	imports, packages := newImporter(t)
+	p, positions := packages[module+path], token.NewFileSet()
+	s := &source{Info: types.Info{Types: map[ast.Expr]types.TypeAndValue{}}, files: map[string]*ast.File{}}
+	var files []*ast.File
+	for _, name := range p.GoFiles {
+		file, err := parser.ParseFile(positions, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
+		check(t, err)
+		files, s.files[strings.TrimSuffix(name, ".go")] = append(files, file), file
+	}
+	var err error
+	s.Package, err = (&types.Config{Importer: imports}).Check(p.ImportPath, positions, files, &s.Info)
+	check(t, err)
+	return s
+}
+
+// eachCall visits each call, with the name of its file and of the function as it is written.
+func (s *source) eachCall(visit func(file, function string, args []ast.Expr)) {
+	for name, file := range s.files {
+		for node := range ast.Preorder(file) {
+			if call, ok := node.(*ast.CallExpr); ok {
+				visit(name, types.ExprString(call.Fun), call.Args)
+			}
+		}
+	}
+}
+
+// text returns the value of an expression that is a constant string.
+func (s *source) text(expression ast.Expr) (string, bool) {
+	value := s.Types[expression].Value
+	if value == nil || value.Kind() != constant.String {
+		return "", false
+	}
+	return constant.StringVal(value), true
+}

@@ -1,0 +1,3 @@
+tag: 1
+limit: 1
+note: unrelated-value
