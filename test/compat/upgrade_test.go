@@ -51,9 +51,9 @@ func (u upgraded) restartsNothing(what string, act func()) {
 }
 
 func (u upgraded) readsAsBefore() {
-	// Messages are for people, and may be reworded. The API server dates a restored object anew.
+	// Messages are for people, and may be reworded.
 	for command, file := range map[string]string{"status": statusFile, "history": historyFile} {
-		keeps(u.TB, "sluice "+command, u.read(u.TB, file), []byte(u.succeed(command, app, "-o", "json").Stdout), "message", "createdAt")
+		keeps(u.TB, "sluice "+command, u.read(u.TB, file), []byte(u.succeed(command, app, "-o", "json").Stdout), "message")
 	}
 }
 

@@ -110,3 +110,20 @@ func (s *source) text(expression ast.Expr) (string, bool) {
 	}
 	return constant.StringVal(value), true
 }
+
+// keys returns the constant keys of an expression that is a map literal.
+func (s *source) keys(expression ast.Expr) []string {
+	literal, ok := expression.(*ast.CompositeLit)
+	if !ok {
+		return nil
+	}
+	var keys []string
+	for _, element := range literal.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			if key, ok := s.text(pair.Key); ok {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}

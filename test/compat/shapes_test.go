@@ -1,0 +1,118 @@
+package compat
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// describeOutput finds what each command gives to show, which is all that -o json prints, and the bodies of notifications.
+func describeOutput(t *testing.T, all facts) {
+	// Each other file of the package is named after its command.
+	shared := map[string]string{"exit": "(any error)", "follow": "(following a release)"}
+	commands := parsed(t, "internal/cli")
+	commands.eachCall(func(file, function string, args []ast.Expr) {
+		if function != "show" {
+			return
+		}
+		subject := cmp.Or(shared[file], file) + " $"
+		for _, key := range commands.keys(args[1]) {
+			all.add(subject, always, key)
+		}
+		describeShape(all, subject, commands.TypeOf(args[1]))
+	})
+	reports := parsed(t, "internal/report")
+	reports.eachCall(func(file, function string, args []ast.Expr) {
+		if file == "notice" && function == "json.Marshal" {
+			describeShape(all, "(notification) $", reports.TypeOf(args[0]))
+		}
+	})
+}
+
+// describeFormats covers the stored fields that no fixture happens to have.
+func describeFormats(t *testing.T, all facts) {
+	bundles := parsed(t, "internal/bundle").Scope()
+	for subject, declared := range map[string]types.Object{
+		"program": compiled(t, "internal/program").Scope().Lookup("Program"),
+		"upload":  bundles.Lookup("Upload"), "bundle": bundles.Lookup("stored"), "object": bundles.Lookup("storedObject"),
+	} {
+		if declared == nil {
+			t.Fatalf("the Go type of a stored %s has been renamed: name it here too", subject)
+		}
+		describeShape(all, subject, declared.Type())
+	}
+}
+
+// describeShape describes the JSON that encoding/json makes of a type.
+func describeShape(all facts, subject string, t types.Type, within ...types.Type) {
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	if named, ok := types.Unalias(t).(*types.Named); ok && (describedElsewhere(named) || slices.Contains(within, t)) {
+		all.add(subject, typed, "as "+types.TypeString(named, (*types.Package).Name))
+		return
+	}
+	within = append(slices.Clip(within), t)
+	switch shape := t.Underlying().(type) {
+	case *types.Struct:
+		all.add(subject, typed, "object")
+		describeFields(all, subject, shape, within)
+	case *types.Map:
+		all.add(subject, typed, "object")
+		describeShape(all, subject+".*", shape.Elem(), within...)
+	case *types.Slice:
+		if types.Identical(shape.Elem(), types.Typ[types.Byte]) {
+			all.add(subject, typed, "base64")
+			return
+		}
+		all.add(subject, typed, "array")
+		describeShape(all, subject+"[]", shape.Elem(), within...)
+	case *types.Basic:
+		all.add(subject, typed, scalarName(shape))
+	default:
+		all.add(subject, typed, "anything")
+	}
+}
+
+func describeFields(all facts, subject string, shape *types.Struct, within []types.Type) {
+	for i := range shape.NumFields() {
+		field := shape.Field(i)
+		name, options, _ := strings.Cut(reflect.StructTag(shape.Tag(i)).Get("json"), ",")
+		switch {
+		case name == "" && field.Embedded():
+			describeShape(all, subject, field.Type(), within...)
+		case name != "-" && field.Exported():
+			name = cmp.Or(name, field.Name())
+			if !strings.Contains(options, "omit") {
+				all.add(subject, always, name)
+			}
+			if slices.Contains(strings.Split(options, ","), "string") {
+				all.add(subject+"."+name, typed, "string")
+			} else {
+				describeShape(all, subject+"."+name, field.Type(), within...)
+			}
+		}
+	}
+}
+
+// describedElsewhere is true of a type that encodes itself, of another project's structure, and of a whole resource.
+func describedElsewhere(t *types.Named) bool {
+	methods := types.NewMethodSet(types.NewPointer(t))
+	_, isStruct := t.Underlying().(*types.Struct)
+	return methods.Lookup(nil, "MarshalJSON") != nil || methods.Lookup(nil, "MarshalText") != nil || methods.Lookup(nil, "DeepCopyObject") != nil ||
+		(isStruct && !strings.HasPrefix(t.Obj().Pkg().Path(), module))
+}
+
+func scalarName(t *types.Basic) string {
+	switch {
+	case t.Info()&types.IsInteger != 0:
+		return "integer"
+	case t.Info()&types.IsFloat != 0:
+		return "number"
+	}
+	return t.Name()
+}
