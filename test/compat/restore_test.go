@@ -69,7 +69,12 @@ func authorOf(o *unstructured.Unstructured) rest.ImpersonationConfig {
 func creatable(stored *unstructured.Unstructured) *unstructured.Unstructured {
 	o := stored.DeepCopy()
 	for _, path := range [][]string{
-		{"metadata", "uid"}, {"metadata", "resourceVersion"}, {"metadata", "managedFields"}, {"spec", "clusterIP"}, {"spec", "clusterIPs"}, {"status"},
+		{"metadata", "uid"},
+		{"metadata", "resourceVersion"},
+		{"metadata", "managedFields"},
+		{"spec", "clusterIP"},
+		{"spec", "clusterIPs"},
+		{"status"},
 		// The Deployment's controller counts from 1 again.
 		{"metadata", "annotations", "deployment.kubernetes.io/revision"},
 	} {
