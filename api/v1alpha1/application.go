@@ -109,8 +109,8 @@ type ApplicationSpec struct {
 	// +optional
 	Notify []Notification `json:"notify,omitempty"`
 
-	// RevisionHistoryLimit is how many Releases are kept. The newest and the
-	// current one are kept whatever it says. The default is 10.
+	// RevisionHistoryLimit is how many Releases are kept. The newest, the
+	// current and the pinned ones are kept whatever it says. The default is 10.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
 	RevisionHistoryLimit *int32 `json:"revisionHistoryLimit,omitempty"`

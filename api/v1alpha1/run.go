@@ -42,7 +42,7 @@ type RunSpec struct {
 	// Number counts the application's Runs.
 	// +kubebuilder:validation:Minimum=1
 	Number int32 `json:"number"`
-	// Flow is the flow that runs. It is empty for the delete hooks.
+	// Flow is the flow that runs. It is empty for the delete hooks, and for a change of pins.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="only abort may change"

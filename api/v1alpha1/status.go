@@ -115,10 +115,11 @@ type StepStatus struct {
 	// +optional
 	Data map[string]string `json:"data,omitempty"`
 
-	// Samples are a check's last ones. Bad counts all that have failed, and Done all that were good.
+	// Samples are a check's last ones.
 	// +listType=atomic
 	// +optional
 	Samples []Sample `json:"samples,omitempty"`
+	// Bad counts all its samples that have failed.
 	// +optional
 	Bad int32 `json:"bad,omitempty"`
 	// Min and Max are its bounds, for those who cannot read the program.
@@ -127,10 +128,10 @@ type StepStatus struct {
 	// +optional
 	Max *float64 `json:"max,omitempty"`
 
-	// Total counts the step's objects.
+	// Total counts the step's objects, or the good samples that a check needs.
 	// +optional
 	Total int32 `json:"total,omitempty"`
-	// Done counts those that it no longer waits for.
+	// Done counts those that it no longer waits for, or has taken.
 	// +optional
 	Done int32 `json:"done,omitempty"`
 

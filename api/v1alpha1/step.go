@@ -55,7 +55,8 @@ type Step struct {
 	// +optional
 	Flow string `json:"flow,omitempty"`
 
-	// Timeout bounds one attempt. The default is none for a gate, 30s for a call, and otherwise the Application's.
+	// Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+	// and the Application's for a run and for each object of the other steps.
 	// +kubebuilder:validation:XValidation:rule="duration(self) > duration('0s')",message="must be a positive duration, such as 10m"
 	// +optional
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
