@@ -30,14 +30,19 @@ func (o Object) Annotation(key string) string {
 	return value
 }
 
-// Problem describes something wrong with one of the object's fields, or with
-// the whole of it if field is empty.
-func (o Object) Problem(field, cause, fix string) problem.Problem {
+// OriginOf returns where one of the object's fields was written, or the object itself if field is empty.
+func (o Object) OriginOf(field string) problem.Origin {
 	origin := o.Origin
 	if field != "" && o.Locate != nil {
 		origin.Line = o.Locate(field)
 	}
-	return problem.Problem{Origin: origin, Object: o.Ref().String(), Cause: cause, Fix: fix}
+	return origin
+}
+
+// Problem describes something wrong with one of the object's fields, or with
+// the whole of it if field is empty.
+func (o Object) Problem(field, cause, fix string) problem.Problem {
+	return problem.Problem{Origin: o.OriginOf(field), Object: o.Ref().String(), Cause: cause, Fix: fix}
 }
 
 // Bundle is a set of objects, ordered by Ref. The zero value is empty.

@@ -19,17 +19,18 @@ func Sum[T any](value T) v1alpha1.Digest {
 	return v1alpha1.Digest(fmt.Sprintf("v1-%x", hash.Sum(nil)[:16]))
 }
 
-// Digest returns the digest of the objects, wherever they were written.
+// Digest returns the digest of the objects and extras, wherever they were written.
 func (b Bundle) Digest() v1alpha1.Digest {
 	sums := make([]v1alpha1.Digest, len(b.Objects))
 	for i, object := range b.Objects {
 		sums[i] = Sum(object.Object)
 	}
-	extras := b.Extras
-	for _, hook := range extras.Hooks {
+	for _, hook := range b.Hooks {
 		sums = append(sums, Sum(hook.Object))
 	}
-	if extras.Hooks = nil; len(b.Hooks) > 0 || Sum(extras) != Sum(Extras{}) {
+	extras := b.Extras
+	extras.Hooks = nil // their stored form has their origins
+	if len(b.Hooks) > 0 || Sum(extras) != Sum(Extras{}) {
 		sums = append(sums, Sum(extras))
 	}
 	return Sum(sums)

@@ -1,10 +1,7 @@
 package bundle
 
 import (
-	"encoding/base64"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"sluice.dev/sluice/api/v1alpha1"
 )
@@ -59,18 +56,4 @@ func (b Bundle) Footprint() Bundle {
 		objects = append(objects, StandIn(ref, ""))
 	}
 	return Bundle{}.With(objects)
-}
-
-// MaskOf returns the mask for all that is secret in the bundles.
-func MaskOf(bundles ...Bundle) Mask {
-	var objects []Object
-	for _, b := range bundles {
-		generated, data := StandIn(Ref{Kind: Secret.Kind}, "v1"), map[string]string{}
-		for name, value := range b.Generated {
-			data[name] = base64.StdEncoding.EncodeToString([]byte(value))
-		}
-		_ = unstructured.SetNestedStringMap(generated.Object, data, "data") // its parents are maps
-		objects = append(slices.Concat(objects, b.Objects, b.Hooks), generated)
-	}
-	return NewMask(objects)
 }

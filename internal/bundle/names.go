@@ -30,3 +30,10 @@ func (o Object) Renamed(name string) Object {
 	o.SetName(name)
 	return o
 }
+
+const (
+	// PodHashLabel tells the pods of one revision of a Deployment from all others.
+	PodHashLabel = "pod-template-hash"
+	// LivePodHash and a Deployment's name stand for that label's value on its ready pods. It is filled in when the object is applied.
+	LivePodHash = "pods-of."
+)

@@ -100,3 +100,17 @@ func (m Mask) Hide(text string) string {
 	}
 	return text
 }
+
+// MaskOf returns the mask for all that is secret in the bundles.
+func MaskOf(bundles ...Bundle) Mask {
+	var objects []Object
+	for _, b := range bundles {
+		generated, data := StandIn(Ref{Kind: Secret.Kind}, "v1"), map[string]string{}
+		for name, value := range b.Generated {
+			data[name] = base64.StdEncoding.EncodeToString([]byte(value))
+		}
+		_ = unstructured.SetNestedStringMap(generated.Object, data, "data") // its parents are maps
+		objects = append(slices.Concat(objects, b.Objects, b.Hooks), generated)
+	}
+	return NewMask(objects)
+}

@@ -65,7 +65,7 @@ func newCatalog(b bundle.Bundle) *catalog {
 			c.workloads = append(c.workloads, i)
 		}
 		if kind == bundle.CRD {
-			c.definitions[schema.GroupKind{Group: c.text(i, "spec.group"), Kind: c.text(i, "spec.names.kind")}] = i
+			c.definitions[c.definedBy(i)] = i
 		}
 	}
 	return c
@@ -106,6 +106,11 @@ func (c *catalog) definition(object int) []int {
 		return []int{crd}
 	}
 	return nil
+}
+
+// definedBy returns the kind that a CRD defines.
+func (c *catalog) definedBy(crd int) schema.GroupKind {
+	return schema.GroupKind{Group: c.text(crd, "spec.group"), Kind: c.text(crd, "spec.names.kind")}
 }
 
 // behind returns the long-running workloads that a Service selects, and nothing for other kinds.

@@ -31,9 +31,7 @@ type declaration struct {
 }
 
 func annotationOf(o bundle.Object, key string) *declaration {
-	return &declaration{by: key, origin: func() problem.Origin {
-		return o.Problem("metadata.annotations."+key, "", "").Origin
-	}}
+	return &declaration{by: key, origin: func() problem.Origin { return o.OriginOf("metadata.annotations." + key) }}
 }
 
 // declarations gathers the edges that the user asked for.

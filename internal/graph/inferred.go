@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/workload"
-	"sluice.dev/sluice/internal/workload/field"
 )
 
 // maxPairs is the most edges spent on making each of one set wait for each of
@@ -120,9 +118,7 @@ func aggregatedEdges(c *catalog) []edge {
 func autoscalerEdges(c *catalog) []edge {
 	var edges []edge
 	for _, i := range c.ofKind(bundle.Autoscaler) {
-		target := field.Labels(c.Objects[i].Object, "spec.scaleTargetRef")
-		kind := schema.FromAPIVersionAndKind(cmp.Or(target["apiVersion"], "apps/v1"), target["kind"]).GroupKind()
-		edges = link(edges, i, c.find(refTo(kind, c.refs[i].Namespace, target["name"])), Applied)
+		edges = link(edges, i, c.find(bundle.ScaleTarget(c.Objects[i])), Applied)
 	}
 	return edges
 }

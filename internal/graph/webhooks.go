@@ -7,7 +7,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/workload"
@@ -60,8 +59,7 @@ func webhookEdges(c *catalog, servers []server, g *dag) []edge {
 func (s server) callers(c *catalog) []edge {
 	var edges []edge
 	if s.converts {
-		kind := schema.GroupKind{Group: c.text(s.registration, "spec.group"), Kind: c.text(s.registration, "spec.names.kind")}
-		for _, i := range c.byKind[kind] {
+		for _, i := range c.byKind[c.definedBy(s.registration)] {
 			edges = link(edges, i, []int{s.registration}, Ready)
 		}
 		return edges

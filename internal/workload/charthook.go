@@ -21,7 +21,8 @@ func HookRef(hook bundle.Object) bundle.Ref {
 	ref := hook.Ref()
 	if ref.GroupKind() == bundle.Pod {
 		const longestJobName = 63
-		if ref.Group, ref.Kind = bundle.Job.Group, bundle.Job.Kind; len(ref.Name) > longestJobName {
+		ref.Group, ref.Kind = bundle.Job.Group, bundle.Job.Kind
+		if len(ref.Name) > longestJobName {
 			ref.Name = bundle.Suffixed(ref.Name, "pod")
 		}
 	}

@@ -23,8 +23,7 @@ var templatePaths = map[schema.GroupKind][]string{
 	bundle.CronJob:                  {"spec", "jobTemplate", "spec", "template"},
 	bundle.Pod:                      {},
 	{Kind: "ReplicationController"}: {"spec", "template"},
-
-	{Group: "apps.openshift.io", Kind: "DeploymentConfig"}: {"spec", "template"},
+	bundle.DeploymentConfig:         {"spec", "template"},
 	// Older OpenShift Templates leave out the group.
 	{Kind: "DeploymentConfig"}: {"spec", "template"},
 }
