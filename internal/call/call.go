@@ -1,4 +1,5 @@
-// Package call makes the requests of http steps, each in the background, so that a slow one holds up nothing else.
+// Package call makes the requests of http steps, checks and notifications.
+// Those of steps run in the background, so that a slow one holds up nothing else.
 package call
 
 import (
@@ -60,7 +61,9 @@ func (c *Caller) Begin(ctx context.Context, order Order) {
 		state := c.perform(ctx, order)
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if call.state = state; ctx.Err() != nil {
+		call.state = state
+		// The attempt may have been begun again since this call was broken off.
+		if ctx.Err() != nil && c.calls[order.Attempt] == call {
 			delete(c.calls, order.Attempt)
 		}
 		c.session.Notify()

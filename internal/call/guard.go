@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"slices"
 	"syscall"
 	"time"
 )
@@ -37,13 +36,16 @@ func (g Guard) Permits(address netip.Addr) bool {
 		address = netip.AddrFrom4([4]byte(bytes[12:]))
 	}
 	permitted, narrowest := address.IsValid(), 0
-	for i, ranges := range [][]netip.Prefix{closed, g.Allow, g.Deny} {
-		for prefix := range slices.Values(ranges) {
+	weigh := func(ranges []netip.Prefix, permit bool) {
+		for _, prefix := range ranges {
 			if prefix.Contains(address) && prefix.Bits() >= narrowest {
-				permitted, narrowest = i == 1, prefix.Bits()
+				permitted, narrowest = permit, prefix.Bits()
 			}
 		}
 	}
+	weigh(closed, false)
+	weigh(g.Allow, true)
+	weigh(g.Deny, false)
 	return permitted
 }
 

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/net/http/httpguts"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/kube"
 )
 
 // secret holds the headers that must not be shown.
@@ -34,23 +34,19 @@ func (c *Caller) secretOf(ctx context.Context, order Order) (secret, error) {
 			return secret{}, fmt.Errorf("reading its secretRef: %w", err)
 		}
 	}
-	typed, _ := kube.Typed[corev1.Secret](object.DeepCopy())
-	values := map[string]string{}
-	for key, value := range typed.Data {
-		values[key] = string(value)
-	}
-	maps.Copy(values, typed.StringData)
-
-	// A server that repeats a token leaves out the "Bearer" before it.
-	words := map[string]string{}
-	for _, key := range slices.Sorted(maps.Keys(values)) {
+	data := bundle.SecretBytes(object.Unstructured)
+	headers, words := map[string]string{}, map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(data)) {
 		// A value from a file usually ends in a newline.
-		value := strings.TrimSpace(values[key])
+		value := strings.TrimSpace(string(data[key]))
 		if !httpguts.ValidHeaderFieldName(key) || !httpguts.ValidHeaderFieldValue(value) {
 			return secret{}, fmt.Errorf("key %s of secret %s is not a header: its value must have one line", key, name)
 		}
-		values[key], words[key] = value, value[strings.LastIndexByte(value, ' ')+1:]
+		headers[key] = value
+		// A server that repeats a token leaves out the "Bearer" before it.
+		words[key] = value[strings.LastIndexByte(value, ' ')+1:]
 	}
-	tokens, err := kube.Untyped(&corev1.Secret{TypeMeta: typed.TypeMeta, StringData: words})
-	return secret{headers: values, mask: bundle.NewMask([]bundle.Object{object, {Unstructured: tokens}})}, err
+	tokens := bundle.StandIn(bundle.Ref{Kind: bundle.Secret.Kind}, "v1")
+	err := unstructured.SetNestedStringMap(tokens.Object, words, "stringData")
+	return secret{headers: headers, mask: bundle.NewMask([]bundle.Object{object, tokens})}, err
 }

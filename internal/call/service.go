@@ -65,7 +65,7 @@ func (c *Caller) transportTo(ctx context.Context, address *url.URL, namespace st
 	return transport, nil
 }
 
-// direct dials a Service from inside the cluster. It is empty if it could not be read, and DNS then decides.
+// direct dials a Service from inside the cluster. If the Service could not be read, DNS decides.
 func (c *Caller) direct(host string, name types.NamespacedName, service *corev1.Service) func(context.Context, string, string) (net.Conn, error) {
 	switch {
 	case service != nil && net.ParseIP(service.Spec.ClusterIP) != nil:
