@@ -3,7 +3,6 @@ package openshift
 import (
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -24,12 +23,12 @@ const (
 )
 
 var (
-	route       = schema.GroupKind{Group: "route.openshift.io", Kind: "Route"}
+	routeKind   = schema.GroupKind{Group: "route.openshift.io", Kind: "Route"}
 	imageStream = schema.GroupKind{Group: imageGroup, Kind: "ImageStream"}
 
 	// groups are those of the kinds that older Templates write with apiVersion v1.
 	groups = map[string]string{
-		bundle.DeploymentConfig.Kind: bundle.DeploymentConfig.Group, route.Kind: route.Group,
+		bundle.DeploymentConfig.Kind: bundle.DeploymentConfig.Group, routeKind.Kind: routeKind.Group,
 		"BuildConfig": buildGroup, "Build": buildGroup,
 		imageStream.Kind: imageGroup, "ImageStreamTag": imageGroup, "ImageStreamImport": imageGroup, "ImageStreamMapping": imageGroup,
 		"Role": accessGroup, "RoleBinding": accessGroup, "ClusterRole": accessGroup, "ClusterRoleBinding": accessGroup,
@@ -78,7 +77,7 @@ func Convert(objects []bundle.Object, serves func(schema.GroupKind) bool, images
 			continue
 		case kind == bundle.DeploymentConfig:
 			c.deployment(object)
-		case kind == route:
+		case kind == routeKind:
 			c.ingress(object)
 		case kind.Group == accessGroup:
 			access(object)
@@ -116,8 +115,11 @@ func access(object bundle.Object) {
 	// Where there are names, OpenShift goes by them alone.
 	if users, teams := field.All[string](object.Object, "userNames"), field.All[string](object.Object, "groupNames"); len(users)+len(teams) > 0 {
 		subjects = nil
-		for i, name := range slices.Concat(users, teams) {
-			subjects = append(subjects, map[string]any{"kind": map[bool]string{true: rbacv1.UserKind, false: rbacv1.GroupKind}[i < len(users)], "name": name})
+		for _, name := range users {
+			subjects = append(subjects, map[string]any{"kind": rbacv1.UserKind, "name": name})
+		}
+		for _, name := range teams {
+			subjects = append(subjects, map[string]any{"kind": rbacv1.GroupKind, "name": name})
 		}
 	}
 	for _, subject := range subjects {

@@ -17,6 +17,14 @@ import (
 // hookRetries stands in for OpenShift's Retry, which never gives up. With backoff it lasts about a quarter of an hour.
 const hookRetries = 10
 
+// failurePolicies is keyed in lower case, since Templates write them in any.
+var failurePolicies = map[string]v1alpha1.FailurePolicy{
+	"":       v1alpha1.FailurePolicyAbort,
+	"abort":  v1alpha1.FailurePolicyAbort,
+	"retry":  v1alpha1.FailurePolicyRetry,
+	"ignore": v1alpha1.FailurePolicyIgnore,
+}
+
 // deployment turns a DeploymentConfig into a Deployment, and its hooks into steps.
 func (c *converter) deployment(object bundle.Object) {
 	spec := field.Get[map[string]any](object.Object, "spec")
@@ -76,14 +84,10 @@ func (c *converter) hook(object bundle.Object, moment bundle.Moment, written map
 		} `json:"execNewPod"`
 	}
 	err := runtime.DefaultUnstructuredConverter.FromUnstructured(written, &hook)
-	step := v1alpha1.Step{FailurePolicy: v1alpha1.FailurePolicyAbort}
-	for _, policy := range []v1alpha1.FailurePolicy{v1alpha1.FailurePolicyRetry, v1alpha1.FailurePolicyIgnore} {
-		if strings.EqualFold(string(hook.FailurePolicy), string(policy)) {
-			step.FailurePolicy = policy
-		}
-	}
+	policy, known := failurePolicies[strings.ToLower(string(hook.FailurePolicy))]
+	step := v1alpha1.Step{FailurePolicy: policy}
 	switch {
-	case err != nil || !strings.EqualFold(string(cmp.Or(hook.FailurePolicy, step.FailurePolicy)), string(step.FailurePolicy)):
+	case err != nil || !known:
 		c.Problems = append(c.Problems, object.Problem(path, "its "+string(moment)+" hook cannot be read", "Give it a failurePolicy of Abort, Retry or Ignore, and an execNewPod whose command is a list."))
 		return
 	case hook.Pod == nil:

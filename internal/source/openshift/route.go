@@ -2,6 +2,7 @@ package openshift
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -67,12 +68,18 @@ func (c *converter) portOf(service string, target any) (networkingv1.ServiceBack
 		if object.Ref().GroupKind() != bundle.Service || object.GetName() != service {
 			continue
 		}
-		for _, port := range field.All[map[string]any](object.Object, "spec.ports") {
-			if target == nil || scalarsEqual(target, port["name"]) || scalarsEqual(target, port["targetPort"]) || scalarsEqual(target, port["port"]) {
-				return networkingv1.ServiceBackendPort{Number: int32(field.Get[int64](port, "port"))}, true
-			}
+		ports := field.All[map[string]any](object.Object, "spec.ports")
+		at := slices.IndexFunc(ports, func(port map[string]any) bool {
+			return target == nil || scalarsEqual(target, port["name"]) || scalarsEqual(target, port["targetPort"])
+		})
+		// A port's own number counts only if no other leads to that port of the pods.
+		if at < 0 {
+			at = slices.IndexFunc(ports, func(port map[string]any) bool { return scalarsEqual(target, port["port"]) })
 		}
-		return networkingv1.ServiceBackendPort{}, false
+		if at < 0 {
+			return networkingv1.ServiceBackendPort{}, false
+		}
+		return networkingv1.ServiceBackendPort{Number: int32(field.Get[int64](ports[at], "port"))}, true
 	}
 	name, named := target.(string)
 	number, numbered := target.(int64)

@@ -66,20 +66,21 @@ func Settle(template bundle.Object, given, generated map[string]string) (Values,
 			value = p.Value
 		}
 		if p.Generate != "" && !isGiven && value == "" {
-			var err error
-			if value = generated[p.Name]; p.Generate != "expression" {
+			if p.Generate != "expression" {
 				refuse(fmt.Sprintf("has the generator %q", p.Generate), "Use generate: expression, or pass --param "+p.Name+"=VALUE.")
 				continue
 			}
-			if value == "" {
+			if value = generated[p.Name]; value == "" {
+				var err error
 				if value, err = generate(p.From); err != nil {
 					refuse("cannot be generated: "+err.Error(), "Write from as in [a-zA-Z0-9]{16}, or pass --param "+p.Name+"=VALUE.")
 					continue
 				}
 			}
 		}
+		values[p.Name] = value
 		// One that is given now and left out later must not turn into a new password.
-		if values[p.Name] = value; p.Generate != "" && value != "" {
+		if p.Generate != "" && value != "" {
 			generated[p.Name] = value
 		}
 		if p.Required && value == "" {
@@ -150,8 +151,8 @@ func Process(template bundle.Object, values Values) ([]bundle.Object, problem.Li
 			problems = append(problems, template.Problem(path, path+" is not an object", "Write it with apiVersion, kind and metadata."))
 			continue
 		}
-		object := bundle.Object{Unstructured: &unstructured.Unstructured{Object: content}, Origin: template.Problem(path, "", "").Origin}
-		object.Locate = func(inner string) int { return template.Problem(strings.TrimSuffix(path+"."+inner, "."), "", "").Line }
+		object := bundle.Object{Unstructured: &unstructured.Unstructured{Object: content}, Origin: template.OriginOf(path)}
+		object.Locate = func(inner string) int { return template.OriginOf(strings.TrimSuffix(path+"."+inner, ".")).Line }
 		// As in OpenShift, only a namespace that comes from a parameter counts.
 		if written, _ := item.(map[string]any); !strings.Contains(field.Get[string](written, "metadata.namespace"), "${") {
 			unstructured.RemoveNestedField(content, "metadata", "namespace")
