@@ -7,6 +7,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -32,8 +33,8 @@ var text string
 var (
 	layout     = template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(text))
 	notInNames = regexp.MustCompile(`[^a-z0-9]+`)
-	// others hold files that are not the project's own.
-	others = []string{"node_modules", "vendor", "testdata"}
+	// foreignFolders hold files that are not the project's own.
+	foreignFolders = []string{"node_modules", "vendor", "testdata"}
 )
 
 // Draft is what was found in a folder.
@@ -79,14 +80,14 @@ func sourcesIn(root, path string, depth int) []string {
 	if source.KustomizationIn(full) != "" || helm.IsChart(full) {
 		return []string{filepath.ToSlash(path)}
 	}
-	if objects, problems := source.Manifests([]string{full}, nil); len(objects) > 0 && len(problems) == 0 && !holdsOnlyFolders(full) {
+	if objects, problems := source.Manifests([]string{full}, nil); len(objects) > 0 && len(problems) == 0 && !inOneSubfolder(full, objects) {
 		return []string{filepath.ToSlash(path)}
 	}
 	var found []string
 	entries, _ := os.ReadDir(full) // a file has none
 	for _, entry := range entries {
 		manifest := slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name()))
-		if depth < deepest && (entry.IsDir() || manifest) && !strings.HasPrefix(entry.Name(), ".") && !slices.Contains(others, entry.Name()) {
+		if depth < deepest && (entry.IsDir() || manifest) && !strings.HasPrefix(entry.Name(), ".") && !slices.Contains(foreignFolders, entry.Name()) {
 			found = append(found, sourcesIn(root, filepath.Join(path, entry.Name()), depth+1)...)
 		}
 	}
@@ -94,9 +95,8 @@ func sourcesIn(root, path string, depth int) []string {
 	return found
 }
 
-// holdsOnlyFolders reports whether a folder has its manifests in just one of its folders, which is then the better path.
-func holdsOnlyFolders(folder string) bool {
-	objects, _ := source.Manifests([]string{folder}, nil)
+// inOneSubfolder reports whether a folder has its manifests in just one of its folders, which is then the better path.
+func inOneSubfolder(folder string, objects []bundle.Object) bool {
 	var parts []string
 	for _, object := range objects {
 		relative, _ := filepath.Rel(folder, object.Origin.File)
@@ -121,14 +121,7 @@ func (d *Draft) describe(ctx context.Context, folder string) {
 	case helm.IsChart(path):
 		d.Kind, d.Chart = "a Helm chart", true
 		request.Upload.Chart, err = request.Reach.Load(ctx, path)
-		for _, place := range slices.Compact([]string{".", d.Path}) {
-			files, _ := filepath.Glob(filepath.Join(folder, place, "*values*.y*ml")) // the pattern is good
-			for _, file := range files {
-				if relative, _ := filepath.Rel(folder, file); file != filepath.Join(path, "values.yaml") {
-					d.ValuesFiles = append(d.ValuesFiles, filepath.ToSlash(relative))
-				}
-			}
-		}
+		d.ValuesFiles = valuesFiles(folder, d.Path)
 	default:
 		d.Kind = "manifests"
 		request.Upload.Objects, _ = source.Manifests([]string{path}, nil) // they have been read without a problem
@@ -150,6 +143,21 @@ func (d *Draft) describe(ctx context.Context, folder string) {
 			d.Workload = result.Objects[i].Ref().String()
 		}
 	}
+}
+
+// valuesFiles returns the files of values in the folder and in its chart, but for the chart's defaults.
+func valuesFiles(folder, chart string) []string {
+	var files []string
+	for _, place := range slices.Compact([]string{".", chart}) {
+		// The folder stays out of the pattern, as its name may have brackets.
+		names, _ := fs.Glob(os.DirFS(filepath.Join(folder, place)), "*values*.y*ml")
+		for _, name := range names {
+			if place != chart || name != "values.yaml" {
+				files = append(files, filepath.ToSlash(filepath.Join(place, name)))
+			}
+		}
+	}
+	return files
 }
 
 // File returns the text of sluice.yaml.
