@@ -64,7 +64,8 @@ func (ds *drivers) view(ctx context.Context, key types.NamespacedName) {
 // start drives an application. Asked says that the user has just made a request, and not only looked.
 func (ds *drivers) start(key types.NamespacedName, asked bool) (trouble error) {
 	ds.with(key, func(d *driver) {
-		switch trouble = d.trouble; {
+		trouble = d.trouble
+		switch {
 		case d.active:
 			d.again = d.again || asked
 		case ds.ctx.Err() == nil && (asked || d.trouble == nil || time.Since(d.endedAt) > restAfter):
@@ -100,7 +101,8 @@ func (ds *drivers) drive(key types.NamespacedName) error {
 	err = e.Follow(ctx, func(s engine.State) (*store.Work, bool, error) {
 		watched := false
 		ds.with(key, func(d *driver) {
-			if watched = d.viewers > 0; s.Driving && s.Refused == nil {
+			watched = d.viewers > 0
+			if s.Driving && s.Refused == nil {
 				d.trouble = nil
 			}
 		})

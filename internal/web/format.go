@@ -5,6 +5,7 @@ import (
 	"html/template"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/report"
@@ -20,8 +21,20 @@ var functions = template.FuncMap{
 	"join":        strings.Join,
 	"objectState": report.Object.StateWord,
 	"bar":         picture.Bar,
-	"count":       func(n int, noun string) string { return fmt.Sprint(n, " ", noun, map[bool]string{true: "s"}[n != 1]) },
-	"upper":       func(text string) string { return strings.ToUpper(text[:min(1, len(text))]) + text[min(1, len(text)):] },
+	"count":       count,
+	"upper":       capitalize,
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func capitalize(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }
 
 // badge is a state as it is shown: always a word and a sign, besides the colour of its tone.
@@ -51,6 +64,8 @@ func took(from, to time.Time) string {
 
 type diffLine struct{ Class, Text string }
 
+var diffClasses = map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
+
 // diffLines cuts short the diff of an object such as a CRD, which nobody reads to its end in a page.
 func diffLines(diff string) []diffLine {
 	const most = 400
@@ -59,7 +74,7 @@ func diffLines(diff string) []diffLine {
 		if len(lines) == most {
 			return append(lines, diffLine{"hunk", fmt.Sprintf("… and %d more lines, which the API has\n", strings.Count(diff, "\n")-most)})
 		}
-		lines = append(lines, diffLine{map[byte]string{'+': "added", '-': "removed", '@': "hunk"}[line[0]], line})
+		lines = append(lines, diffLine{diffClasses[line[0]], line})
 	}
 	return lines
 }

@@ -56,6 +56,19 @@ type listModel struct {
 	Only string
 }
 
+func (m *listModel) tally(u urgency) {
+	switch u {
+	case forYou:
+		m.Yours++
+	case failed:
+		m.Failed++
+	case waiting, underWay:
+		m.UnderWay++
+	case settled:
+		m.AtRest++
+	}
+}
+
 func (s *Server) listPage(r *http.Request) page {
 	wanted := search{Text: r.FormValue("q"), Namespace: r.FormValue("namespace")}
 	session := kube.NewSession(r.Context(), s.connection)
@@ -108,7 +121,7 @@ func (s *Server) listOf(apps []*v1alpha1.Application, answers map[answer]bool, w
 		lacks := func(word string) bool { return !strings.Contains(text, word) }
 		if (wanted.Namespace == "" || wanted.Namespace == app.Namespace) && !slices.ContainsFunc(strings.Fields(strings.ToLower(wanted.Text)), lacks) {
 			m.Rows = append(m.Rows, r)
-			*map[urgency]*int{forYou: &m.Yours, failed: &m.Failed, waiting: &m.UnderWay, underWay: &m.UnderWay, settled: &m.AtRest}[r.Urgency]++
+			m.tally(r.Urgency)
 		}
 	}
 	slices.SortFunc(m.Rows, func(a, b row) int {
@@ -137,7 +150,8 @@ func (s *Server) rowOf(app *v1alpha1.Application, answers map[answer]bool) row {
 	if ready := meta.FindStatusCondition(conditions, v1alpha1.ConditionReady); ready != nil {
 		r.State = ready.Reason
 	}
-	_, r.Release.Message, _ = strings.Cut(strings.Replace(": "+r.Release.Message, ": release "+strconv.Itoa(int(r.Release.Number)), "", 1), ": ")
+	// The row has the number in a column of its own.
+	r.Release.Message = strings.TrimPrefix(r.Release.Message, "release "+strconv.Itoa(int(r.Release.Number))+": ")
 	yours := slices.DeleteFunc(slices.Clone(app.Status.Gates), func(gate v1alpha1.Gate) bool { return !plan.Admits(gate, s.user.Username, s.user.Groups) })
 	unanswered := func(gate v1alpha1.Gate) bool {
 		return !answers[answer{app.Namespace, store.WorkName(app, app.Status.Release), gate.Name}]
@@ -152,7 +166,11 @@ func (s *Server) rowOf(app *v1alpha1.Application, answers map[answer]bool) row {
 	case app.Status.Phase == v1alpha1.PhaseWaiting:
 		r.Urgency = waiting
 	case r.Ready:
-		r.Urgency, r.Release.Message = settled, strings.TrimPrefix(r.Release.Message, "complete")
+		r.Urgency = settled
+		// The badge says as much.
+		if first, rest, _ := strings.Cut(r.Release.Message, "; "); first == "complete" {
+			r.Release.Message = rest
+		}
 	}
 	return r
 }

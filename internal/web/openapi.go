@@ -55,7 +55,7 @@ func describe(endpoints []endpoint) (description, error) {
 	}
 	for _, e := range endpoints {
 		o := operation{Summary: e.summary, Responses: map[string]content{"200": of(e.answer, "The answer"), "default": of(reflect.TypeFor[failure](), "Why nothing was done")}}
-		open(o.Responses["200"].Content["application/json"]["schema"])
+		allowNewFields(o.Responses["200"].Content["application/json"]["schema"])
 		for _, match := range placeholder.FindAllStringSubmatch(e.path, -1) {
 			o.Parameters = append(o.Parameters, parameter{match[1], "path", true, map[string]string{"type": "string"}})
 		}
@@ -70,8 +70,8 @@ func describe(endpoints []endpoint) (description, error) {
 	return d, failed
 }
 
-// open lets later versions add fields.
-func open(schema *jsonschema.Schema) {
+// allowNewFields lets later versions add fields.
+func allowNewFields(schema *jsonschema.Schema) {
 	if schema == nil {
 		return
 	}
@@ -79,7 +79,7 @@ func open(schema *jsonschema.Schema) {
 		schema.AdditionalProperties = nil
 	}
 	for _, property := range schema.Properties {
-		open(property)
+		allowNewFields(property)
 	}
-	open(schema.Items)
+	allowNewFields(schema.Items)
 }

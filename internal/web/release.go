@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -12,9 +11,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/ops"
-	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/store"
@@ -26,18 +23,6 @@ const (
 	maxLiveLog   = 8 << 20
 	liveLogLines = 100
 )
-
-// heading is what the pages of an application have in common.
-type heading struct {
-	report.Application
-	Tab     string
-	Actions actions
-	// Trouble is why this process could not drive it.
-	Trouble string
-}
-
-// Path returns the address of the application's page.
-func (h heading) Path() string { return "/apps/" + h.Namespace + "/" + h.Application.Application }
 
 // workModel is a Release or a Run.
 type workModel struct {
@@ -67,52 +52,6 @@ type releaseModel struct {
 	Changes comparison
 }
 
-// comparison is the difference between two releases, or why it cannot be shown.
-type comparison struct {
-	From, To int32
-	Changes  []report.PlannedChange
-	Hidden   string
-}
-
-// viewer is one open page of one application.
-type viewer struct {
-	*Server
-	request *http.Request
-	e       *engine.Engine
-	rights  rights
-	// compared is the last comparison. Stored content never changes.
-	compared comparison
-}
-
-func (s *Server) newViewer(r *http.Request) *viewer {
-	v := &viewer{Server: s, request: r, e: s.engineFor(r)}
-	if live(r) {
-		s.drivers.view(r.Context(), v.e.Key)
-	}
-	return v
-}
-
-// look reads the application and, for a page that stays open, has it driven if it needs that.
-func (v *viewer) look(ctx context.Context, tab string) (store.Records, heading, error) {
-	h := heading{Tab: tab}
-	r, err := existing(v.request, v.e)
-	if err != nil {
-		return r, h, err
-	}
-	if h.Application, err = v.e.Report(ctx, r); err != nil {
-		return r, h, err
-	}
-	v.rights.refresh(ctx, v.e, v.connection)
-	h.Actions = v.actionsFor(ctx, r)
-	busy := !plan.AtRest(r.Application) || r.History.Open() != nil || len(r.Runs.Open()) > 0
-	if live(v.request) && busy && v.rights.drive && v.e.Drives(r.Application) {
-		if err := v.drivers.start(v.e.Key, false); err != nil && h.Message == "" {
-			h.Trouble = err.Error()
-		}
-	}
-	return r, h, nil
-}
-
 func (s *Server) releasePage(r *http.Request) page {
 	v := s.newViewer(r)
 	return page{title: v.e.Key.Name, changed: v.e.Changed(), draw: func() (string, viewModel, error) {
@@ -123,7 +62,8 @@ func (s *Server) releasePage(r *http.Request) page {
 
 func (v *viewer) release(ctx context.Context, wanted int32) (m releaseModel, err error) {
 	r, h, err := v.look(ctx, "release")
-	if m.heading = h; err != nil || (h.Release == nil && wanted == 0) {
+	m.heading = h
+	if err != nil || (h.Release == nil && wanted == 0) {
 		return m, err
 	}
 	release, shown := r.History.Get(cmp.Or(wanted, r.History.NextNumber()-1)), h.Release
@@ -150,21 +90,6 @@ func (v *viewer) release(ctx context.Context, wanted int32) (m releaseModel, err
 	}
 	m.Graph = picture.Draw(p.Objects, applied, shown.Objects)
 	return m, nil
-}
-
-func (v *viewer) compare(ctx context.Context, h plan.History, from, to int32) comparison {
-	if c := v.compared; c.From == from && c.To == to && c.Hidden == "" {
-		return c
-	}
-	v.compared = comparison{From: from, To: to}
-	var err error
-	if v.compared.Changes, err = ops.Compare(ctx, v.e, h, from, to); err != nil {
-		code, why := explain(err)
-		if v.compared.Hidden = why.Error; code == http.StatusForbidden {
-			v.compared.Hidden = "releases are stored in Secrets, which you may not read here"
-		}
-	}
-	return v.compared
 }
 
 var stepKinds = map[program.Op]string{
@@ -230,26 +155,4 @@ func (w workModel) Lost() bool {
 // Held reports whether it waits to be promoted.
 func (w workModel) Held() bool {
 	return w.Phase == v1alpha1.PhaseWaiting && w.TargetStep != "" && w.TargetStep == w.AchievedStep
-}
-
-type historyModel struct {
-	heading
-	// Releases are the newest first.
-	Releases []report.Release
-	Changes  comparison
-}
-
-func (s *Server) historyPage(r *http.Request) page {
-	v := s.newViewer(r)
-	return page{title: fmt.Sprint("History of ", v.e.Key.Name), changed: v.e.Changed(), draw: func() (string, viewModel, error) {
-		records, h, err := v.look(r.Context(), "history")
-		m := historyModel{heading: h}
-		for _, release := range slices.Backward(records.History) {
-			m.Releases = append(m.Releases, report.OfRelease(release, release.Status))
-		}
-		if len(m.Releases) > 1 {
-			m.Changes = v.compare(r.Context(), records.History, cmp.Or(number(r.FormValue("from")), m.Releases[1].Number), cmp.Or(number(r.FormValue("to")), m.Releases[0].Number))
-		}
-		return "history", m, err
-	}}
 }

@@ -86,15 +86,19 @@ func Draw(target program.Target, applied bundle.Bundle, states []report.Object) 
 	for _, members := range islandsOf(vertices) {
 		g.Islands = append(g.Islands, layOut(vertices, members))
 	}
+	// Only trouble goes first, so that islands keep their places as their objects get ready.
+	untroubled := slices.Index(tones, "busy")
 	slices.SortStableFunc(g.Islands, func(a, b Island) int {
-		return cmp.Or(cmp.Compare(min(a.worst, 2), min(b.worst, 2)), cmp.Compare(b.Width, a.Width), cmp.Compare(b.Height, a.Height))
+		return cmp.Or(cmp.Compare(min(a.worst, untroubled), min(b.worst, untroubled)), cmp.Compare(b.Width, a.Width), cmp.Compare(b.Height, a.Height))
 	})
 	if len(vertices) <= unfolded {
 		return g
 	}
 	drawn := 0
 	g.Islands = slices.DeleteFunc(g.Islands, func(island Island) bool {
-		if drawn += len(island.Boxes); drawn == len(island.Boxes) || drawn <= unfolded/2 || tones[island.worst] != "good" {
+		first := drawn == 0
+		drawn += len(island.Boxes)
+		if first || drawn <= unfolded/2 || tones[island.worst] != "good" {
 			return false
 		}
 		g.Folded, g.InFold = append(g.Folded, island), g.InFold+len(island.Boxes)
