@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"sluice.dev/sluice/internal/bundle"
@@ -142,15 +143,19 @@ func (r Request) pullSecrets(ctx context.Context, objects []bundle.Object) [][]b
 	}
 	var configs [][]byte
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		secret := bundle.StandIn(bundle.Ref{}, "")
+		var data map[string][]byte
 		if i := slices.IndexFunc(objects, func(o bundle.Object) bool { return o.Ref().GroupKind() == bundle.Secret && o.GetName() == name }); i >= 0 {
-			secret = objects[i]
+			data = bundle.SecretBytes(objects[i].Unstructured)
 		} else {
-			secret.Object = r.lookUp(ctx, bundle.Secret, name)
+			data = r.liveSecret(ctx, name)
 		}
-		configs = append(configs, bundle.SecretBytes(secret.Unstructured)[corev1.DockerConfigJsonKey])
+		configs = append(configs, data[corev1.DockerConfigJsonKey])
 	}
 	return configs
+}
+
+func (r Request) liveSecret(ctx context.Context, name string) map[string][]byte {
+	return bundle.SecretBytes(&unstructured.Unstructured{Object: r.lookUp(ctx, bundle.Secret, name)})
 }
 
 // lookUp returns an object of the application's namespace, or nothing if it cannot be had.

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"sluice.dev/sluice/internal/bundle"
@@ -24,13 +23,14 @@ func (r Request) templates(ctx context.Context, templates []bundle.Object, resul
 	generated := map[string]string{}
 	maps.Copy(generated, r.Generated)
 	for _, template := range templates {
-		r.recover(ctx, template, generated)
+		r.recoverGenerated(ctx, template, generated)
 	}
 	known := maps.Clone(generated)
 	var objects []bundle.Object
 	for _, template := range templates {
 		values, unsettled := openshift.Settle(template, r.Upload.Parameters, generated)
-		if problems = append(problems, unsettled...); len(unsettled) > 0 {
+		if len(unsettled) > 0 {
+			problems = append(problems, unsettled...)
 			continue
 		}
 		processed, flaws := openshift.Process(template, values)
@@ -59,15 +59,15 @@ func (r Request) templates(ctx context.Context, templates []bundle.Object, resul
 	return append(problems, converted.Problems...).Err()
 }
 
-// recover takes from the cluster's Secrets the values that were generated before Sluice came, or by an Application since deleted.
-func (r Request) recover(ctx context.Context, template bundle.Object, generated map[string]string) {
+// recoverGenerated takes from the cluster's Secrets the values that were generated before Sluice came, or by an Application since deleted.
+func (r Request) recoverGenerated(ctx context.Context, template bundle.Object, generated map[string]string) {
 	trial := maps.Clone(generated)
 	values, _ := openshift.Settle(template, r.Upload.Parameters, trial)
 	for _, keeper := range openshift.Keepers(template, values) {
 		if trial[keeper.Parameter] == "" || generated[keeper.Parameter] != "" {
 			continue
 		}
-		if value := bundle.SecretBytes(&unstructured.Unstructured{Object: r.lookUp(ctx, bundle.Secret, keeper.Secret)})[keeper.Key]; len(value) > 0 {
+		if value := r.liveSecret(ctx, keeper.Secret)[keeper.Key]; len(value) > 0 {
 			generated[keeper.Parameter] = string(value)
 		}
 	}
@@ -82,6 +82,9 @@ func (r Request) checkParameters(templates []bundle.Object) problem.List {
 	}
 	var problems problem.List
 	for _, name := range slices.Sorted(maps.Keys(r.Upload.Parameters)) {
+		if slices.Contains(known, name) {
+			continue
+		}
 		p := problem.Problem{Cause: "there is a parameter " + name + ", and no Template that would read it", Fix: "Name an OpenShift Template with -f. A chart takes --set."}
 		if len(templates) > 0 {
 			p = templates[0].Problem("parameters", "it has no parameter "+name, "Name one of those that it lists.")
@@ -89,9 +92,7 @@ func (r Request) checkParameters(templates []bundle.Object) problem.List {
 		if nearest := problem.Nearest(name, known); nearest != "" {
 			p.Fix = "Did you mean " + nearest + "?"
 		}
-		if !slices.Contains(known, name) {
-			problems = append(problems, p)
-		}
+		problems = append(problems, p)
 	}
 	return problems
 }

@@ -87,9 +87,6 @@ func (c *converter) mapping(node *yaml.Node) map[string]any {
 
 // isApplication reports whether a document is Sluice's own, whose bodies of requests must go out as they were written.
 func isApplication(root *yaml.Node) bool {
-	for root.Kind == yaml.DocumentNode && len(root.Content) > 0 {
-		root = root.Content[0]
-	}
 	for i := 1; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
 		if root.Content[i-1].Value == "apiVersion" {
 			return root.Content[i].Value == v1alpha1.GroupVersion.String()

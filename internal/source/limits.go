@@ -97,7 +97,8 @@ func (g *gauge) measure(node *yaml.Node, depth int) (extent, *fault) {
 
 	size := extent{values: 1, bytes: len(node.Value) + len(`"",`)}
 	if node.Kind != yaml.ScalarNode {
-		if size.depth = 1; depth >= MaxDepth {
+		size.depth = 1
+		if depth >= MaxDepth {
 			return extent{}, tooDeep.at(node.Line)
 		}
 	}

@@ -62,7 +62,7 @@ func (r *reader) result(paths []string) ([]bundle.Object, problem.List) {
 // refuseNothing refuses an empty input, which would otherwise prune a whole application.
 func (r *reader) refuseNothing(paths []string) {
 	if len(r.objects) == 0 && len(r.problems) == 0 {
-		r.report(problem.Origin{File: printable(strings.Join(paths, ", "))}, "", "the input holds no objects",
+		r.report(wholeFile(strings.Join(paths, ", ")), "", "the input holds no objects",
 			"Give at least one manifest; in a folder, only .yaml, .yml and .json files are read.")
 	}
 }
@@ -73,11 +73,19 @@ func (r *reader) unplaced() ([]bundle.Object, problem.List) {
 		r.objects[i].Origin.Line, r.objects[i].Locate = 0, nil
 	}
 	for i, p := range r.problems {
-		if r.problems[i].Line = 0; p.Line > 0 {
+		r.problems[i].Line = 0
+		if p.Line > 0 {
 			r.problems[i].Cause = fmt.Sprintf("line %d of a document that it renders: %s", p.Line, p.Cause)
 		}
 	}
 	return r.objects, r.problems
+}
+
+// spendAndRead is readData for a text that has not been counted yet.
+func (r *reader) spendAndRead(file string, data []byte) {
+	if r.spendBytes(wholeFile(file), int64(len(data))) {
+		r.readData(printable(file), data)
+	}
 }
 
 func (r *reader) readData(file string, data []byte) {

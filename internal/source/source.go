@@ -24,9 +24,7 @@ func Manifests(paths []string, stdin io.Reader) ([]bundle.Object, problem.List) 
 // Parse is Manifests for text that is already at hand. file names it in problems.
 func Parse(file string, data []byte) ([]bundle.Object, problem.List) {
 	var r reader
-	if r.spendBytes(problem.Origin{File: printable(file)}, int64(len(data))) {
-		r.readData(printable(file), data)
-	}
+	r.spendAndRead(file, data)
 	return r.result([]string{file})
 }
 
@@ -38,7 +36,7 @@ func Saved(paths []string, stdin io.Reader) ([]bundle.Object, problem.List) {
 	return r.result(paths)
 }
 
-// Rendered reads the documents that a template has given. As Helm does, it takes the last of duplicate keys, and nothing for no error.
+// Rendered reads the documents that a template has given. As Helm does, it takes the last of duplicate keys, and an empty output is no error.
 func Rendered(file string, documents []string) ([]bundle.Object, problem.List) {
 	r := reader{rendered: true}
 	for _, text := range documents {
@@ -49,7 +47,7 @@ func Rendered(file string, documents []string) ([]bundle.Object, problem.List) {
 
 // Check puts an object that was made here into the form of one that was read, and reports what is wrong with it.
 func Check(object bundle.Object) problem.List {
-	r := reader{rendered: true}
+	var r reader
 	r.readObject(entry{maxBytes: MaxObjectBytes + 1}, object)
 	return r.problems
 }
@@ -64,9 +62,7 @@ func IsTemplate(object bundle.Object) bool {
 // the file as plain UTF-8, and a function that finds a field in it.
 func Settings(file string, data []byte) (string, func(field string) problem.Origin, problem.List) {
 	r := reader{settings: true}
-	if r.spendBytes(wholeFile(file), int64(len(data))) {
-		r.readData(printable(file), data)
-	}
+	r.spendAndRead(file, data)
 	if len(r.problems) > 0 {
 		return "", nil, r.problems
 	}

@@ -171,7 +171,7 @@ func (p *packer) addPath(prefix, name string) error {
 	return p.addArchive(prefix, data)
 }
 
-// chart returns what has been gathered. Its metadata and defaults are put in one form, so that a comment makes no release.
+// chart returns what has been gathered. Its defaults are put in one form, so that a comment among them makes no release.
 func (p *packer) chart(place string) (bundle.Chart, error) {
 	for _, name := range []string{chartFile, valuesFile} {
 		data, has := p.files[name]
@@ -182,9 +182,11 @@ func (p *packer) chart(place string) (bundle.Chart, error) {
 		if err != nil {
 			return bundle.Chart{}, err
 		}
-		// As JSON, `version: 1.10` would lose its zero.
-		if p.files[name] = []byte(layer.text); name == valuesFile {
+		if name == valuesFile {
 			p.files[name] = layer.canonical()
+		} else {
+			// As JSON, `version: 1.10` would lose its zero.
+			p.files[name] = []byte(layer.text)
 		}
 	}
 	c := bundle.Chart{Place: place, Files: p.files}

@@ -110,8 +110,8 @@ func (s *session) explain(err error) error {
 	return refuse(place, "the chart cannot be fetched: "+err.Error(), "Check the repository's address, and try again.")
 }
 
-// release is a version of a chart in a repository's index.
-type release struct {
+// indexEntry is a version of a chart in a repository's index.
+type indexEntry struct {
 	Version string   `json:"version"`
 	URLs    []string `json:"urls"`
 	Digest  string   `json:"digest"`
@@ -127,7 +127,7 @@ func (s *session) fromRepository() ([]byte, error) {
 		return nil, err
 	}
 	var index struct {
-		Entries map[string][]release `json:"entries"`
+		Entries map[string][]indexEntry `json:"entries"`
 	}
 	if yaml.Unmarshal(data, &index) != nil || index.Entries == nil {
 		return nil, refuse(s.ref.Repo, "its index.yaml is not that of a chart repository", "Check the repository's address.")
@@ -140,7 +140,7 @@ func (s *session) fromRepository() ([]byte, error) {
 		}
 		return nil, refuse(s.ref.Repo, "the repository has no chart "+s.ref.Name, fix)
 	}
-	byVersion := map[string]release{}
+	byVersion := map[string]indexEntry{}
 	for _, r := range slices.Backward(releases) {
 		if len(r.URLs) > 0 {
 			byVersion[r.Version] = r

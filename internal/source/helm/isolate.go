@@ -80,7 +80,9 @@ func renderInChild(ctx context.Context, r Release) ([]bundle.Object, string, err
 	}()
 
 	var trouble error
-	for answer, to, from := (packet{Release: &r}), json.NewEncoder(in), json.NewDecoder(out); ; {
+	to, from := json.NewEncoder(in), json.NewDecoder(out)
+	answer := packet{Release: &r}
+	for {
 		var m packet
 		if to.Encode(answer) != nil || from.Decode(&m) != nil {
 			return nil, "", cmp.Or(ctx.Err(), refuse(r.Chart.Place, fmt.Sprintf("rendering it takes more than %s or %d MiB", renderTimeout, renderMemory>>20), "Look for a template that loops or calls itself."))
@@ -95,7 +97,9 @@ func renderInChild(ctx context.Context, r Release) ([]bundle.Object, string, err
 			return m.Objects, m.Text, m.Problems.Err()
 		}
 		if answer, err = r.answer(limited, m); err != nil {
-			if answer.Error = err.Error(); m.Ask != "get" {
+			answer.Error = err.Error()
+			// A schema that cannot be fetched is the chart's problem, and not the cluster's.
+			if m.Ask != "get" {
 				trouble = err
 			}
 		}

@@ -56,9 +56,14 @@ func userRepositories() ([]repository, error) {
 
 // IsRemote reports whether what --chart was given is no path, as Helm would have it.
 func IsRemote(name string) bool {
-	_, err := os.Stat(name)
-	repo, rest, _ := strings.Cut(name, "/")
-	return strings.Contains(name, "://") || (err != nil && rest != "" && repo != "" && !strings.HasPrefix(name, ".") && !strings.Contains(rest, "/") && !isArchive(name))
+	if strings.Contains(name, "://") {
+		return true
+	}
+	if _, err := os.Stat(name); err == nil || strings.HasPrefix(name, ".") || isArchive(name) {
+		return false
+	}
+	repo, chart, _ := strings.Cut(name, "/")
+	return repo != "" && chart != "" && !strings.Contains(chart, "/")
 }
 
 // Reference turns a chart as Helm takes it into one that needs no local settings: a name with a

@@ -76,9 +76,10 @@ func tlsConfig(authority, certificate, key []byte) (*tls.Config, error) {
 		if err != nil {
 			pool = x509.NewCertPool()
 		}
-		if config.RootCAs = pool; !pool.AppendCertsFromPEM(authority) {
+		if !pool.AppendCertsFromPEM(authority) {
 			return nil, errors.New("the authority holds no certificate")
 		}
+		config.RootCAs = pool
 	}
 	if len(certificate) == 0 {
 		return config, nil

@@ -72,8 +72,11 @@ func Match(images map[string]string, c Container) (string, bool) {
 	}
 	// nginx is docker.io/library/nginx.
 	own, err := name.NewRepository(Untagged(c.Image()))
+	if err != nil {
+		return "", false
+	}
 	for _, key := range slices.Sorted(maps.Keys(images)) {
-		if other, unparsed := name.NewRepository(key); err == nil && unparsed == nil && other.Name() == own.Name() {
+		if other, err := name.NewRepository(key); err == nil && other.Name() == own.Name() {
 			return key, true
 		}
 	}

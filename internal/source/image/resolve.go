@@ -40,9 +40,10 @@ func (r Resolver) Pin(ctx context.Context, objects []bundle.Object) error {
 	for _, object := range objects {
 		for _, c := range Containers(object) {
 			if image := c.Image(); strings.TrimSpace(image) != "" && !strings.Contains(image, "@") {
-				if users[image] = append(users[image], c); len(users[image]) == 1 {
+				if len(users[image]) == 0 {
 					first[image] = object
 				}
+				users[image] = append(users[image], c)
 			}
 		}
 	}
@@ -66,7 +67,8 @@ func (r Resolver) Pin(ctx context.Context, objects []bundle.Object) error {
 			return nil
 		})
 	}
-	return cmp.Or(asking.Wait(), ctx.Err(), problems.Err())
+	_ = asking.Wait() // each failure is among the problems
+	return cmp.Or(ctx.Err(), problems.Err())
 }
 
 func (r Resolver) digestOf(ctx context.Context, image string) (string, error) {
