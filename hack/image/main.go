@@ -27,8 +27,11 @@ import (
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("image: ")
-	binary, ref, arch := flag.String("binary", "", "the program"), flag.String("name", "", "the image's name and tag"), flag.String("arch", runtime.GOARCH, "the program's architecture")
-	archive, push := flag.String("archive", "", "the file to write"), flag.Bool("push", false, "push it, with Docker's login")
+	binary := flag.String("binary", "", "the program")
+	ref := flag.String("name", "", "the image's name and tag")
+	arch := flag.String("arch", runtime.GOARCH, "the program's architecture")
+	archive := flag.String("archive", "", "the file to write")
+	push := flag.Bool("push", false, "push it, with Docker's login")
 	flag.Parse()
 	if err := run(*binary, *ref, *arch, *archive, *push); err != nil {
 		log.Fatal(err)

@@ -27,7 +27,8 @@ func Split(text string) ([]Piece, error) {
 	var pieces []Piece
 	for {
 		literal, rest, found := strings.Cut(text, Opening)
-		if pieces = append(pieces, Piece{Text: literal}); !found {
+		pieces = append(pieces, Piece{Text: literal})
+		if !found {
 			return pieces, nil
 		}
 		end := endOfExpression(rest)

@@ -93,12 +93,15 @@ func presentable(object *unstructured.Unstructured) *unstructured.Unstructured {
 		delete(annotations, key)
 	}
 	delete(labels, v1alpha1.ApplicationLabel)
-	if shown.SetAnnotations(annotations); len(annotations) == 0 {
-		shown.SetAnnotations(nil)
+	// Only nil removes the field.
+	if len(annotations) == 0 {
+		annotations = nil
 	}
-	if shown.SetLabels(labels); len(labels) == 0 {
-		shown.SetLabels(nil)
+	if len(labels) == 0 {
+		labels = nil
 	}
+	shown.SetAnnotations(annotations)
+	shown.SetLabels(labels)
 	return shown
 }
 
@@ -120,7 +123,8 @@ func maskSecrets(before, after *unstructured.Unstructured) {
 			}
 		}
 		delete(secret.Object, "stringData")
-		if delete(secret.Object, "data"); len(data) > 0 {
+		delete(secret.Object, "data")
+		if len(data) > 0 {
 			_ = unstructured.SetNestedStringMap(secret.Object, data, "data")
 		}
 	}

@@ -56,8 +56,10 @@ func (n Notice) In(format v1alpha1.NotificationFormat) (string, []byte) {
 		ContentType string    `json:"datacontenttype"`
 		Data        Notice    `json:"data"`
 	}{
-		"1.0", n.ID, fmt.Sprintf("/apis/%s/namespaces/%s/applications/%s", v1alpha1.GroupVersion, n.Namespace, n.Application),
-		"dev.sluice.release." + strings.ToLower(string(n.Event)), fmt.Sprintf("%s-%d", n.Application, n.Release.Number), n.Time.UTC(), "application/json", n,
+		Version: "1.0", ID: n.ID, Time: n.Time.UTC(), ContentType: "application/json", Data: n,
+		Source:  fmt.Sprintf("/apis/%s/namespaces/%s/applications/%s", v1alpha1.GroupVersion, n.Namespace, n.Application),
+		Type:    "dev.sluice.release." + strings.ToLower(string(n.Event)),
+		Subject: fmt.Sprintf("%s-%d", n.Application, n.Release.Number),
 	})
 	return "application/cloudevents+json", body
 }

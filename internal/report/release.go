@@ -66,7 +66,7 @@ func OfStatus(status v1alpha1.ReleaseStatus) Release {
 	if status.FinishedAt != nil {
 		view.FinishedAt = status.FinishedAt.UTC()
 	}
-	places := map[bool]map[bundle.Ref]int{false: {}, true: {}}
+	objectAt, restoredAt := map[bundle.Ref]int{}, map[bundle.Ref]int{}
 	for _, s := range status.Steps {
 		step := ofStep(s)
 		view.Steps, view.StartedAt = append(view.Steps, step), cmp.Or(view.StartedAt, step.StartedAt)
@@ -77,17 +77,18 @@ func OfStatus(status v1alpha1.ReleaseStatus) Release {
 		if !step.Is(program.Converge) && !step.Is(program.Watch) {
 			continue
 		}
-		list := &view.Objects
+		list, places := &view.Objects, objectAt
 		if s.Undo {
-			list = &view.Restored
+			list, places = &view.Restored, restoredAt
 		}
 		for _, o := range plan.ObjectsOf(status.Objects, s.Name) {
 			object := OfObject(o)
-			switch at, listed := places[s.Undo][object.Ref()]; {
+			switch at, listed := places[object.Ref()]; {
 			case o.Removal:
 				view.Removed = append(view.Removed, object)
 			case !listed:
-				places[s.Undo][object.Ref()], *list = len(*list), append(*list, object)
+				places[object.Ref()] = len(*list)
+				*list = append(*list, object)
 			// Pruning only gives Jobs their time to live.
 			case (*list)[at].State != v1alpha1.ObjectFailed && path.Base(s.Name) != program.PruneTask:
 				(*list)[at] = object

@@ -34,8 +34,8 @@ func (r statusReader) readConditions(all conditions) Verdict {
 	return verdict
 }
 
-// current drops the conditions that later ones replace, that are about an earlier
-// generation, or that are marked as advice.
+// current drops the conditions that later ones replace and, but for the summaries,
+// those that are about an earlier generation.
 func (r statusReader) current(all conditions) conditions {
 	last := make(map[string]int, len(all))
 	for i, c := range all {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // fields is a JSON object of unknown shape. A field that is absent, or of
@@ -95,3 +97,5 @@ func (f fields) lags(generation int64) bool {
 	observed, ok := f.number("observedGeneration")
 	return ok && observed < generation
 }
+
+func (f fields) uid() types.UID { return types.UID(f.child("metadata").text("uid")) }

@@ -115,11 +115,3 @@ func gatewayReports(reports []fields, referenceKey string, generation int64) Ver
 	}
 	return verdict
 }
-
-// about says which part of an object a problem is in.
-func about(part string, verdict Verdict) Verdict {
-	if verdict.State != Ready {
-		verdict.Message = sentence(strings.TrimSpace(part), verdict.Message)
-	}
-	return verdict
-}

@@ -114,11 +114,3 @@ func decode[T any](object fields) (*T, bool) {
 func malformed() Verdict {
 	return failed("Malformed", "a field does not have the type that its kind requires")
 }
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
-}

@@ -83,3 +83,11 @@ func camelCase(reason string) string {
 	}
 	return strings.Join(parts, "")
 }
+
+// about says which part of an object a problem is in.
+func about(part string, verdict Verdict) Verdict {
+	if verdict.State != Ready {
+		verdict.Message = sentence(strings.TrimSpace(part), verdict.Message)
+	}
+	return verdict
+}

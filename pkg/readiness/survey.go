@@ -120,5 +120,3 @@ func ownersUnder(workload types.UID, related Related) []fields {
 	}
 	return owners
 }
-
-func (f fields) uid() types.UID { return types.UID(f.child("metadata").text("uid")) }

@@ -136,3 +136,11 @@ func (t tone) verdict(reason, message string) Verdict {
 	}
 	return Verdict{}
 }
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
