@@ -55,7 +55,9 @@ func describe(endpoints []endpoint) (description, error) {
 	}
 	for _, e := range endpoints {
 		o := operation{Summary: e.summary, Responses: map[string]content{"200": of(e.answer, "The answer"), "default": of(reflect.TypeFor[failure](), "Why nothing was done")}}
-		allowNewFields(o.Responses["200"].Content["application/json"]["schema"])
+		for _, answer := range o.Responses {
+			allowNewFields(answer.Content["application/json"]["schema"])
+		}
 		for _, match := range placeholder.FindAllStringSubmatch(e.path, -1) {
 			o.Parameters = append(o.Parameters, parameter{match[1], "path", true, map[string]string{"type": "string"}})
 		}

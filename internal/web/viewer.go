@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"sluice.dev/sluice/internal/engine"
@@ -76,10 +77,10 @@ func (v *viewer) compare(ctx context.Context, h plan.History, from, to int32) co
 	v.compared = comparison{From: from, To: to}
 	var err error
 	if v.compared.Changes, err = ops.Compare(ctx, v.e, h, from, to); err != nil {
-		code, why := explain(err)
+		_, why := explain(err)
 		v.compared.Hidden = why.Error
-		if code == http.StatusForbidden {
-			v.compared.Hidden = "releases are stored in Secrets, which you may not read here"
+		if errors.Is(err, store.ErrHidden) {
+			v.compared.Hidden = store.ErrHidden.Error()
 		}
 	}
 	return v.compared

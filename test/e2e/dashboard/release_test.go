@@ -139,7 +139,7 @@ func TestWhatTheViewerMayNotDoIsDisabledAndSaysWhy(t *testing.T) {
 	b.sees(".apps", "shop", "Waiting")
 	b.visit(ui.shop())
 	b.sees(".notice", "You may not create signals")
-	b.sees("[data-key=changes]", "which you may not read")
+	b.sees("[data-key=changes]", "may not read the Secrets")
 	b.click(".menu:not([open]) summary", ".menu[open]")
 	b.sees(".menu", "You may not update releases", "You may not update applications")
 	harness.Equal(s, "actions that are enabled", b.text("[data-dialog]:enabled"), "")
