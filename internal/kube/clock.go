@@ -22,11 +22,13 @@ func (c *Clock) Now() time.Time {
 
 // correct takes note that the server's clock read date at some moment between sent and received.
 func (c *Clock) correct(date, sent, received time.Time) {
-	if received.Sub(sent) > tolerance/2 {
-		return
+	// A slow answer says less, but on a slow link it is all that tells of a clock which is minutes off.
+	doubt := tolerance
+	if took := received.Sub(sent); took > tolerance/2 {
+		doubt += took
 	}
 	measured := date.Add(time.Second / 2).Sub(received)
-	if (measured - time.Duration(c.offset.Load())).Abs() > tolerance {
+	if (measured - time.Duration(c.offset.Load())).Abs() > doubt {
 		c.offset.Store(int64(measured))
 	}
 }

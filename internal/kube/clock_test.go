@@ -13,7 +13,8 @@ func TestTheClockFollowsTheServerOnlyWhereItIsClearlyOff(t *testing.T) {
 		"within the tolerance": {ahead: time.Second},
 		"server ahead":         {ahead: time.Minute, want: time.Minute},
 		"server behind":        {ahead: -time.Minute, want: -time.Minute},
-		"slow answer":          {ahead: time.Minute, took: 5 * time.Second},
+		"slow answer":          {ahead: -5 * time.Second, took: 5 * time.Second},
+		"slow, and far off":    {ahead: time.Minute, took: 5 * time.Second, want: time.Minute},
 		"jitter":               {before: time.Minute, ahead: time.Minute + time.Second, want: time.Minute},
 		"local clock mended":   {before: time.Minute},
 	} {
