@@ -67,10 +67,7 @@ func (s *supervisor) startControlPlane(ctx context.Context) (kubernetes.Interfac
 		flags = append(flags, "--bind-address", loopback, "--advertise-address", loopback,
 			"--endpoint-reconciler-type", "none", "--egress-selector-config-file", "egress.yaml")
 	}
-	s.start(ctx, "kube-apiserver", flags...)
-	if err := await(ctx, "kube-apiserver", func(ctx context.Context) error {
-		return client.CoreV1().RESTClient().Get().AbsPath("/readyz").Do(ctx).Error()
-	}); err != nil {
+	if err := s.startAPIServer(ctx, client, flags); err != nil {
 		return nil, err
 	}
 

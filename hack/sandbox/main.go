@@ -20,6 +20,7 @@ import (
 const usage = `usage:
   sandbox up [--dir DIR] [--kind auto|real|simulated]  start a cluster; DIR/kubeconfig reaches it
   sandbox down [--dir DIR | --all]                     stop it and remove its state
+  sandbox restart [--dir DIR]                          kill its API server, and wait for a new one
   sandbox run [--dir DIR] -- COMMAND...                run a command against it, in its network
   sandbox load [--dir DIR] ARCHIVE                     give the real node the images in an archive
   sandbox tool kubectl|helm                            print the path of a tool, fetching it if need be
@@ -86,7 +87,7 @@ func parseOptions(args []string, kindFromEnv string) (options, error) {
 	case "down":
 		flags.StringVar(&opts.dir, "dir", "", "")
 		flags.BoolVar(&opts.all, "all", false, "")
-	case "run", "load":
+	case "run", "load", "restart":
 		flags.StringVar(&opts.dir, "dir", "", "")
 	case "tool", isolateCommand, superviseCommand:
 	case "help", "-h", "--help":
@@ -143,6 +144,8 @@ func dispatch(ctx context.Context, opts options) error {
 		return up(ctx, dir, opts.kind)
 	case "down":
 		return down(ctx, dir)
+	case "restart":
+		return restart(ctx, dir)
 	case "load":
 		return load(ctx, dir, opts.args[0])
 	default:

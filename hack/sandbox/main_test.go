@@ -21,6 +21,7 @@ func TestParseOptions(t *testing.T) {
 		"the flag beats the environment": {args: "up --kind real --dir d", env: "simulated", want: options{command: "up", dir: "d", kind: kindReal}},
 		"down ignores the kind":          {args: "down --all", env: "typo", want: options{command: "down", dir: demo, all: true}},
 		"a command keeps its flags":      {args: "run -- ls --dir x", want: options{command: "run", dir: demo, args: []string{"ls", "--dir", "x"}}},
+		"restart":                        {args: "restart --dir d", want: options{command: "restart", dir: "d"}},
 		"no command":                     {wantErr: "name a command"},
 		"unknown command":                {args: "start", wantErr: `unknown command "start"`},
 		"unknown kind":                   {args: "up", env: "typo", wantErr: `unknown kind "typo"`},

@@ -25,6 +25,7 @@ const (
 	kubeconfigFile = "kubeconfig"
 	kindFile       = "kind" // written last, so it also means "ready"
 	failureFile    = "failure"
+	restartFile    = "restart" // asks for a new API server, and goes once that is ready
 	logsDir        = "logs"
 	processesDir   = "processes"
 	supervisorName = "supervisor"

@@ -84,12 +84,13 @@ func (s *supervisor) boot(ctx context.Context) error {
 }
 
 // start runs a component until the cluster ends. A failure to start ends the cluster too, and so
-// shows in the next await.
-func (s *supervisor) start(ctx context.Context, name string, args ...string) {
-	output, err := os.Create(workingDir.logPath(name))
+// shows in the next await. The channel is closed once a component that has started is gone.
+func (s *supervisor) start(ctx context.Context, name string, args ...string) <-chan struct{} {
+	gone := make(chan struct{})
+	output, err := os.OpenFile(workingDir.logPath(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		s.fail(fmt.Errorf("create the log of %s: %w", name, err))
-		return
+		return gone
 	}
 	defer closeQuietly(output)
 	program := s.plan.Programs[name]
@@ -97,7 +98,7 @@ func (s *supervisor) start(ctx context.Context, name string, args ...string) {
 	cmd.Stdout, cmd.Stderr = output, output
 	if err := cmd.Start(); err != nil {
 		s.fail(fmt.Errorf("start %s: %w", name, err))
-		return
+		return gone
 	}
 	// On a real node the pid belongs to another namespace, and would name a stranger to `down`.
 	if s.plan.Kind == kindSimulated {
@@ -105,7 +106,13 @@ func (s *supervisor) start(ctx context.Context, name string, args ...string) {
 			s.fail(err)
 		}
 	}
-	s.components.Go(func() { s.fail(stoppedError(workingDir, name, cmd.Wait())) })
+	s.components.Go(func() {
+		defer close(gone)
+		if exit := cmd.Wait(); ctx.Err() == nil {
+			s.fail(stoppedError(workingDir, name, exit))
+		}
+	})
+	return gone
 }
 
 // await retries check until it passes. If it never does, the component's log is the one shown.
