@@ -55,6 +55,7 @@ func Connect(base *rest.Config) (*Connection, error) {
 	config := rest.CopyConfig(base)
 	config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
 	config.Wrap(c.Clock.listenTo)
+	config.Wrap(retrying)
 	if config.Timeout == 0 {
 		config.Timeout = requestTimeout
 	}

@@ -43,7 +43,7 @@ func Delete(ctx context.Context, e *engine.Engine, skipHooks bool) (engine.Goal,
 				return err
 			}
 		}
-		return e.Store.SaveApplication(ctx, app)
+		return saveApplication(ctx, e, r.Application, app)
 	})
 }
 

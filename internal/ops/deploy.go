@@ -76,12 +76,7 @@ func Deploy(ctx context.Context, e *engine.Engine, in Input) (*Preview, engine.G
 	case p.Due != nil:
 		return p, released(*p.Due, p.app.Spec.Source), nil
 	case p.Repin:
-		var goal engine.Goal
-		// The controller may be making the same Run.
-		err := racing(func() (err error) {
-			goal, err = repinned(ctx, e)
-			return err
-		})
+		goal, err := repinned(ctx, e)
 		return p, goal, err
 	case !plan.Ended(newest.Status.Phase):
 		return p, released(newest.Spec, p.app.Spec.Source), nil
@@ -177,16 +172,16 @@ func (p *Preview) check(e *engine.Engine, in Input) (problems problem.List) {
 // submit uploads first, so that an Application never names what is not there.
 func submit(ctx context.Context, e *engine.Engine, p *Preview) error {
 	if p.newHome {
-		if err := e.Cluster.CreateHome(ctx, p.Desired); err != nil {
+		if err := repeating(ctx, func() error { return e.Cluster.CreateHome(ctx, p.Desired) }); err != nil {
 			return err
 		}
 	}
 	existing := p.records.Application
-	if err := e.Store.PutUpload(ctx, p.app.Spec.Source.Upload, existing); err != nil {
+	if err := repeating(ctx, func() error { return e.Store.PutUpload(ctx, p.app.Spec.Source.Upload, existing) }); err != nil {
 		return err
 	}
 	if equality.Semantic.DeepEqual(existing, p.app) {
 		return nil
 	}
-	return e.Store.SaveApplication(ctx, p.app)
+	return saveApplication(ctx, e, existing, p.app)
 }

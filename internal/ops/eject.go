@@ -28,6 +28,6 @@ func Eject(ctx context.Context, e *engine.Engine) (engine.Goal, error) {
 		app, value := r.Application.DeepCopy(), token()
 		metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.DeleteAnnotation, value)
 		metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.EjectAnnotation, value)
-		return e.Store.SaveApplication(ctx, app)
+		return saveApplication(ctx, e, r.Application, app)
 	})
 }

@@ -142,5 +142,5 @@ func SignalByHandle(ctx context.Context, e *engine.Engine, uid types.UID, finger
 	case missing != "":
 		return "", problem.New(fmt.Sprintf("this would open %s without the data %s, and a later step would fail", at, missing), "")
 	}
-	return note, e.Store.CreateSignal(ctx, w, spec)
+	return note, createSignal(ctx, e, w, spec)
 }

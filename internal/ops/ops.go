@@ -74,7 +74,7 @@ func Abort(ctx context.Context, e *engine.Engine, which Which) (engine.Goal, err
 	}
 	var goals []engine.Goal
 	for i, w := range slices.Backward(open) {
-		if err := e.Store.Abort(ctx, w); err != nil {
+		if err := repeating(ctx, func() error { return e.Store.Abort(ctx, w) }); err != nil {
 			return nil, err
 		}
 		if w.Run != nil || i == len(open)-1 {

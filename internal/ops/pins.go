@@ -36,13 +36,12 @@ func Repin(ctx context.Context, e *engine.Engine, set []v1alpha1.Pin, remove []i
 			return err
 		}
 		sign(ctx, e, app)
-		if err := e.Store.SaveApplication(ctx, app); err != nil {
-			return err
-		}
 		warnings = draft.Warnings
-		goal, err = repinned(ctx, e)
-		return err
+		return saveApplication(ctx, e, r.Application, app)
 	})
+	if err == nil {
+		goal, err = repinned(ctx, e)
+	}
 	return goal, warnings, err
 }
 
@@ -78,21 +77,26 @@ func edited(e *engine.Engine, pins, set []v1alpha1.Pin, remove []int32) ([]v1alp
 }
 
 // repinned follows the Run that brings about the Application's pins, and starts one unless one is under way.
-func repinned(ctx context.Context, e *engine.Engine) (engine.Goal, error) {
-	r, err := Existing(ctx, e)
-	if err != nil {
-		return nil, err
-	}
-	last := r.Runs.Repins(r.History).Newest()
-	if last == nil || plan.Ended(last.Status.Phase) || !plan.SamePins(last.Spec.Repin.Pins, r.Application.Spec.Traffic.Pins) {
-		if err := e.StartRepin(ctx, r); err != nil {
-			return nil, err
+func repinned(ctx context.Context, e *engine.Engine) (goal engine.Goal, err error) {
+	// A driver may be making the same Run.
+	err = racing(func() error {
+		r, err := Existing(ctx, e)
+		if err != nil {
+			return err
 		}
-		if r, err = Existing(ctx, e); err != nil {
-			return nil, err
+		same := func(run v1alpha1.RunSpec) bool {
+			return run.Repin != nil && plan.SamePins(run.Repin.Pins, r.Application.Spec.Traffic.Pins)
 		}
-	}
-	return finished(r.Runs.Repins(r.History).Newest().UID), nil
+		run := r.Runs.Repins(r.History).Newest()
+		if run == nil || plan.Ended(run.Status.Phase) || !same(run.Spec) {
+			if run, err = startRun(ctx, e, r, func() error { return e.StartRepin(ctx, r) }, same); err != nil {
+				return err
+			}
+		}
+		goal = finished(run.UID)
+		return nil
+	})
+	return goal, err
 }
 
 // wantsRepin reports whether a deploy that makes no release changes the pins.

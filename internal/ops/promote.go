@@ -38,7 +38,7 @@ func Promote(ctx context.Context, e *engine.Engine, p Promotion) (engine.Goal, e
 		if goal = finished(release.UID); err != nil || target == release.Spec.TargetStep {
 			return err
 		}
-		return e.Store.SetTargetStep(ctx, release, target)
+		return setTargetStep(ctx, e, release, target)
 	})
 	return goal, err
 }
@@ -70,7 +70,7 @@ func holdAfter(ctx context.Context, e *engine.Engine, release *v1alpha1.Release,
 	case p.until == "" && p.app.Spec.Promotion == v1alpha1.PromotionManual:
 	case achieved != "" && p.Program.StageOf(achieved) > p.Program.StageOf(p.until):
 	default:
-		return e.Store.SetTargetStep(ctx, release, p.until)
+		return setTargetStep(ctx, e, release, p.until)
 	}
 	return nil
 }

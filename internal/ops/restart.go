@@ -79,7 +79,7 @@ func request(ctx context.Context, e *engine.Engine, change func(store.Records, *
 		if p.Draft, err = e.Prepare(ctx, engine.Propose(p.app, p.Due, p.records)); err != nil {
 			return err
 		}
-		return e.Store.SaveApplication(ctx, p.app)
+		return saveApplication(ctx, e, p.records.Application, p.app)
 	})
 	if err != nil {
 		return nil, nil, err

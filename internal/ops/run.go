@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/problem"
 )
@@ -24,7 +25,11 @@ func Run(ctx context.Context, e *engine.Engine, flow string) (engine.Goal, error
 		case r.History.Current() == nil:
 			return problem.New("no release of "+e.Key.Name+" has completed, so there is none to run it against", fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status")))
 		}
-		run, err := e.StartRun(ctx, r, flow, caller(ctx, e))
+		by := caller(ctx, e)
+		run, err := startRun(ctx, e, r, func() error {
+			_, err := e.StartRun(ctx, r, flow, by)
+			return err
+		}, func(made v1alpha1.RunSpec) bool { return made.Flow == flow && made.RequestedBy == by })
 		if err == nil {
 			goal = finished(run.UID)
 		}

@@ -97,7 +97,7 @@ func Signal(ctx context.Context, e *engine.Engine, v Vote) (Receipt, error) {
 		return Receipt{}, problem.New(fmt.Sprintf("this would open %s without the data %s, and a later step would fail", at, missing), "Add --data "+missing+"=VALUE.")
 	}
 	receipt.Note = fmt.Sprintf("%s has %s %s", spec.By, word, at)
-	return receipt, e.Store.CreateSignal(ctx, at.work, spec)
+	return receipt, createSignal(ctx, e, at.work, spec)
 }
 
 // lacks returns a key that later steps read and that nobody has given, if this vote is the last that the gate needs.
