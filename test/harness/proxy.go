@@ -14,13 +14,21 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
-// Behind returns the space as seen through a proxy. The handler gets each request, and the API server to pass it to.
-func (s *Space) Behind(handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) *Space {
+// Config returns the way to the cluster, for a test that asks too often to run kubectl each time.
+func (s *Space) Config() *rest.Config {
 	s.TB.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", s.Kubeconfig)
 	if err != nil {
 		s.TB.Fatal(err)
 	}
+	config.QPS = -1 // no limit
+	return config
+}
+
+// Behind returns the space as seen through a proxy. The handler gets each request, and the API server to pass it to.
+func (s *Space) Behind(handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) *Space {
+	s.TB.Helper()
+	config := s.Config()
 	target, err := url.Parse(config.Host)
 	if err != nil {
 		s.TB.Fatal(err)
@@ -37,9 +45,10 @@ func (s *Space) Behind(handle func(w http.ResponseWriter, r *http.Request, serve
 		proxy.CloseClientConnections()
 		proxy.Close()
 	})
-	s.Write("kubeconfig", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: proxy,
+	kubeconfig := "kubeconfig-" + rand.Text()
+	s.Write(kubeconfig, fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: proxy,
   clusters: [{name: proxy, cluster: {server: %q}}], contexts: [{name: proxy, context: {cluster: proxy}}]}`, proxy.URL+secret))
 	proxied := s.For(s.TB)
-	proxied.Kubeconfig = "kubeconfig"
+	proxied.Kubeconfig = kubeconfig
 	return proxied
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -15,13 +16,17 @@ import (
 
 const expired = `{"type": "ERROR", "object": {"apiVersion": "v1", "kind": "Status", "status": "Failure", "reason": "Expired", "code": 410, "message": "too old resource version"}}`
 
-// flaky spoils about one request in eight, and one watch in two.
+// flaky spoils about one request in eight, and one watch in two. It spares one that it has just spoiled twice, which would be an outage.
 func flaky(seed uint64) fault {
 	var mu sync.Mutex
 	dice := rand.New(rand.NewPCG(seed, 0))
+	inARow := map[string]int{}
 	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		mu.Lock()
-		roll := dice.IntN(24)
+		roll, request := dice.IntN(24), r.Method+r.URL.String()
+		if inARow[request]++; roll > 2 || inARow[request] > 2 {
+			roll, inARow[request] = max(roll, 3), 0
+		}
 		mu.Unlock()
 		switch watch := r.URL.Query().Has("watch"); {
 		case watch && roll < 6:
@@ -36,7 +41,7 @@ func flaky(seed uint64) fault {
 			w.WriteHeader(http.StatusTooManyRequests)
 		case roll == 1:
 			w.WriteHeader(http.StatusInternalServerError)
-		case roll == 2 && isWrite(r):
+		case roll == 2:
 			server.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
 		default:
@@ -55,18 +60,67 @@ func TestAFlakyAPIServerChangesNoOutcome(t *testing.T) {
 		for seed := range seeds {
 			t.Run(fmt.Sprint(e.vote, seed), func(t *testing.T) {
 				t.Parallel()
-				s := harness.Simulated(t)
-				// A command may give up before it has begun to drive. It is then run again, as a user would.
-				e.play(s, flaky(seed), func(behind *harness.Space, args ...string) (result harness.Result) {
-					s.Eventually("the command gets through", func() bool {
-						if result = behind.Sluice(args...); result.Code != 0 {
-							t.Log(result)
-						}
-						return result.Code == 0 || s.Field("releases.sluice.dev/shop-2", ".status.phase") == "RolledBack"
-					})
-					return result
-				})
+				e.play(harness.Simulated(t), flaky(seed), (*harness.Space).Sluice)
 			})
 		}
 	}
+}
+
+// hiccups spoils each request that a command makes before it drives: first with a 500, and then by losing the reply.
+type hiccups struct {
+	mu      sync.Mutex
+	driving bool
+	tries   map[string]int
+}
+
+func (h *hiccups) fault(w http.ResponseWriter, r *http.Request, server http.Handler) {
+	h.mu.Lock()
+	h.driving = h.driving || strings.Contains(r.URL.Path, "/leases")
+	h.tries[r.Method+r.URL.String()]++
+	try, spared := h.tries[r.Method+r.URL.String()], h.driving || r.URL.Query().Has("watch")
+	h.mu.Unlock()
+	switch {
+	case spared || try > 2:
+		server.ServeHTTP(w, r)
+	case try == 1:
+		w.WriteHeader(http.StatusInternalServerError)
+	default:
+		server.ServeHTTP(httptest.NewRecorder(), r)
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func TestEachRequestIsRecordedOnceThroughHiccups(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	sluice := func(args ...string) {
+		t.Helper()
+		s.Behind((&hiccups{tries: map[string]int{}}).fault).Sluice(args...).Exits(0)
+	}
+	version := func(message string) {
+		s.Write("k8s/app.yaml", harness.Workload{Name: "web", Container: "args: [" + message + "],"}.Deployment(), harness.Service("web"))
+	}
+	s.Write("sluice.yaml", harness.Application("shop", "traffic: {drain: 0s}", "flows: {nap: [{name: nap, wait: {for: 1ms}}]}",
+		`steps: [{name: half, traffic: {weight: 50}}, {name: full, traffic: {weight: 100}}, {name: qa, when: "!release.first", gate: {}}]`))
+	version("one")
+	sluice("deploy")
+	version("two")
+	sluice("deploy", "--until=half")
+	sluice("promote", "shop")
+	harness.Equal(s, "the step that one promotion leads to", s.Field("releases.sluice.dev/shop-2", ".spec.targetStep"), "full")
+	s.Sluice("promote", "shop", "--full").Exits(0)
+	sluice("approve", "shop")
+	harness.Equal(s, "the Signals", s.Kubectl("get", "signals", "-o", "jsonpath={..gate}"), "qa")
+	sluice("run", "shop", "nap")
+	sluice("traffic", "shop", "--pin=1=50")
+	sluice("traffic", "shop", "--unpin=1")
+	harness.Equal(s, "the Runs", s.Kubectl("get", "runs.sluice.dev", "-o", "jsonpath={..spec.number}"), "1 2 3")
+	sluice("rollback", "shop")
+	sluice("restart", "shop")
+	version("three")
+	s.Sluice("deploy", "--wait=gate").Exits(0)
+	sluice("abort", "shop")
+	harness.Equal(s, "the releases", s.Kubectl("get", "releases.sluice.dev", "-o", "jsonpath={..spec.reason}"), "Install Changed Rollback Restart Changed")
+	sluice("delete", "shop")
+	harness.Equal(s, "what is left", s.Kubectl("get", "sapp,services", "-o", "name"), "")
 }
