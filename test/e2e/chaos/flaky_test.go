@@ -124,3 +124,20 @@ func TestEachRequestIsRecordedOnceThroughHiccups(t *testing.T) {
 	sluice("delete", "shop")
 	harness.Equal(s, "what is left", s.Kubectl("get", "sapp,services", "-o", "name"), "")
 }
+
+func TestAChangeOfPinsFollowsTheRunThatADriverHasMadeFirst(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	s.Write("sluice.yaml", harness.Application("shop", "traffic: {drain: 0s}", "steps: [{name: half, traffic: {weight: 50}}]"))
+	s.Write("k8s/app.yaml", harness.Workload{Name: "web"}.Deployment(), harness.Service("web"))
+	s.Sluice("deploy").Exits(0)
+	s.Sluice("traffic", "shop", "--pin=1=50").Exits(0)
+	var overtake sync.Once
+	s.Behind(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/runs") {
+			overtake.Do(func() { s.Sluice("resume", "shop", "--wait=none") })
+		}
+		server.ServeHTTP(w, r)
+	}).Sluice("traffic", "shop", "--unpin=1").Exits(0)
+	harness.Equal(s, "the pins", s.Field("sapp/shop", ".spec.traffic.pins"), "")
+}

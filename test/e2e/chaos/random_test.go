@@ -12,11 +12,14 @@ import (
 )
 
 const (
-	sampleSeeds, allSeeds = 2, 200
-	movesPerSeed          = 8
+	seeds        = 200
+	movesPerSeed = 8
 	// enoughSeeds are so many that every effect must turn up.
 	enoughSeeds = 40
 )
+
+// sample has even seeds only, which spares it the installation of Istio's CRDs.
+var sample = []uint64{0, 2}
 
 // sequence is the play of one seed. The seed settles the dice, but not how the cluster's controllers race with a driver.
 type sequence struct {
@@ -31,10 +34,7 @@ type sequence struct {
 
 func TestRandomSequencesKeepTheInvariants(t *testing.T) {
 	t.Parallel()
-	seeds, effects := uint64(sampleSeeds), &tally{counts: map[effect]int{}}
-	if all {
-		seeds = allSeeds
-	}
+	effects := &tally{counts: map[effect]int{}}
 	var played atomic.Int32
 	t.Cleanup(func() {
 		counts, missing := effects.summary()
@@ -43,7 +43,10 @@ func TestRandomSequencesKeepTheInvariants(t *testing.T) {
 			t.Errorf("these never took effect: %q", missing)
 		}
 	})
-	for seed := range seeds {
+	for seed := range uint64(seeds) {
+		if !all && !slices.Contains(sample, seed) {
+			continue
+		}
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(harness.Simulated(t), seed%2 == 1)
