@@ -18,8 +18,8 @@ import (
 const (
 	retries    = 4
 	firstPause = 25 * time.Millisecond
-	// retryWindow keeps a slow failure, such as a webhook's timeout, from being sat through again.
-	retryWindow = 5 * time.Second
+	// retryWindow keeps a slow failure, such as a webhook's timeout of 10 s, from being sat through again.
+	retryWindow = 8 * time.Second
 )
 
 // Backoff spaces the attempts at one request. They are few and quick: it is for a hiccup, and not for an outage.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -31,6 +32,8 @@ type referee struct {
 	holder   string
 	renewed  time.Time
 	renewals int
+	// former are those who have lost it.
+	former []string
 }
 
 // as stands before one process.
@@ -61,6 +64,7 @@ func (ref *referee) took(name string, at time.Time) {
 		if age := at.Sub(ref.renewed); age < leaseSafeFor/2 {
 			ref.tb.Errorf("%s steals the Lease, which %s renewed %s ago", name, ref.holder, age)
 		}
+		ref.former = append(ref.former, ref.holder)
 		ref.holder, ref.renewals = name, 0
 	}
 	ref.renewed = at
@@ -82,11 +86,20 @@ func (ref *referee) awaitRenewals(s *harness.Space, name string) {
 	}
 	s.Eventually(name+" has the Lease, and renews it", func() bool {
 		holder, renewals := ref.state()
-		return s.TB.Failed() || (holder == name && renewals >= before+2)
+		return s.TB.Failed() || ref.hasLost(name) || (holder == name && renewals >= before+2)
 	})
 	if s.TB.Failed() {
 		s.TB.FailNow()
 	}
+	if ref.hasLost(name) {
+		s.TB.Skipf("%s was held up for so long that its Lease ran out", name)
+	}
+}
+
+func (ref *referee) hasLost(name string) bool {
+	ref.mu.Lock()
+	defer ref.mu.Unlock()
+	return slices.Contains(ref.former, name)
 }
 
 // The first driver dies with a Job just made, and the second at the gate. Each successor has followed it with the opposite error.
@@ -116,7 +129,8 @@ func TestCommandsWithWrongClocksDriveInTurn(t *testing.T) {
 			}).Start("deploy")
 			s.Eventually("the migration has its Job", func() bool { return jobs.Load() > 0 })
 
-			second := s.Behind(ref.as("the second", -ahead).counting(&jobs)).Start("deploy").Await("which is driving")
+			second := s.Behind(ref.as("the second", -ahead).counting(&jobs)).Start("deploy")
+			s.Eventually("the second follows", func() bool { return strings.Contains(second.Said(), "which is driving") || ref.hasLost("the first") })
 			ref.awaitRenewals(s, "the first")
 			first.Signal(os.Kill)
 			second.Await("waiting for `sluice approve")

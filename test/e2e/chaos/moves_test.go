@@ -133,7 +133,9 @@ func (q *sequence) squat() {
 		if strings.HasPrefix(own.Name, "only-in-v") && own.Labels[v1alpha1.ApplicationLabel] != "" {
 			q.note("a stranger replaces configmap/" + own.Name)
 			q.must(q.client(configMaps).Delete(q.TB.Context(), own.Name, metav1.DeleteOptions{}))
-			q.plant(configMaps, harness.ConfigMap(own.Name, "a stranger's"))
+			// With the label it shows in Sluice's watches, and without it does not.
+			marks := []string{"labels: {sluice.dev/application: shop}, annotations: {sluice.dev/owner: elsewhere/shop},", ""}[q.editions%2]
+			q.plant(configMaps, fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {%s name: %s}}", marks, own.Name))
 			q.effects.add(squatted)
 			return
 		}

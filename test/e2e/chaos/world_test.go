@@ -151,24 +151,26 @@ func (w world) backends() []backend {
 			subsets[subset.Name] = subset.Labels
 		}
 	}
-	for _, routes := range list[virtualService](w, virtualServices) {
-		var divided []backend
-		route := routes.Spec.HTTP[len(routes.Spec.HTTP)-1].Route
-		for _, to := range route {
-			b := backend{selector: whole[0].selector + " subset " + to.Destination.Subset, percent: to.Weight}
-			if len(route) == 1 {
-				b.percent = 100
-			}
-			if subset, defined := subsets[to.Destination.Subset]; defined {
-				b.ready = slices.DeleteFunc(slices.Clone(serving), func(pod corev1.Pod) bool { return !subset.AsSelector().Matches(labels.Set(pod.Labels)) })
-			}
-			if b.percent > 0 {
-				divided = append(divided, b)
-			}
-		}
-		return divided
+	routes := list[virtualService](w, virtualServices)
+	if len(routes) == 0 {
+		return whole
 	}
-	return whole
+	var divided []backend
+	// No move routes by headers, so there is one rule.
+	route := routes[0].Spec.HTTP[0].Route
+	for _, to := range route {
+		b := backend{selector: whole[0].selector + " subset " + to.Destination.Subset, percent: to.Weight}
+		if len(route) == 1 {
+			b.percent = 100
+		}
+		if subset, defined := subsets[to.Destination.Subset]; defined {
+			b.ready = slices.DeleteFunc(slices.Clone(serving), func(pod corev1.Pod) bool { return !subset.AsSelector().Matches(labels.Set(pod.Labels)) })
+		}
+		if b.percent > 0 {
+			divided = append(divided, b)
+		}
+	}
+	return divided
 }
 
 func isReady(pod corev1.Pod) bool {
