@@ -15,7 +15,7 @@ const (
 	seeds        = 200
 	movesPerSeed = 8
 	// enoughSeeds are so many that every effect must turn up.
-	enoughSeeds = 40
+	enoughSeeds = 100
 )
 
 // sample has even seeds only, which spares it the installation of Istio's CRDs.
