@@ -14,15 +14,18 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/workload/field"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
 var epoch = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 const (
-	replicas   = 3
-	crashEvery = 10 * time.Second
-	healsAfter = 20 * time.Second
+	replicas      = 3
+	crashEvery    = 10 * time.Second
+	healsAfter    = 20 * time.Second
+	relapsesAfter = 25 * time.Second
+	longestLag    = 3 * time.Second
 )
 
 // liveObject is an object in the model cluster.
@@ -38,6 +41,9 @@ type liveObject struct {
 
 	verdict  readiness.Verdict
 	stuckPod bool
+	// relapsedAt is when pods that have been ready begin to crash.
+	relapsedAt time.Time
+	endpoint
 	// turns counts the controller's turns since the spec changed; dueAt is its next, or zero.
 	turns int32
 	dueAt time.Time
@@ -75,10 +81,30 @@ type cluster struct {
 	refusals map[string]int
 	// expired holds the Jobs that were removed after they had succeeded, by their model.
 	expired map[string]bool
-	trace   []string
+	// lagging holds the objects whose last change the driver's watch has not shown yet.
+	lagging map[bundle.Ref]lag
+	faults  faults
+	tally   tally
+	// hasty leaves out the trace, and the checks that cost more than the planner does.
+	hasty bool
+	trace []string
 }
 
+// lag is an object as a watch goes on showing it.
+type lag struct {
+	liveObject
+	until time.Time
+}
+
+// faults gives the odds of each, as one in so many; zero is never.
+type faults struct{ staleRead, conflict int }
+
+func (c *cluster) befalls(odds int) bool { return odds > 0 && c.random.IntN(odds) == 0 }
+
 func (c *cluster) log(who, format string, args ...any) {
+	if c.hasty {
+		return
+	}
 	c.trace = append(c.trace, fmt.Sprintf("%7.1fs  %-8s %s", c.now.Sub(epoch).Seconds(), who, fmt.Sprintf(format, args...)))
 }
 
@@ -91,12 +117,14 @@ func byID(a, b *liveObject) int { return strings.Compare(a.ID, b.ID) }
 // take carries out an action. As on a real server, one that was decided on another UID does nothing.
 func (c *cluster) take(action plan.Action, want bundle.Object) *plan.Refusal {
 	o := c.objects[action.Ref]
+	// A write brings the watch up to date, whatever comes of it.
+	delete(c.lagging, action.Ref)
 	switch {
 	case o != nil && o.foreign && action.Verb == plan.Apply:
 		return &plan.Refusal{Message: "it belongs to someone else", Final: true}
 	case (o == nil) != (action.UID == ""), o != nil && o.uid != action.UID:
 	case action.Verb == plan.Apply:
-		return c.apply(o, want)
+		return c.apply(o, want, action.Replicas)
 	case action.Verb == plan.Stop:
 		o.stopped, o.changedAt, o.dueAt, o.verdict = true, c.now, c.soon(3*time.Second), readiness.Verdict{State: readiness.Suspended}
 	case action.Verb == plan.DeletePods:
@@ -107,12 +135,13 @@ func (c *cluster) take(action plan.Action, want bundle.Object) *plan.Refusal {
 	return nil
 }
 
-func (c *cluster) apply(o *liveObject, want bundle.Object) *plan.Refusal {
+func (c *cluster) apply(o *liveObject, want bundle.Object, size *int32) *plan.Refusal {
 	m, digest := manifestOf(want), want.Annotation(v1alpha1.DigestAnnotation)
-	transient := m.ID != want.Ref().String()
-	if transient {
-		m.ID, m.Keep, m.Finalizer, m.Admission = want.Ref().String(), false, 0, admitted
+	copied := m.ID != want.Ref().String() && !m.Served
+	if m.ID = want.Ref().String(); copied {
+		m.Keep, m.Finalizer, m.Admission = false, 0, admitted
 	}
+	transient := copied && !m.is(bundle.Service) && field.Labels(want.Object, "metadata.labels")[v1alpha1.VersionLabel] == ""
 	switch {
 	case m.Admission == invalid:
 		return &plan.Refusal{Message: "a field is invalid", Final: true}
@@ -129,9 +158,13 @@ func (c *cluster) apply(o *liveObject, want bundle.Object) *plan.Refusal {
 		c.objects[want.Ref()] = o
 	}
 	o.manifest, o.applied, o.changedAt, o.transient, o.stopped = m, want, c.now, transient, false
+	samePods := c.wire(o, size)
 	switch {
 	case !o.deletedAt.IsZero():
-	case m.is(bundle.ConfigMap):
+	case samePods && o.verdict.State == readiness.Failed:
+	case samePods:
+		o.verdict, o.dueAt = readiness.Verdict{State: readiness.Progressing, Message: "scaling", ReadyPods: o.serving}, c.soon(0)
+	case m.is(bundle.ConfigMap), m.is(bundle.Service), m.is(httpRoute):
 		o.verdict = readiness.Verdict{State: readiness.Ready}
 	case m.is(bundle.Job) && !isNew:
 		if o.finished() && o.expires() {
@@ -140,7 +173,7 @@ func (c *cluster) apply(o *liveObject, want bundle.Object) *plan.Refusal {
 	default:
 		o.stuckPod = m.is(bundle.StatefulSet) && o.verdict.State == readiness.Failed
 		o.verdict = readiness.Verdict{State: readiness.Progressing, Message: "starting", Silent: m.Fate == silent}
-		o.turns, o.dueAt = 0, c.soon(m.Takes)
+		o.turns, o.dueAt, o.relapsedAt = 0, c.soon(m.Takes), time.Time{}
 	}
 	return nil
 }
@@ -155,6 +188,11 @@ func (c *cluster) nextChange() time.Time {
 	for _, o := range c.objects {
 		next = plan.Sooner(next, o.dueAt)
 	}
+	for _, l := range c.lagging {
+		if l.until.After(c.now) {
+			next = plan.Sooner(next, l.until)
+		}
+	}
 	return next
 }
 
@@ -163,7 +201,13 @@ func (c *cluster) pass(d time.Duration) {
 	until := c.now.Add(d)
 	for next := c.nextChange(); !next.IsZero() && !next.After(until); next = c.nextChange() {
 		c.now = next
-		due := slices.DeleteFunc(c.sorted(), func(o *liveObject) bool { return !o.dueAt.Equal(next) })
+		var due []*liveObject
+		for _, o := range c.objects {
+			if o.dueAt.Equal(next) {
+				due = append(due, o)
+			}
+		}
+		slices.SortFunc(due, byID)
 		c.random.Shuffle(len(due), func(i, j int) { due[i], due[j] = due[j], due[i] })
 		for _, o := range due {
 			c.control(o)
@@ -172,7 +216,15 @@ func (c *cluster) pass(d time.Duration) {
 	c.now = until
 }
 
+// delay may keep the change that is about to be made to an object from the driver, for a moment.
+func (c *cluster) delay(o *liveObject) {
+	if ref := refOf(o.ID); !c.lagging[ref].until.After(c.now) && c.befalls(c.faults.staleRead) {
+		c.lagging[ref] = lag{*o, c.now.Add(longestLag >> c.random.IntN(3))}
+	}
+}
+
 func (c *cluster) control(o *liveObject) {
+	c.delay(o)
 	o.dueAt = time.Time{}
 	if !o.deletedAt.IsZero() || (o.finished() && o.expires()) {
 		if o.finished() && o.ready() {
@@ -188,12 +240,20 @@ func (c *cluster) control(o *liveObject) {
 	o.turns++
 	before := o.verdict
 	o.verdict = c.verdictOn(o)
+	if o.ready() && o.Served {
+		o.serving, o.servingHash, o.verdict.ReadyPods = o.replicas, o.templateHash, o.replicas
+	}
 	if o.verdict.State != before.State || o.verdict.Reason != before.Reason {
 		c.log("cluster", "%s is %s", o.ID, strings.TrimSpace(string(o.verdict.State)+" "+o.verdict.Reason))
 	}
 	switch {
 	case o.verdict.Culprit != nil:
 		o.dueAt = c.now.Add(crashEvery)
+	case o.Fate == relapsing:
+		if o.relapsedAt.IsZero() {
+			o.relapsedAt = c.now.Add(relapsesAfter)
+		}
+		o.dueAt = o.relapsedAt
 	case o.Fate == flaky && !o.ready():
 		o.dueAt = c.now.Add(healsAfter)
 	case o.finished() && o.expires():
@@ -201,14 +261,20 @@ func (c *cluster) control(o *liveObject) {
 	}
 }
 
+func (c *cluster) relapsed(o *liveObject) bool {
+	return !o.relapsedAt.IsZero() && !c.now.Before(o.relapsedAt)
+}
+
 func (c *cluster) verdictOn(o *liveObject) readiness.Verdict {
 	failed := readiness.Verdict{State: readiness.Failed, MayHeal: true, Message: "it cannot start" + strings.Repeat(".", o.Padding)}
 	switch {
+	case o.Served && o.replicas == 0:
+		return readiness.Verdict{State: readiness.Ready}
 	case o.Fate == broken:
 		failed.Reason, failed.MayHeal = "Broken", false
 	case o.Fate == unpullable, o.Fate == flaky && o.turns == 1:
 		failed.Reason = "ImagePullBackOff"
-	case o.Fate == crashing, o.Calls != "" && c.objects[refOf(o.Calls)] == nil:
+	case o.Fate == crashing, c.relapsed(o), o.Calls != "" && c.objects[refOf(o.Calls)] == nil:
 		failed.Reason, failed.ReadyPods, failed.Culprit = "CrashLoopBackOff", o.turns%replicas, &readiness.Culprit{Crashes: o.turns}
 	case o.Fate == hanging:
 		return readiness.Verdict{State: readiness.Progressing, Reason: "Hanging", Message: "it is not done", Held: !o.is(bundle.Job)}

@@ -1,17 +1,12 @@
 package plan_test
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
 )
@@ -35,96 +30,59 @@ type driver struct {
 
 // work is a program under way.
 type work struct {
-	// release is nil for a repair or a removal, which store no status.
-	release              *v1alpha1.Release
-	program, programCopy program.Program
-	status               v1alpha1.ReleaseStatus
-	// wanted holds the objects of each task as they are sent.
-	wanted map[string]map[bundle.Ref]bundle.Object
+	*compiled
+	// record is nil for a repair or a removal, which store no status.
+	record *record
+	// release is nil for those, and for a Run.
+	release *v1alpha1.Release
+	status  v1alpha1.ReleaseStatus
+	// heard is what the driver last read of the record's spec and Signals.
+	heard controls
 	// refused is keyed by the digest of what was sent.
 	refused map[string]*plan.Refusal
-	owner   program.Owner
 	answers map[program.Attempt]answer
+}
+
+// record is what Releases and Runs have in common.
+type record struct {
+	*metav1.ObjectMeta
+	saved *v1alpha1.ReleaseStatus
+	run   *v1alpha1.Run
 }
 
 // turn takes one turn of the reconciler, and reports whether there was anything to do.
 func (d *driver) turn() (bool, error) {
 	d.waiting = false
-	if err := d.makeRelease(); err != nil {
+	if err := d.makeWhatIsDue(); err != nil {
 		return true, err
 	}
-	if d.work == nil || (d.work.release == nil && d.history.Open() != nil) {
+	if d.work == nil || (d.work.record == nil && (d.history.Open() != nil || len(d.runs.Open()) > 0)) {
 		d.work = d.findWork()
 	}
 	if d.work == nil {
-		expired := d.history.Expired(d.spec().HistoryLimit())
-		d.history = slices.DeleteFunc(d.history, func(r *v1alpha1.Release) bool { return slices.Contains(expired, r) })
+		d.forget()
 		return false, nil
 	}
 	return true, d.advance()
 }
 
-func (d *driver) makeRelease() error {
-	if plan.Deleting(d.app) {
-		return nil
-	}
-	spec, err := plan.Due(d.app, program.InputDigest(d.app.Spec.Source.Upload, d.app.Spec), d.history)
-	if spec == nil {
-		return err
-	}
-	completed := func(number int32) *program.Completed {
-		if r := d.history.Get(number); r != nil {
-			return &program.Completed{Bundle: d.bundles[r.Spec.Bundle], Applied: d.bundles[r.Spec.Bundle], Program: d.programs[r.Spec.Program]}
-		}
-		return nil
-	}
-	in := program.Input{Spec: d.spec(), Bundle: d.bundles[d.app.Spec.Source.Upload], Baseline: completed(spec.Baseline), Inventory: d.inventory()}
-	in.Facts = program.Facts{Application: d.app.Name, Namespace: d.app.Namespace, Number: spec.Number, Reason: spec.Reason, First: spec.Baseline == 0}
-	if spec.Rollback != nil {
-		in.Rollback = completed(spec.Rollback.To)
-		in.Bundle = in.Rollback.Bundle
-	}
-	compiled, problems := program.Compile(in)
-	p := compiled.Program
-	if len(problems) > 0 {
-		return problems
-	}
-	spec.Bundle, spec.Program = in.Bundle.Digest(), bundle.Sum(p)
-	spec.Inventory = append(slices.Clone(d.history.Inventory()), spec.Bundle)
-	spec.Steps, spec.TargetStep = p.StageNames(), must(plan.FirstTarget(*spec, d.app.Spec.Promotion, p, d.history))
-	d.programs[spec.Program] = p
-
-	name := fmt.Sprint("release ", spec.Number)
-	r := &v1alpha1.Release{ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name)}, Spec: *spec}
-	d.history = append(d.history, r)
-	d.log("driver", "makes %s: %s", name, spec.Reason)
-	return d.stored(r, r.Status)
-}
-
 func (d *driver) findWork() *work {
-	w := &work{release: d.history.Open(), wanted: map[string]map[bundle.Ref]bundle.Object{}, refused: map[string]*plan.Refusal{}}
-	owner := program.Owner{Application: types.NamespacedName{Namespace: d.app.Namespace, Name: d.app.Name}}
-	switch {
-	case w.release != nil:
-		w.program, w.status, owner.Release = d.programs[w.release.Spec.Program], *w.release.Status.DeepCopy(), w.release.UID
+	w := &work{refused: map[string]*plan.Refusal{}, answers: map[program.Attempt]answer{}}
+	switch runs, r := d.runs.Open(), d.history.Open(); {
+	case len(runs) > 0:
+		w.compiled, w.record = d.programs[runs[0].Spec.Program], &record{&runs[0].ObjectMeta, &runs[0].Status, runs[0]}
+	case r != nil:
+		w.compiled, w.record, w.release = d.programs[r.Spec.Program], &record{ObjectMeta: &r.ObjectMeta, saved: &r.Status}, r
 	case !d.errand:
 		return nil
 	case plan.Deleting(d.app):
-		w.program = program.Removal(d.inventory(), d.spec())
+		w.compiled = d.keep(program.Removal(d.inventory(), d.spec()), "")
 	default:
-		w.program = program.Repair(d.programs[d.history.Current().Spec.Program])
+		w.compiled = d.keep(program.Repair(d.standing().Program), "")
+		w.applied = d.standing().Applied
 	}
-	w.owner, w.answers = owner, map[program.Attempt]answer{}
-	stored := must(json.Marshal(w.program))
-	w.program, w.programCopy = decode[program.Program](stored), decode[program.Program](stored)
-	for _, task := range slices.Concat(w.program.Forward, w.program.Undo) {
-		w.wanted[task.ID] = map[bundle.Ref]bundle.Object{}
-		if task.Op == program.Wait {
-			continue
-		}
-		for _, object := range program.Materialize(d.bundles[task.Target.Bundle], task.Target, owner) {
-			w.wanted[task.ID][object.Ref()] = object
-		}
+	if w.record != nil {
+		w.status, w.heard = *w.record.saved.DeepCopy(), d.controlsOf(w)
 	}
 	return w
 }
@@ -132,29 +90,31 @@ func (d *driver) findWork() *work {
 func (d *driver) advance() error {
 	w := d.work
 	d.pass(latency)
-	l := look{work: w, observed: d.observe(), observedCopy: d.observe(), statusCopy: w.status.DeepCopy()}
+	behind := d.hear()
+	l := look{work: w, observed: d.observe()}
+	if !d.hasty {
+		l.observedCopy, l.statusCopy = d.observe(), w.status.DeepCopy()
+	}
 	l.Decision = plan.Next(w.program, w.status, l.observed, d.now)
 	if err := d.decided(l); err != nil {
 		return err
 	}
 	w.status = l.Status
-	if r := w.release; r != nil && (plan.MustSave(r.Status, w.status) || d.random.IntN(3) == 0) {
-		before := r.Status
-		r.Status = throughJSON(plan.Stamp(w.status, r.Generation, d.now))
-		if err := d.stored(r, before); err != nil {
-			return err
-		}
+	w.status.ObservedGeneration = w.heard.generation
+	if saved, err := d.save(); !saved || err != nil {
+		return err
 	}
 	switch {
 	case plan.Ended(w.status.Phase):
-		if w.release == nil {
+		if w.record == nil {
 			d.errand = false
 			d.ended(w.program.Forward[0].ID, w.status)
+			d.tally.addIf(plan.Deleting(d.app) && w.status.Phase == v1alpha1.PhaseComplete, deleted)
 		}
 		d.work = nil
 	case len(l.Actions) > 0:
 		return d.act(l.Actions)
-	default:
+	case !behind:
 		d.waiting, d.wakeAt = w.status.Phase == v1alpha1.PhaseWaiting, plan.Sooner(l.WakeAt, d.nextAnswer())
 		// Something that the release does not wait for may crash for ever.
 		if !d.waiting || d.turns < maxTurns/10 {
@@ -165,6 +125,26 @@ func (d *driver) advance() error {
 		}
 	}
 	return nil
+}
+
+// save stores the status if it must, and now and then besides. It reports whether the driver may go on to act.
+func (d *driver) save() (bool, error) {
+	w, r := d.work, d.work.record
+	if r == nil || (!plan.MustSave(*r.saved, w.status) && d.random.IntN(3) != 0) {
+		return true, nil
+	}
+	if w.heard.generation != r.Generation || d.befalls(d.faults.conflict) {
+		d.log("cluster", "refuses the status of %s: somebody else has written it", r.Name)
+		d.tally[conflicted]++
+		w.status = *r.saved.DeepCopy()
+		return false, nil
+	}
+	before := *r.saved
+	if *r.saved = plan.Stamp(w.status, r.Generation, d.now); !d.hasty {
+		*r.saved = throughJSON(*r.saved)
+	}
+	d.count(w, before)
+	return true, d.stored(r.Name, before, *r.saved)
 }
 
 // act takes some or all of the actions, on a cluster that has moved on since it was observed.
@@ -185,6 +165,9 @@ func (d *driver) act(actions []plan.Action) error {
 			d.call(action.Task)
 		} else if refusal = d.take(action, want); starts && refusal == nil {
 			d.hookRuns = append(d.hookRuns, hookRun{release: d.work.release.Name, task: action.Task, job: d.objects[action.Ref]})
+		}
+		if err := d.acted(d.work, action); err != nil {
+			return err
 		}
 		if refusal != nil {
 			refusal.RetryAt = d.now.Add(retryPause)

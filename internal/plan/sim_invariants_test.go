@@ -19,30 +19,38 @@ import (
 	"sluice.dev/sluice/internal/program"
 )
 
-// invariant is checked at those of three moments for which it has a function.
+// invariant is checked at those of four moments for which it has a function.
 // It goes by the model cluster, never by what the planner says of it.
 type invariant struct {
 	name    string
 	decided func(*world, look) error
 	acting  func(*world, *work, plan.Action) error
-	stored  func(*world, *v1alpha1.Release) error
+	acted   func(*world, *work, plan.Action) error
+	stored  func(*world, v1alpha1.ReleaseStatus) error
+	// costly leaves it out of hasty runs.
+	costly bool
 }
 
+const everyReleaseEnds = "every release ends"
+
 var invariants = []invariant{
-	{name: "Next leaves its arguments alone", decided: argumentsUnchanged},
-	{name: "Next never sleeps for ever", decided: wakes},
+	{name: "Next leaves its arguments alone", decided: argumentsUnchanged, costly: true},
+	{name: everyReleaseEnds, decided: wakes},
 	{name: "an ended release never changes", decided: endIsFinal},
+	{name: "the status is saved before acting", acting: savedBeforeActing},
+	{name: "no gate is skipped", acting: actsOnlyPastOpenGates, decided: goesOnlyPastOpenGates},
+	{name: "traffic goes only to ready versions", acted: shiftsOnlyToReady, decided: entrancesAnswer},
+	{name: "nothing foreign is touched", acting: touchesOnlyItsOwn},
 	{name: "nothing is applied before its turn", decided: inOrder},
 	{name: "the end is truthful", decided: truthfulEnd},
 	{name: "a Job runs once", acting: jobRunsOnce},
-	{name: "nothing foreign, kept or wanted is deleted", acting: deletesOnlyItsOwn},
+	{name: "nothing kept or wanted is deleted", acting: deletesOnlyTheUnwanted},
 	{name: "the inventory holds all that is live", acting: listedBeforeApplied, stored: inventoryIsWhole},
 	{name: "a hook runs once", acting: hookRunsOnce},
 	{name: "a mid hook finds no pods", acting: midHookFindsNoPods},
 	{name: "one driver makes a call once", acting: callIsNotRepeated},
 	{name: "no hook outlives its release", decided: hooksAreClearedUp},
-	{name: "no gate is skipped", acting: actsOnlyPastOpenGates, decided: completesOnlyPastOpenGates},
-	{name: "the status is bounded", stored: bounded},
+	{name: "the status is bounded", stored: bounded, costly: true},
 }
 
 // look is one call of Next. Its work still has the status from before the call.
@@ -101,10 +109,18 @@ func (w *world) reached(node program.Node, want bundle.Object) bool {
 	case live.verdict.Silent:
 		return w.now.Sub(live.changedAt.Truncate(time.Second)) >= w.spec().PatienceOrDefault()
 	}
-	return live.ready()
+	return live.ready() || w.relapsed(live)
+}
+
+// unsteady reports whether an object that is or has been ready may look otherwise to the driver.
+func (w *world) unsteady(ref bundle.Ref) bool {
+	return w.lagging[ref].until.After(w.now) || (w.objects[ref] != nil && w.relapsed(w.objects[ref]))
 }
 
 func inOrder(w *world, l look) error {
+	if len(l.Actions) == 0 {
+		return nil
+	}
 	for _, task := range plan.Running(l.work.program, l.work.status) {
 		if task.Op != program.Converge {
 			continue
@@ -121,7 +137,7 @@ func inOrder(w *world, l look) error {
 			}
 			seen := l.observed.Targets[task.ID].Present[i]
 			tried := seen.Current || seen.Terminating || seen.Refusal != nil || (node.Mode == program.Create && seen.UID != "")
-			obstacle = obstacle || (tried && (!reached[i] || (node.Mode == program.Ran && seen.UID != "" && !seen.Job.Finished)))
+			obstacle = obstacle || (tried && (!reached[i] || w.unsteady(node.Ref) || (node.Mode == program.Ran && seen.UID != "" && !seen.Job.Finished)))
 		}
 		step := l.Status.Steps[slices.IndexFunc(l.Status.Steps, func(s v1alpha1.StepStatus) bool { return s.Name == task.ID })]
 		if task.Target.Restore && obstacle && w.now.Sub(step.StartedAt.Time) >= l.observed.Patience/2 {
@@ -149,7 +165,7 @@ func jobRunsOnce(w *world, k *work, action plan.Action) error {
 	if action.Ref.GroupKind() != bundle.Job || action.Verb != plan.Apply || action.UID != "" || want.Annotation(v1alpha1.HookAnnotation) != "" {
 		return nil
 	}
-	if k.release == nil || k.release.Spec.Rollback != nil || k.status.Phase == v1alpha1.PhaseRollingBack {
+	if k.release == nil || k.release.Spec.Rollback != nil || k.release.Spec.Restart != nil || k.status.Phase == v1alpha1.PhaseRollingBack {
 		return fmt.Errorf("%s is started by an undo, a rollback or a repair", action.Ref)
 	}
 	start := fmt.Sprintf("%s in %s", action.Ref, k.release.Name)
@@ -164,15 +180,36 @@ func jobRunsOnce(w *world, k *work, action plan.Action) error {
 	return nil
 }
 
-func deletesOnlyItsOwn(w *world, k *work, action plan.Action) error {
+// savedBeforeActing makes sure that a driver which takes over knows of every task that may have left a mark.
+func savedBeforeActing(_ *world, k *work, action plan.Action) error {
+	if k.record == nil {
+		return nil
+	}
+	saved, now := plan.StepOf(*k.record.saved, action.Task), plan.StepOf(k.status, action.Task)
+	if saved.State != v1alpha1.StepRunning || saved.Attempts != now.Attempts || saved.Result != now.Result {
+		return fmt.Errorf("attempt %d of %s acts, and is stored as attempt %d, %s", now.Attempts, action.Task, saved.Attempts, saved.State)
+	}
+	return nil
+}
+
+// touchesOnlyItsOwn lets through the two writes that cannot land on somebody else's object: a creation, and one that names another UID.
+func touchesOnlyItsOwn(w *world, _ *work, action plan.Action) error {
 	live := w.objects[action.Ref]
-	if live == nil || live.transient || (action.Verb != plan.Delete && action.Verb != plan.DeleteWithPods) {
+	if live != nil && live.foreign && (action.UID == live.uid || (action.UID == "" && action.Verb != plan.Apply)) {
+		return fmt.Errorf("%s %s, which is somebody else's", action.Verb, live.ID)
+	}
+	return nil
+}
+
+func deletesOnlyTheUnwanted(w *world, k *work, action plan.Action) error {
+	live := w.objects[action.Ref]
+	if live == nil || live.transient || live.uid != action.UID || (action.Verb != plan.Delete && action.Verb != plan.DeleteWithPods) {
 		return nil
 	}
 	want, wanted := k.wanted[action.Task][action.Ref]
 	switch {
-	case live.foreign, live.kept() && !wanted:
-		return fmt.Errorf("%s is foreign or kept", live.ID)
+	case live.kept() && !wanted:
+		return fmt.Errorf("%s is to be kept", live.ID)
 	case wanted && (!live.is(bundle.Job) || (live.ready() && modelText(live.applied) == modelText(want))):
 		return fmt.Errorf("%s is wanted as it is", live.ID)
 	}
@@ -183,17 +220,27 @@ func listedBeforeApplied(w *world, k *work, action plan.Action) error {
 	if task, _ := k.program.Task(action.Task); task.Hook != nil {
 		return nil
 	}
-	lists := func(digest v1alpha1.Digest) bool { return w.bundles[digest].Has(action.Ref) }
-	if action.Verb == plan.Apply && !slices.ContainsFunc(w.history.Inventory(), lists) {
-		return fmt.Errorf("%s is applied and not listed", action.Ref)
+	if action.Verb == plan.Apply {
+		return w.lists(w.runs.Inventory(w.history), action.Ref)
 	}
 	return nil
 }
 
-func inventoryIsWhole(w *world, _ *v1alpha1.Release) error {
+func (w *world) lists(inventory []v1alpha1.Digest, ref bundle.Ref) error {
+	if !slices.ContainsFunc(inventory, func(digest v1alpha1.Digest) bool { return w.bundles[digest].Has(ref) }) {
+		return fmt.Errorf("%s is applied and not listed", ref)
+	}
+	return nil
+}
+
+func inventoryIsWhole(w *world, status v1alpha1.ReleaseStatus) error {
+	// It changes only when work is made or ends.
+	if status.Phase != "" && !plan.Ended(status.Phase) {
+		return nil
+	}
 	for _, live := range w.sorted() {
 		if !live.foreign && !live.kept() && !live.transient {
-			if err := listedBeforeApplied(w, &work{}, plan.Action{Verb: plan.Apply, Ref: refOf(live.ID)}); err != nil {
+			if err := w.lists(w.runs.Inventory(w.history), refOf(live.ID)); err != nil {
 				return err
 			}
 		}
@@ -201,10 +248,10 @@ func inventoryIsWhole(w *world, _ *v1alpha1.Release) error {
 	return nil
 }
 
-func bounded(_ *world, r *v1alpha1.Release) error {
+func bounded(_ *world, status v1alpha1.ReleaseStatus) error {
 	const maxBytes, maxItemsOfCRD = 384 << 10, 200
-	if size := len(must(json.Marshal(r.Status))); size > maxBytes || len(r.Status.Objects) > maxItemsOfCRD {
-		return fmt.Errorf("it has %d bytes and %d objects", size, len(r.Status.Objects))
+	if size := len(must(json.Marshal(status))); size > maxBytes || len(status.Objects) > maxItemsOfCRD {
+		return fmt.Errorf("it has %d bytes and %d objects", size, len(status.Objects))
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/internal/workload/field"
 )
 
 // fate is what an object's controller makes of it.
@@ -27,8 +27,10 @@ const (
 	unpullable fate = "unpullable"
 	// crashing has a ready count that goes up and down for ever.
 	crashing fate = "crashing"
-	hanging  fate = "hanging"
-	silent   fate = "silent"
+	// relapsing is ready for a while, and then crashes for ever.
+	relapsing fate = "relapsing"
+	hanging   fate = "hanging"
+	silent    fate = "silent"
 )
 
 // admission is how the API server answers a write.
@@ -71,13 +73,20 @@ type manifest struct {
 	// Recreate gives a Deployment that strategy. Offline, on a hook, names one that must have no pods.
 	Recreate bool   `json:",omitempty"`
 	Offline  string `json:",omitempty"`
+	// Served puts a Deployment behind the Service of its name. Replicas, unless 0, fixes its size.
+	Served   bool  `json:",omitempty"`
+	Replicas int64 `json:",omitempty"`
 }
 
-var widget = schema.GroupKind{Group: "example.io", Kind: "Widget"}
+var (
+	widget    = schema.GroupKind{Group: "example.io", Kind: "Widget"}
+	httpRoute = schema.GroupKind{Group: "gateway.networking.k8s.io", Kind: "HTTPRoute"}
+)
 
 var modelKinds = map[string]schema.GroupKind{
 	"configmap": bundle.ConfigMap, "persistentvolumeclaim": bundle.Claim, "customresourcedefinition": bundle.CRD,
 	"deployment": bundle.Deployment, "statefulset": bundle.StatefulSet, "job": bundle.Job, "widget": widget,
+	"service": bundle.Service, "httproute": httpRoute,
 }
 
 func refOf(id string) bundle.Ref {
@@ -130,16 +139,37 @@ func (m manifest) object() bundle.Object {
 	if m.Recreate {
 		spec["strategy"] = map[string]any{"type": "Recreate"}
 	}
+	m.connect(spec)
 	return bundle.Object{Unstructured: object}
+}
+
+// connect ties a route to the Service of its name, and that to the Deployment.
+func (m manifest) connect(spec map[string]any) {
+	name := refOf(m.ID).Name
+	switch {
+	case m.is(httpRoute):
+		spec["rules"] = []any{map[string]any{"backendRefs": []any{map[string]any{"name": name, "port": int64(80)}}}}
+	case m.is(bundle.Service):
+		spec["selector"], spec["ports"] = map[string]any{"app": name}, []any{map[string]any{"port": int64(80)}}
+	case m.Served:
+		spec["selector"] = map[string]any{"matchLabels": map[string]any{"app": name}}
+		field.Get[map[string]any](spec, "template")["metadata"] = map[string]any{"labels": map[string]any{"app": name}}
+	}
+	if m.Replicas != 0 {
+		spec["replicas"] = m.Replicas
+	}
 }
 
 func modelText(object bundle.Object) string {
 	text, _, _ := unstructured.NestedString(object.Object, "spec", "model")
-	if text == "" {
-		template, _ := workload.PodTemplate(object)
-		return template.Spec.Containers[0].Args[0]
+	if text != "" {
+		return text
 	}
-	return text
+	if args := field.All[string](object.Object, "spec.template.spec.containers.args"); len(args) > 0 {
+		return args[0]
+	}
+	// The Services that Sluice makes for versions have no model.
+	return "{}"
 }
 
 func manifestOf(object bundle.Object) manifest {

@@ -2,7 +2,9 @@ package plan_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
 )
@@ -11,6 +13,8 @@ import (
 type move struct {
 	do   func(*world)
 	when func(*world) bool
+	// delay is how long the user leaves a release waiting.
+	delay time.Duration
 }
 
 // onceHanging makes the move as soon as the object is seen to hang.
@@ -44,6 +48,7 @@ func abort() move {
 		if r := w.history.Newest(); r != nil {
 			w.log("user", "aborts %s", r.Name)
 			r.Spec.Abort = true
+			r.Generation++
 		}
 	}}
 }
@@ -59,8 +64,36 @@ func rollback() move {
 	return move{do: func(w *world) {
 		if to := w.history.Previous(); to != nil {
 			w.log("user", "rolls back to %s", to.Name)
-			w.app.Annotations[v1alpha1.RollbackAnnotation] = fmt.Sprintf("%d/%d", to.Spec.Number, len(w.trace))
+			w.app.Annotations[v1alpha1.RollbackAnnotation] = fmt.Sprintf("%d/%d", to.Spec.Number, w.moves)
 		}
+	}}
+}
+
+func restart() move {
+	return move{do: func(w *world) {
+		w.log("user", "restarts")
+		w.app.Annotations[v1alpha1.RestartAnnotation] += "again"
+	}}
+}
+
+// pin keeps a release that has completed, counted back from the last, in the place of any earlier pin of it.
+func pin(back int, p v1alpha1.Pin) move {
+	return move{do: func(w *world) {
+		done := slices.DeleteFunc(slices.Clone(w.history), func(r *v1alpha1.Release) bool { return r.Status.Phase != v1alpha1.PhaseComplete })
+		if len(done) == 0 {
+			return
+		}
+		p.Release = done[max(0, len(done)-1-back)].Spec.Number
+		w.log("user", "pins release %d at %d%% %v", p.Release, p.Weight, p.Headers)
+		others := slices.DeleteFunc(slices.Clone(w.app.Spec.Traffic.Pins), func(other v1alpha1.Pin) bool { return other.Release == p.Release })
+		w.app.Spec.Traffic.Pins = append(others, p)
+	}}
+}
+
+func unpin() move {
+	return move{do: func(w *world) {
+		w.log("user", "removes the pins")
+		w.app.Spec.Traffic.Pins = nil
 	}}
 }
 
@@ -90,6 +123,9 @@ func destroy(id string) move {
 func usurp(id string) move {
 	return move{do: func(w *world) {
 		w.log("user", "replaces %s with somebody else's", id)
+		if live := w.objects[refOf(id)]; live != nil {
+			w.delay(live)
+		}
 		m := manifest{ID: id}
 		w.objects[refOf(id)] = &liveObject{manifest: m, applied: m.object(), uid: "foreign", foreign: true}
 	}}

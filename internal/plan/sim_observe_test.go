@@ -10,20 +10,65 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/pkg/readiness"
 )
+
+// controls are what users write to move a release.
+type controls struct {
+	generation int64
+	abort      bool
+	targetStep string
+	signals    int
+}
+
+func (w *world) controlsOf(k *work) controls {
+	if k.release == nil {
+		return controls{}
+	}
+	return controls{k.release.Generation, k.release.Spec.Abort, k.release.Spec.TargetStep, len(w.signals)}
+}
+
+// hear reads the controls, or reports that the watch is behind them.
+func (d *driver) hear() (behind bool) {
+	w := d.work
+	latest := d.controlsOf(w)
+	if latest != w.heard && d.befalls(d.faults.staleRead) {
+		d.log("driver", "reads %s as it was", w.release.Name)
+		d.tally[staleControls]++
+		return true
+	}
+	if latest.generation != w.heard.generation {
+		w.status = *w.record.saved.DeepCopy()
+	}
+	w.heard = latest
+	return false
+}
+
+// watched returns an object as the driver's watch shows it, or nil.
+func (d *driver) watched(ref bundle.Ref) *liveObject {
+	live := d.objects[ref]
+	if _, lags := d.lagging[ref]; !lags || !d.lagging[ref].until.After(d.now) {
+		return live
+	}
+	old := d.lagging[ref].liveObject
+	d.tally.addIf(live == nil || live.uid != old.uid || live.verdict.State != old.verdict.State, staleObject)
+	return &old
+}
 
 // observe sees the model as package cluster sees a real one. A new Op adds what it needs here.
 func (d *driver) observe() plan.Observed {
 	w := d.work
 	observed := plan.Observed{Patience: d.spec().PatienceOrDefault(), Targets: map[string]plan.Objects{}, Calls: map[string]plan.CallState{}}
 	if w.release != nil {
-		observed.UID, observed.Abort, observed.TargetStep = w.release.UID, w.release.Spec.Abort, w.release.Spec.TargetStep
-		observed.Signals, observed.SignalsVerified = slices.Clone(d.signals), !d.forgeable
+		observed.UID, observed.Abort, observed.TargetStep = w.release.UID, w.heard.abort, w.heard.targetStep
+		observed.Signals, observed.SignalsVerified = slices.Clone(d.signals[:w.heard.signals]), !d.forgeable
 		if newest := d.history.Newest(); newest != w.release {
 			observed.SupersededBy = newest.Name
 		} else if plan.Deleting(d.app) {
 			observed.SupersededBy = "the application's deletion"
 		}
+	} else if w.record != nil {
+		observed.UID, observed.SupersededBy = w.record.UID, d.runs.Successor(w.record.run, d.app, d.history)
 	}
 	for _, task := range plan.Running(w.program, w.status) {
 		observed.Targets[task.ID] = d.observeTask(task)
@@ -40,16 +85,18 @@ func (d *driver) observe() plan.Observed {
 func (d *driver) observeTask(task program.Task) (objects plan.Objects) {
 	w := d.work
 	target := plan.TargetOf(task, plan.StepOf(w.status, task.ID), w.owner.Release)
-	if task.Hook != nil && len(target.Present) > 0 && w.wanted[task.ID][target.Present[0].Ref].Unstructured == nil {
-		for _, object := range must(task.Hook.Materialize(d.bundles[task.Target.Bundle], w.attemptAt(task.ID), w.owner, nil)) {
-			w.wanted[task.ID][object.Ref()] = object
-		}
+	if task.Op != program.Wait && len(target.Present) > 0 && w.wanted[task.ID][target.Present[0].Ref].Unstructured == nil {
+		d.materialize(task)
 	}
 	for _, node := range target.Present {
 		if task.Op != program.Wait {
-			objects.Present = append(objects.Present, d.observePresent(w.wanted[task.ID][node.Ref]))
+			o := d.observePresent(node.Ref, w.wanted[task.ID][node.Ref])
+			if node.Serves && o.Current && !d.answers(node.Ref) {
+				o.Verdict = readiness.Verdict{State: readiness.Progressing, Reason: "NoEndpoints"}
+			}
+			objects.Present = append(objects.Present, o)
 		} else if live := d.objects[refOf(node.Ref.String())]; live != nil {
-			objects.Present = append(objects.Present, d.observePresent(live.applied))
+			objects.Present = append(objects.Present, d.observePresent(refOf(live.ID), live.applied))
 		} else {
 			objects.Present = append(objects.Present, plan.Object{Timeout: program.DefaultTimeout})
 		}
@@ -60,8 +107,24 @@ func (d *driver) observeTask(task program.Task) (objects plan.Objects) {
 	return objects
 }
 
-func (d *driver) observePresent(want bundle.Object) plan.Object {
-	o, live := d.identify(want.Ref())
+func (d *driver) materialize(task program.Task) {
+	w, b := d.work, d.bundles[task.Target.Bundle]
+	var objects []bundle.Object
+	if task.Hook != nil {
+		objects = must(task.Hook.Materialize(b, w.attemptAt(task.ID), w.owner, nil))
+	} else {
+		objects = program.Materialize(b, task.Target, w.owner)
+	}
+	if w.wanted[task.ID] == nil {
+		w.wanted[task.ID] = map[bundle.Ref]bundle.Object{}
+	}
+	for _, object := range objects {
+		w.wanted[task.ID][object.Ref()] = object
+	}
+}
+
+func (d *driver) observePresent(ref bundle.Ref, want bundle.Object) plan.Object {
+	o, live := d.identify(ref)
 	o.Timeout, o.SkipWait = d.spec().TimeoutOf(want), d.spec().SkipsWait(want)
 	if refusal := d.work.refused[want.Annotation(v1alpha1.DigestAnnotation)]; refusal != nil {
 		o.Refusal = new(*refusal)
@@ -69,7 +132,7 @@ func (d *driver) observePresent(want bundle.Object) plan.Object {
 	if live == nil {
 		return o
 	}
-	o.Current, o.Verdict = live.shares(v1alpha1.DigestAnnotation, want), live.verdict
+	o.Current, o.Verdict, o.Replicas = live.shares(v1alpha1.DigestAnnotation, want), live.verdict, live.replicas
 	if o.Current && o.Verdict.Culprit != nil {
 		o.Log = strings.Repeat("starting\n", live.Padding) + "panic: no database"
 	}
@@ -105,7 +168,7 @@ func (d *driver) observeAbsent(ref bundle.Ref) plan.Object {
 }
 
 func (d *driver) identify(ref bundle.Ref) (plan.Object, *liveObject) {
-	live := d.objects[ref]
+	live := d.watched(ref)
 	if live == nil || live.foreign {
 		return plan.Object{}, nil
 	}

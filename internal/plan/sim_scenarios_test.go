@@ -8,9 +8,13 @@ import (
 )
 
 type scenario struct {
-	name  string
-	spec  v1alpha1.ApplicationSpec
-	moves []move
+	name   string
+	spec   v1alpha1.ApplicationSpec
+	moves  []move
+	faults faults
+	// attended says that a release which still waits after the last move is let through, and must then end.
+	attended bool
+	hasty    bool
 
 	// ends lists the phases in which its releases, repairs and removals end.
 	ends string

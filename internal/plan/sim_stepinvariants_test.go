@@ -66,40 +66,12 @@ func callIsNotRepeated(_ *world, k *work, action plan.Action) error {
 }
 
 func hooksAreClearedUp(w *world, l look) error {
-	for _, live := range w.sorted() {
-		if plan.Ended(l.Status.Phase) && live.transient && (live.deletedAt.IsZero() || (live.is(bundle.Job) && w.atWork(live))) {
-			return fmt.Errorf("%s, but %s is left", l.Status.Phase, live.ID)
-		}
-	}
-	return nil
-}
-
-func actsOnlyPastOpenGates(w *world, k *work, action plan.Action) error {
-	at := slices.IndexFunc(k.program.Forward, func(task program.Task) bool { return task.ID == action.Task })
-	return w.opened(k, k.program.Forward[:max(0, at)])
-}
-
-func completesOnlyPastOpenGates(w *world, l look) error {
-	if l.Status.Phase != v1alpha1.PhaseComplete {
+	if !plan.Ended(l.Status.Phase) {
 		return nil
 	}
-	return w.opened(l.work, l.work.program.Forward)
-}
-
-// opened goes by the order in which the steps were written, and not by the edges between them.
-func (w *world) opened(k *work, tasks []program.Task) error {
-	for _, task := range tasks {
-		if task.Gate == nil || task.Ignore {
-			continue
-		}
-		approvers := map[string]bool{}
-		for _, signal := range w.signals {
-			if s := signal.Spec; s.UID == k.release.UID && s.Gate == task.ID && s.Status == v1alpha1.SignalSuccess && s.By != "eve" && !w.forgeable {
-				approvers[s.By] = true
-			}
-		}
-		if len(approvers) < int(task.Gate.Count) {
-			return fmt.Errorf("gate %s has %d of %d approvers", task.ID, len(approvers), task.Gate.Count)
+	for _, live := range w.sorted() {
+		if live.transient && (live.deletedAt.IsZero() || (live.is(bundle.Job) && w.atWork(live))) {
+			return fmt.Errorf("%s, but %s is left", l.Status.Phase, live.ID)
 		}
 	}
 	return nil

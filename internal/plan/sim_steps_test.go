@@ -25,6 +25,18 @@ func call(name string, f fate) step {
 	return step{Name: name, HTTP: &v1alpha1.HTTPAction{URL: "http://example.test/" + string(f)}}
 }
 
+// check takes three samples. A flaky one has a bad one among them, which it tolerates.
+func check(name string, f fate) step {
+	return step{Name: name, Check: &v1alpha1.CheckAction{
+		Prometheus: "http://example.test", Query: "up/" + string(f), Max: new(1.0), Failures: 1,
+		For: &metav1.Duration{Duration: 20 * time.Second}, Every: &metav1.Duration{Duration: 10 * time.Second},
+	}}
+}
+
+func shift(name string, weight int32) step {
+	return step{Name: name, Traffic: &v1alpha1.TrafficAction{Weight: &weight}}
+}
+
 // gate takes approvals from ana and ben, but not from eve.
 func gate(name string, count int32) step {
 	return step{Name: name, Gate: &v1alpha1.GateAction{Count: &count, Approvers: []string{"group:qa"}}}
@@ -104,8 +116,46 @@ func promote(target string) move {
 		if r := w.history.Newest(); r != nil && (target == "" || slices.Contains(r.Spec.Steps, target)) {
 			w.log("user", "promotes %s to %q", r.Name, target)
 			r.Spec.TargetStep = target
+			r.Generation++
 		}
 	}}
+}
+
+// promoteByOne is sluice promote with no flag.
+func promoteByOne() move {
+	return move{do: func(w *world) {
+		if r := w.history.Newest(); r != nil {
+			promote(plan.Promoted(w.programs[r.Spec.Program].program, r)).do(w)
+		}
+	}}
+}
+
+// vote signals at the first gate that the newest release has not passed, whether it is there yet or not.
+func vote(by string, status v1alpha1.SignalStatus) move {
+	return move{do: func(w *world) {
+		r := w.history.Newest()
+		if r == nil {
+			return
+		}
+		if i := slices.IndexFunc(r.Spec.Gates, func(g v1alpha1.Gate) bool { return plan.StepOf(r.Status, g.Name).FinishedAt == nil }); i >= 0 {
+			signal(by, r.Spec.Gates[i].Name, status).do(w)
+		}
+	}}
+}
+
+// letThrough gives a waiting release all that it can ask of people.
+func (w *world) letThrough() {
+	r := w.history.Newest()
+	if r.Spec.TargetStep != "" {
+		promote("").do(w)
+	}
+	for _, g := range r.Spec.Gates {
+		if step := plan.StepOf(r.Status, g.Name); step.State == v1alpha1.StepRunning && w.approvals(r, g.Name, step.Attempts) < int(g.Count) {
+			approve("ana", g.Name).do(w)
+			approve("ben", g.Name).do(w)
+		}
+	}
+	w.pass(time.Second)
 }
 
 // dropPolicy removes the admission policy, so that anybody can be anybody.
@@ -122,11 +172,19 @@ type answer struct {
 func (d *driver) call(id string) {
 	task, _ := d.work.program.Task(id)
 	a := answer{at: d.now.Add(3 * time.Second), state: plan.CallState{Done: true, Summary: "status 200"}}
-	switch fate(task.Call.URL[strings.LastIndexByte(task.Call.URL, '/')+1:]) {
+	asked := task.Call.URL
+	if task.Call.Query != nil {
+		asked = task.Call.Query.Text
+	}
+	switch fate(asked[strings.LastIndexByte(asked, '/')+1:]) {
+	case flaky:
+		if d.work.attemptAt(id).Sample == 1 {
+			a.state.Failure = "no data"
+		}
 	case broken:
 		a.state.Failure = "status 500"
 	case hanging:
-		a.at, a.state.Failure = d.now.Add(task.Timeout), "timed out"
+		a.at, a.state.Failure = d.now.Add(task.CallTimeout()), "timed out"
 	}
 	d.work.answers[d.work.attemptAt(id)] = a
 }

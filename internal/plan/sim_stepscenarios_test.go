@@ -1,12 +1,10 @@
 package plan_test
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/program"
 )
 
 var (
@@ -70,66 +68,4 @@ var stepScenarios = []scenario{
 		installed.under(noHooks, phase("backend", api), gate("qa", 1), hook("once", fine)),
 		promote("once"), approve("ana", "qa"), promote("backend"), promote(""), approve("ben", "qa"),
 	}},
-}
-
-// withSteps gives a deploy random hooks and steps, and adds what people might do while it waits.
-func (d dice) withSteps(next move, manifests []manifest) []move {
-	var names []string
-	list := func(most int, phases bool) v1alpha1.Steps {
-		var written []step
-		for range d.IntN(most + 1) {
-			names = append(names, fmt.Sprint("s", len(names)))
-			written = append(written, d.step(names[len(names)-1], manifests, phases))
-		}
-		return steps(written...)
-	}
-	spec := v1alpha1.ApplicationSpec{Hooks: v1alpha1.Hooks{Pre: list(2, false), Post: list(1, false), Failure: list(1, false)}, Steps: list(4, true)}
-	if slices.ContainsFunc(manifests, func(m manifest) bool { return m.Recreate }) {
-		spec.Hooks.Mid = list(1, false)
-	}
-	if _, problems := program.Compile(program.Input{Spec: program.Spec{ApplicationSpec: spec}, Bundle: bundleOf(manifests...)}); len(problems) > 0 {
-		spec, names = v1alpha1.ApplicationSpec{}, nil
-	}
-	var written []step
-	for _, s := range spec.Steps {
-		written = append(written, step(s))
-	}
-	moves := []move{next.under(spec.Hooks, written...)}
-	for _, name := range names {
-		switch {
-		case d.oneIn(12):
-			moves = append(moves, reject(pick(d, "ana", "eve"), name))
-		case d.oneIn(8):
-			moves = append(moves, promote(pick(d, names...)).afterTurns(d.IntN(10)), promote(""))
-		}
-		moves = append(moves, approve(pick(d, "ana", "ana", "eve"), name).afterTurns(d.IntN(10)), approve(pick(d, "ana", "ben", "ben"), name).afterTurns(d.IntN(10)))
-	}
-	return moves
-}
-
-func (d dice) step(name string, manifests []manifest, phases bool) step {
-	var s step
-	switch kind := d.IntN(6); {
-	case kind == 0 && phases && len(manifests) > 0:
-		return phase(name, pick(d, manifests...).ID)
-	case kind == 1:
-		s = gate(name, pick[int32](d, 1, 2))
-	case kind == 2:
-		s = call(name, pick(d, healthy, healthy, healthy, broken, hanging))
-	case kind == 3:
-		s = pause(name)
-	default:
-		s = hook(name, manifest{Fate: pick(d, healthy, healthy, healthy, healthy, broken, hanging, unpullable), Takes: pick(d, 0, 20*time.Second)})
-		if i := slices.IndexFunc(manifests, func(m manifest) bool { return m.ID == api }); i >= 0 && d.oneIn(2) {
-			s = s.from(api)
-		}
-	}
-	if s.Gate == nil {
-		s = s.policy(pick(d, "", "", v1alpha1.FailurePolicyRetry, v1alpha1.FailurePolicyIgnore))
-		s.Background = d.oneIn(5)
-	}
-	if d.oneIn(3) {
-		s = s.within(time.Minute)
-	}
-	return s
 }

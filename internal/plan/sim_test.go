@@ -3,16 +3,17 @@ package plan_test
 // The simulator runs whole releases in memory, through the real compiler and planner.
 //
 //	sim_manifest    what an object is, and how it will behave
-//	sim_cluster     the API server, the controllers and the clock
-//	sim_observe     what a driver sees of them
-//	sim_driver      the reconciler, which may be cut off after any write or action
+//	sim_cluster     the API server, the controllers and the clock; sim_network, where requests go
+//	sim_observe     what a driver sees of them, which may be stale
+//	sim_driver      the reconciler, which may be cut off after any write or action; sim_records makes its Releases and Runs
 //	sim_world       what outlives a driver, and the loop that plays a scenario
 //	sim_moves       what a user can do
-//	sim_scenarios   stories with a known outcome; sim_random makes others up
-//	sim_invariants  what must hold in all of them; sim_truth, when a release ends
-//	sim_step*       the same for hooks, calls, gates and promotion
+//	sim_scenarios   stories with a known outcome
+//	sim_random      makes others up; sim_chaos plays them, and sim_tally counts what took effect
+//	sim_invariants  what must hold in all of them; sim_gates and sim_traffic, of those; sim_truth, when a release ends
+//	sim_step*       the same for hooks, calls, checks and promotion
 //
-// SLUICE_SIMULATIONS sets the number of random runs, and SLUICE_SEED the first seed.
+// SLUICE_SIMULATIONS sets the number of random runs, and SLUICE_SEED the first seed. SLUICE_CHAOS=all makes it 100,000.
 
 import (
 	"flag"
@@ -20,7 +21,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -41,12 +41,14 @@ func play(t *testing.T, s scenario, seed uint64, cut cutter) *world {
 	t.Helper()
 	w, err := simulate(s, seed, cut)
 	if err != nil {
+		s.hasty = false
+		w, _ = simulate(s, seed, cut)
 		t.Fatalf("seed %d: %v\n%s", seed, err, w.recent())
 	}
 	return w
 }
 
-func (w *world) recent() string { return strings.Join(w.trace[max(0, len(w.trace)-120):], "\n") }
+func (w *world) recent() string { return strings.Join(w.trace[max(0, len(w.trace)-300):], "\n") }
 
 func checkOutcome(t *testing.T, s scenario, w *world) {
 	t.Helper()
@@ -71,6 +73,7 @@ func TestCutOffAtEveryPoint(t *testing.T) {
 			whole := play(t, s, 1, neverCut)
 			checkOutcome(t, s, whole)
 			want := whole.contents()
+			s.hasty = true
 			for point := 1; point <= whole.cutPoints; point++ {
 				for _, away := range []time.Duration{time.Second, longAbsence} {
 					w := play(t, s, 1, func(at int) (time.Duration, bool) { return away, at == point })
@@ -105,36 +108,6 @@ func TestGoldenTraces(t *testing.T) {
 	}
 }
 
-func setting(t *testing.T, name string, otherwise uint64) uint64 {
-	t.Helper()
-	if os.Getenv(name) == "" {
-		return otherwise
-	}
-	value, err := strconv.ParseUint(os.Getenv(name), 10, 64)
-	if err != nil {
-		t.Fatalf("%s: %v", name, err)
-	}
-	return value
-}
-
-func TestRandomScenarios(t *testing.T) {
-	t.Parallel()
-	first, runs := setting(t, "SLUICE_SEED", 1), setting(t, "SLUICE_SIMULATIONS", 200)
-	endings, cuts := map[string]int{}, 0
-	for seed := first; seed < first+runs; seed++ {
-		s, cut := randomScenario(seed)
-		w := play(t, s, seed, cut)
-		for _, phase := range w.endings {
-			endings[phase]++
-		}
-		cuts += w.cuts
-	}
-	t.Logf("%d runs, %d cuts, endings %v", runs, cuts, endings)
-	if runs >= 100 && len(endings) < 4 {
-		t.Errorf("the scenarios reach only %v", endings)
-	}
-}
-
 func fleet(like manifest) []manifest {
 	manifests := make([]manifest, 2000)
 	for i := range manifests {
@@ -165,7 +138,7 @@ func TestThousandsOfFailures(t *testing.T) {
 func BenchmarkNext(b *testing.B) {
 	w := must(simulate(scenario{moves: []move{deploy(fleet(manifest{Fate: unpullable})...)}}, 1, neverCut))
 	r := w.history.Newest()
-	r.Status = plan.Next(w.programs[r.Spec.Program], v1alpha1.ReleaseStatus{}, plan.Observed{}, w.now).Status
+	r.Status = plan.Next(w.programs[r.Spec.Program].program, v1alpha1.ReleaseStatus{}, plan.Observed{}, w.now).Status
 	d := &driver{world: w}
 	d.work = d.findWork()
 	observed := d.observe()

@@ -6,23 +6,24 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/plan"
 )
 
 // truthfulEnd checks that Complete means exactly the bundle, and RolledBack exactly the baseline.
 func truthfulEnd(w *world, l look) error {
 	var b bundle.Bundle
-	switch r, phase := l.work.release, l.Status.Phase; {
-	case phase == v1alpha1.PhaseRolledBack:
-		b = w.bundles[w.history.Get(r.Spec.Baseline).Spec.Bundle]
-	case phase != v1alpha1.PhaseComplete:
+	switch l.Status.Phase {
+	case v1alpha1.PhaseRolledBack:
+		b = l.work.baseline.Applied
+	case v1alpha1.PhaseComplete:
+		b = l.work.applied
+	default:
 		return nil
-	case r != nil:
-		b = w.bundles[r.Spec.Bundle]
-	case !plan.Deleting(w.app):
-		b = w.bundles[w.history.Current().Spec.Bundle]
 	}
-	forward := l.Status.Phase == v1alpha1.PhaseComplete && l.work.release != nil && l.work.release.Spec.Rollback == nil
+	r := l.work.release
+	forward := l.Status.Phase == v1alpha1.PhaseComplete && r != nil && r.Spec.Rollback == nil && r.Spec.Restart == nil
+	if err := w.servesWhatWasWritten(l); err != nil {
+		return fmt.Errorf("%s, but %w", l.Status.Phase, err)
+	}
 	for _, object := range b.Objects {
 		if err := w.holds(object, forward); err != nil {
 			return fmt.Errorf("%s, but %w", l.Status.Phase, err)
@@ -43,6 +44,7 @@ func truthfulEnd(w *world, l look) error {
 // holds says why the cluster does not hold the object, ready. Only going forward need a CRD be as written.
 func (w *world) holds(object bundle.Object, forward bool) error {
 	m, live := manifestOf(object), w.objects[object.Ref()]
+	m.ID = object.Ref().String()
 	same := live != nil && modelText(live.applied) == modelText(object)
 	switch {
 	case m.is(bundle.Job) && same && live.deletedAt.IsZero() && live.ready() && m.Admission == admitted && m.Expires != live.expires():
@@ -53,7 +55,7 @@ func (w *world) holds(object bundle.Object, forward bool) error {
 		return fmt.Errorf("%s is missing", m.ID)
 	case !same && !m.is(bundle.Claim) && (forward || !m.is(bundle.CRD)):
 		return fmt.Errorf("%s is version %d and not %d", m.ID, live.Version, m.Version)
-	case !live.ready() && !live.verdict.Silent:
+	case !live.ready() && !live.verdict.Silent && !w.relapsed(live):
 		return fmt.Errorf("%s is %s", m.ID, live.verdict.State)
 	}
 	return nil

@@ -1,0 +1,177 @@
+package plan_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
+)
+
+// compiled is a stored program, with what it was made from.
+type compiled struct {
+	program, programCopy program.Program
+	owner                program.Owner
+	// wanted holds the objects of each task as they are sent. They are the same for every driver.
+	wanted map[string]map[bundle.Ref]bundle.Object
+
+	written, applied bundle.Bundle
+	baseline         *program.Completed
+	// pinned holds the bundles of its pins.
+	pinned map[int32]bundle.Bundle
+	course course
+}
+
+// keep stores a program under the name of its Release or Run.
+func (w *world) keep(p program.Program, name string) *compiled {
+	c := &compiled{program: p, wanted: map[string]map[bundle.Ref]bundle.Object{}}
+	c.owner = program.Owner{Application: types.NamespacedName{Namespace: w.app.Namespace, Name: w.app.Name}, Release: types.UID(name)}
+	if !w.hasty {
+		stored := must(json.Marshal(p))
+		c.program, c.programCopy = decode[program.Program](stored), decode[program.Program](stored)
+	}
+	w.programs[v1alpha1.Digest(name)] = c
+	return c
+}
+
+func (c *compiled) completed() *program.Completed {
+	return &program.Completed{Bundle: c.written, Applied: c.applied, Program: c.program}
+}
+
+// standing returns the current release with the pins that it now has, or nil.
+func (w *world) standing() *program.Completed {
+	if run := w.runs.Standing(w.history); run != nil {
+		return w.programs[run.Spec.Program].completed()
+	}
+	if r := w.history.Current(); r != nil {
+		return w.programs[r.Spec.Program].completed()
+	}
+	return nil
+}
+
+// makeWhatIsDue makes a Release, or the Run that changes the pins. A request that is refused holds up nothing else.
+func (w *world) makeWhatIsDue() error {
+	state := [2]int{w.moves, len(w.endings)}
+	if plan.Deleting(w.app) || w.refusal == state {
+		return nil
+	}
+	if w.input == "" {
+		w.input = program.InputDigest(w.app.Spec.Source.Upload, w.app.Spec)
+	}
+	var name string
+	due, refusal := plan.Due(w.app, w.input, w.history)
+	switch {
+	case refusal != nil:
+	case due != nil:
+		name, refusal = w.makeRelease(*due)
+	case w.runs.RepinDue(w.app, w.history):
+		name, refusal = w.makeRepin()
+	default:
+		return nil
+	}
+	if refusal != nil {
+		w.log("driver", "refuses: %v", refusal)
+		w.refusal = state
+		return nil
+	}
+	return w.stored(name, v1alpha1.ReleaseStatus{}, v1alpha1.ReleaseStatus{})
+}
+
+func (w *world) makeRelease(spec v1alpha1.ReleaseSpec) (string, error) {
+	in := program.Input{Bundle: w.bundles[w.app.Spec.Source.Upload], Baseline: w.standing(), Restart: spec.Restart != nil}
+	in.Facts = program.Facts{Application: w.app.Name, Namespace: w.app.Namespace, Number: spec.Number, Reason: spec.Reason, First: spec.Baseline == 0}
+	switch {
+	case in.Restart:
+		in.Rollback, in.Bundle = in.Baseline, in.Baseline.Bundle
+	case spec.Rollback != nil:
+		in.Rollback = w.programs[w.history.Get(spec.Rollback.To).Spec.Program].completed()
+		in.Bundle = in.Rollback.Bundle
+	}
+	if running := w.history.Running(); running != nil {
+		in.Bundle = program.Inherit(in.Bundle, w.bundles[running.Spec.Bundle])
+	}
+	if request, only := plan.Restarts(w.app, spec, w.history); request != "" {
+		in.Bundle, _, _ = program.Restart(in.Bundle, request, only)
+	}
+	name := fmt.Sprint("release ", spec.Number)
+	c, inventory, err := w.compile(in, name)
+	if err != nil {
+		return "", err
+	}
+	p := c.program
+	spec.Bundle, spec.Applied, spec.Content = cmp.Or(p.Written.Bundle, p.Objects.Bundle), p.Objects.Bundle, program.Content(in.Bundle)
+	spec.Program, spec.Inventory, spec.Pins = v1alpha1.Digest(name), inventory, w.app.Spec.Traffic.Pins
+	spec.Steps, spec.Gates, spec.TargetStep = p.StageNames(), p.Gates(), must(plan.FirstTarget(spec, w.app.Spec.Promotion, p, w.history))
+	w.bundles[spec.Bundle], w.history = in.Bundle, append(w.history, &v1alpha1.Release{ObjectMeta: w.meta(name), Spec: spec})
+	w.log("driver", "makes %s: %s", name, spec.Reason)
+	return name, nil
+}
+
+func (w *world) makeRepin() (string, error) {
+	standing, name := w.standing(), fmt.Sprint("run ", w.runs.NextNumber())
+	c, inventory, err := w.compile(program.Input{Bundle: standing.Bundle, Baseline: standing, Rollback: standing, Facts: standing.Program.Facts, Repin: true}, name)
+	if err != nil {
+		return "", err
+	}
+	w.runs = append(w.runs, &v1alpha1.Run{ObjectMeta: w.meta(name), Spec: v1alpha1.RunSpec{
+		Number: w.runs.NextNumber(), Release: w.history.Current().Spec.Number, Bundle: c.program.Objects.Bundle, Program: v1alpha1.Digest(name),
+		Repin: &v1alpha1.Repin{Pins: w.app.Spec.Traffic.Pins, Inventory: inventory},
+	}})
+	w.log("driver", "makes %s: pins", name)
+	return name, nil
+}
+
+func (w *world) meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(w.now.Truncate(time.Second))}
+}
+
+// compile looks up the rest of an input, stores what the compiler makes of it, and returns the new inventory too.
+func (w *world) compile(in program.Input, name string) (*compiled, []v1alpha1.Digest, error) {
+	in.Spec, in.Inventory, in.Pinned, in.Live = w.spec(), w.inventory(), map[int32]bundle.Bundle{}, map[bundle.Ref]int32{}
+	for _, pin := range in.Spec.Traffic.Pins {
+		if r := w.history.Get(pin.Release); r != nil {
+			in.Pinned[pin.Release] = w.bundles[r.Spec.Bundle]
+		}
+	}
+	if standing := in.Baseline.Standing(); in.Spec.Versioned() || len(standing.Layout.Splits) > 0 {
+		for _, split := range standing.Splits() {
+			for _, workload := range split.Shares[0].Workloads {
+				if live := w.objects[workload.Ref]; live != nil && !workload.Fixed {
+					in.Live[workload.Written()] = live.replicas
+				}
+			}
+		}
+	}
+	result, problems := program.Compile(in)
+	if len(problems) > 0 {
+		return nil, nil, problems
+	}
+	c := w.keep(result.Program, name)
+	c.written, c.applied, c.baseline, c.pinned = in.Bundle, result.Applied, in.Baseline, in.Pinned
+	if in.Rollback == nil {
+		c.course = courseOf(w.app.Spec)
+	}
+	all := result.Objects.Bundle
+	if result.Written.Bundle != "" || len(result.All.Objects) != len(result.Applied.Objects) {
+		all = result.All.Digest()
+	}
+	w.bundles[result.Objects.Bundle], w.bundles[all] = result.Applied, result.All
+	return c, append(slices.Clone(w.runs.Inventory(w.history)), all), nil
+}
+
+// forget trims the history.
+func (w *world) forget() {
+	limit := w.spec().HistoryLimit()
+	releases := w.history.Expired(limit, slices.Concat(w.app.Spec.Traffic.Pins, w.runs.PinsInForce(w.history))...)
+	runs := w.runs.Expired(limit, w.history)
+	w.history = slices.DeleteFunc(w.history, func(r *v1alpha1.Release) bool { return slices.Contains(releases, r) })
+	w.runs = slices.DeleteFunc(w.runs, func(r *v1alpha1.Run) bool { return slices.Contains(runs, r) })
+}
