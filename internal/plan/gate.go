@@ -67,10 +67,11 @@ func gate(t turn) outcome {
 	g, pass := *t.task.Gate, t.step.Attempts
 	trusted := t.observed.SignalsVerified || len(g.Approvers) == 0
 	// The cluster's own time says whether a Signal came in time: there may have been no driver to see it.
-	counted := slices.DeleteFunc(Counted(g, pass, t.observed.Signals), func(signal *v1alpha1.Signal) bool {
+	// Those that do not count go first, or one of them would hide a later one from the same approver.
+	counted := Counted(g, pass, slices.DeleteFunc(slices.Clone(t.observed.Signals), func(signal *v1alpha1.Signal) bool {
 		late := t.task.Timeout > 0 && signal.CreationTimestamp.After(t.deadline())
 		return late || !trusted || signal.Spec.UID != t.observed.UID
-	})
+	}))
 
 	t.step.Signals = slices.DeleteFunc(slices.Clone(t.step.Signals), func(r v1alpha1.SignalRecord) bool { return r.Pass == pass })
 	approvals, data := int32(0), map[string]string{}

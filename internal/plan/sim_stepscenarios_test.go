@@ -55,6 +55,9 @@ var stepScenarios = []scenario{
 	{name: "No approval carries over", ends: "Superseded", moves: []move{
 		installed.under(noHooks, gate("qa", 2), phase("all")), approve("ana", "qa"), changed, approve("ben", "qa"),
 	}},
+	{name: "An approval of the last release hides none of this one", ends: "Complete Complete", moves: []move{
+		installed.under(noHooks, gate("qa", 1)), approve("ana", "qa"), changed, approve("ana", "qa"),
+	}},
 	{name: "Without the policy a gate stays shut", ends: "", moves: []move{
 		dropPolicy(), installed.under(noHooks, gate("qa", 1), phase("all")), approve("ana", "qa"),
 	}},
