@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/pkg/readiness"
@@ -21,6 +22,12 @@ func watch(t turn) outcome {
 			continue
 		case verdict.MayHeal:
 			f = s.endure(node.Ref, found(v1alpha1.ObjectProgressing, verdict.Reason, verdict.Message), crashes(verdict))
+			// Past its patience it waits for another crash, which may never come.
+			if f.State == v1alpha1.ObjectProgressing && f.wakeAt.IsZero() {
+				if f.wakeAt = f.FailingSince.Add(object.Timeout); !t.now.Before(f.wakeAt) {
+					f.State, f.wakeAt = v1alpha1.ObjectFailed, time.Time{}
+				}
+			}
 		default:
 			f = found(v1alpha1.ObjectFailed, verdict.Reason, verdict.Message)
 		}
