@@ -130,10 +130,14 @@ func (s survey) walk(nodes []graph.Node, objects []Object, removal bool, examine
 	slices.SortStableFunc(order, func(a, b int) int { return nodes[a].Wave - nodes[b].Wave })
 
 	findings := make([]finding, len(nodes))
-	openWave := math.MaxInt
+	openWave, starting := math.MaxInt, ""
 	for _, i := range order {
 		node, object := nodes[i], objects[i]
 		f, waits := s.awaitTurn(node, object, findings, openWave, removal)
+		if !waits && starting != "" && node.Wave > openWave && s.task.Target.Present[i].Form != nil {
+			// A restore goes round what hangs, but no request can go to a workload before it has a pod.
+			f, waits = found(v1alpha1.ObjectPending, "", "after "+starting), true
+		}
 		if !waits {
 			f = examine(i)
 		}
@@ -144,6 +148,9 @@ func (s survey) walk(nodes []graph.Node, objects []Object, removal bool, examine
 		}
 		if !f.done {
 			openWave = min(openWave, node.Wave)
+		}
+		if !removal && s.awaitsFirstPod(node.Ref, object, f) {
+			starting = node.Ref.String()
 		}
 		findings[i] = f
 	}

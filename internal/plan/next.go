@@ -124,6 +124,24 @@ func (m *move) run() {
 			m.WakeAt = m.now
 		}
 	}
+	if m.alarmed() {
+		// A task that moves requests may have begun long ago, under another driver, when the new version was well.
+		m.Actions = slices.DeleteFunc(m.Actions, m.movesRequests)
+	}
+}
+
+func (m *move) alarmed() bool {
+	for _, out := range m.outcomes {
+		if out.alarmed {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *move) movesRequests(action Action) bool {
+	task, _ := m.program.Task(action.Task)
+	return slices.ContainsFunc(task.Target.Present, func(node program.Node) bool { return node.Ref == action.Ref && node.Form != nil })
 }
 
 func (m *move) orderFor(task program.Task, passed map[string]bool) order {

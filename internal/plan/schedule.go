@@ -60,10 +60,8 @@ func (m *move) rewind() {
 // start begins the tasks whose time has come. They are looked at in the next call, once
 // they have been observed. It reports whether any has ended at once, by its conditions.
 func (m *move) start() (ended bool) {
-	for _, out := range m.outcomes {
-		if out.alarmed {
-			return false
-		}
+	if m.alarmed() {
+		return false
 	}
 	passed, target := map[string]bool{}, m.target()
 	open := func(id string) bool { return m.step(id) != nil && m.step(id).FinishedAt == nil }

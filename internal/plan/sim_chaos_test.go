@@ -104,6 +104,7 @@ func TestRandomScenarios(t *testing.T) {
 		return
 	}
 	t.Logf("%d seeds", f.played)
+	t.Logf("%9d  %s", f.tally[strandedByRollout], strandedByRollout)
 	for _, e := range effects {
 		t.Logf("%9d  %s", f.tally[e], e)
 		if f.tally[e] == 0 && seeds >= usualSeeds {

@@ -172,7 +172,7 @@ func (c *cluster) apply(o *liveObject, want bundle.Object, size *int32) *plan.Re
 		}
 	default:
 		o.stuckPod = m.is(bundle.StatefulSet) && o.verdict.State == readiness.Failed
-		o.verdict = readiness.Verdict{State: readiness.Progressing, Message: "starting", Silent: m.Fate == silent}
+		o.verdict = readiness.Verdict{State: readiness.Progressing, Message: "starting", ReadyPods: o.serving, Silent: m.Fate == silent}
 		o.turns, o.dueAt, o.relapsedAt = 0, c.soon(m.Takes), time.Time{}
 	}
 	return nil

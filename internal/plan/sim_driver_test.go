@@ -66,6 +66,13 @@ func (d *driver) turn() (bool, error) {
 	return true, d.advance()
 }
 
+func (d *driver) doing() string {
+	if d.work == nil {
+		return "it makes one piece of work after another"
+	}
+	return string(d.work.status.Phase) + ", " + d.work.status.Message
+}
+
 func (d *driver) findWork() *work {
 	w := &work{refused: map[string]*plan.Refusal{}, answers: map[program.Attempt]answer{}}
 	switch runs, r := d.runs.Open(), d.history.Open(); {

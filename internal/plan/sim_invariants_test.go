@@ -99,8 +99,11 @@ func endIsFinal(w *world, l look) error {
 // reached reports whether an object is as its node wants it, and ready.
 func (w *world) reached(node program.Node, want bundle.Object) bool {
 	live := w.objects[node.Ref]
+	if l := w.lagging[node.Ref]; l.until.After(w.now) && live != nil && live.foreign {
+		live = &l.liveObject
+	}
 	switch {
-	case node.Mode == program.Ran:
+	case node.Mode == program.Ran, node.Mode == program.Resize:
 		return true
 	case live == nil || live.foreign || !live.deletedAt.IsZero():
 		return false
@@ -170,6 +173,7 @@ func jobRunsOnce(w *world, k *work, action plan.Action) error {
 	}
 	start := fmt.Sprintf("%s in %s", action.Ref, k.release.Name)
 	switch {
+	case w.objects[action.Ref] != nil && w.objects[action.Ref].foreign:
 	case slices.Contains(w.jobStarts, start):
 		return fmt.Errorf("a second start of %s", start)
 	case w.inBaseline(want):

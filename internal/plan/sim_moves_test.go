@@ -127,6 +127,6 @@ func usurp(id string) move {
 			w.delay(live)
 		}
 		m := manifest{ID: id}
-		w.objects[refOf(id)] = &liveObject{manifest: m, applied: m.object(), uid: "foreign", foreign: true}
+		w.objects[refOf(id)] = &liveObject{manifest: m, applied: m.object(), uid: "foreign", foreign: true, changedAt: w.now}
 	}}
 }

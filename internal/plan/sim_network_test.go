@@ -14,6 +14,8 @@ type endpoint struct {
 	// serving counts the pods that have become ready. During a rollout they are of an earlier template.
 	replicas, serving         int32
 	templateHash, servingHash string
+	// midRollout says that a Service was tied to the pods of a Deployment in place while those were being replaced.
+	midRollout bool
 	// backends gives each Service that a route names its largest share of any rule's requests, in percent.
 	backends map[bundle.Ref]int64
 }
@@ -25,9 +27,10 @@ func (c *cluster) wire(o *liveObject, size *int32) (samePods bool) {
 	case o.is(httpRoute):
 		o.backends = backendsOf(spec)
 	case o.is(bundle.Service):
-		o.labels = field.Labels(spec, "selector")
-		if name, asks := strings.CutPrefix(o.labels[bundle.PodHashLabel], bundle.LivePodHash); asks && c.objects[refOf("deployment/"+name)] != nil {
-			o.labels[bundle.PodHashLabel] = c.objects[refOf("deployment/"+name)].podHash()
+		o.labels, o.midRollout = field.Labels(spec, "selector"), false
+		name, asks := strings.CutPrefix(o.labels[bundle.PodHashLabel], bundle.LivePodHash)
+		if d := c.objects[refOf("deployment/"+name)]; asks && d != nil {
+			o.labels[bundle.PodHashLabel], o.midRollout = d.podHash(), d.podHash() != d.templateHash
 		}
 	case o.Served:
 		before := o.templateHash

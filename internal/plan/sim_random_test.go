@@ -140,6 +140,9 @@ func (a *author) edit(before []manifest) []manifest {
 			m := a.manifest(id, after)
 			if served {
 				m.Served, m.Replicas, m.Recreate, m.Keep, m.Finalizer = true, pick[int64](a.dice, 0, 2, 4, 4), false, false, 0
+				if a.mishap(15) {
+					m.Fate = relapsing
+				}
 			}
 			if a.waves {
 				m.Wave = place/3 + 1

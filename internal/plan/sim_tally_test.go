@@ -37,6 +37,9 @@ const (
 	splitByService effect = "traffic: a Service was divided"
 	splitByGateway effect = "traffic: a route was divided"
 	sparedForeign  effect = "foreign: an object was in the way, and was left"
+
+	// strandedByRollout is counted to keep it in sight, and is not asked for.
+	strandedByRollout effect = "known gap: a Service was tied to pods that a rollout then replaced"
 )
 
 var effects = []effect{

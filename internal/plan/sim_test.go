@@ -8,7 +8,7 @@ package plan_test
 //	sim_driver      the reconciler, which may be cut off after any write or action; sim_records makes its Releases and Runs
 //	sim_world       what outlives a driver, and the loop that plays a scenario
 //	sim_moves       what a user can do
-//	sim_scenarios   stories with a known outcome
+//	sim_scenarios   stories with a known outcome; sim_trafficscenarios, those with versions
 //	sim_random      makes others up; sim_chaos plays them, and sim_tally counts what took effect
 //	sim_invariants  what must hold in all of them; sim_gates and sim_traffic, of those; sim_truth, when a release ends
 //	sim_step*       the same for hooks, calls, checks and promotion

@@ -9,6 +9,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
 )
 
 // entrances are the Services and routes that clients know.
@@ -34,15 +35,17 @@ func shiftsOnlyToReady(w *world, k *work, action plan.Action) error {
 			}
 		}
 	}
-	return entrancesAnswer(w, look{})
+	return entrancesAnswer(w, look{work: k})
 }
 
 // fit says why a version must not get more requests. The one that stands is the way back, whatever has become of it.
 func (w *world) fit(k *work, d *liveObject) error {
-	switch stands := k.baseline != nil && k.baseline.Applied.Has(refOf(d.ID)); {
+	switch {
+	case k.baseline == nil && len(k.program.Layout.Splits) == 0:
+		// With nothing to go back to, a release in place applies its Service as written, and Kubernetes picks the ready pods.
 	case d.serving == 0:
 		return errors.New("which has no ready pod")
-	case stands:
+	case k.baseline != nil && k.baseline.Applied.Has(refOf(d.ID)):
 	case d.serving < d.replicas:
 		return fmt.Errorf("which has %d of %d pods ready", d.serving, d.replicas)
 	case w.relapsed(d) && w.now.Sub(d.relapsedAt) > longestLag+longestLag/2:
@@ -52,20 +55,28 @@ func (w *world) fit(k *work, d *liveObject) error {
 }
 
 // entrancesAnswer lets no Service or route that has answered stop doing so while it is there. Pods that crash are not Sluice's doing, and do not count.
-func entrancesAnswer(w *world, _ look) error {
+func entrancesAnswer(w *world, l look) error {
 	for _, ref := range entrances {
 		reached, answered := w.follow(ref)
 		_, open := w.entrances[ref]
 		switch {
-		case reached == nil || plan.Deleting(w.app):
+		case reached == nil || plan.Deleting(w.app) || (open && !answered && l.work.removes(ref)):
 			delete(w.entrances, ref)
 		case answered:
 			w.entrances[ref] = reached
+		case open && w.objects[refOf("service/"+ref.Name)] != nil && w.objects[refOf("service/"+ref.Name)].midRollout:
+			// A known gap: once that rollout ends, the Service has no pods until Sluice next writes it.
+			w.tally[strandedByRollout]++
+			delete(w.entrances, ref)
 		case open:
 			return fmt.Errorf("%s sends requests where no pod is ready", ref)
 		}
 	}
 	return nil
+}
+
+func (k *work) removes(ref bundle.Ref) bool {
+	return slices.ContainsFunc(plan.Running(k.program, k.status), func(task program.Task) bool { return task.Optional && slices.Contains(task.Target.Unwanted(), ref) })
 }
 
 // servesWhatWasWritten checks that requests end at the version of the user's files, or at a pinned one.

@@ -25,6 +25,10 @@ func truthfulEnd(w *world, l look) error {
 		return fmt.Errorf("%s, but %w", l.Status.Phase, err)
 	}
 	for _, object := range b.Objects {
+		// No work can answer for what is taken from it while it runs.
+		if live := w.objects[object.Ref()]; live != nil && live.foreign && l.work.record != nil && live.changedAt.Add(longestLag).After(l.work.record.CreationTimestamp.Time) {
+			continue
+		}
 		if err := w.holds(object, forward); err != nil {
 			return fmt.Errorf("%s, but %w", l.Status.Phase, err)
 		}

@@ -78,7 +78,7 @@ func simulate(s scenario, seed uint64, cut cutter) (*world, error) {
 	d := &driver{world: w}
 	for moves := s.moves; ; w.turns++ {
 		if w.turns > maxTurns {
-			return w, violation{everyReleaseEnds, fmt.Errorf("still at work after %d turns", maxTurns)}
+			return w, violation{everyReleaseEnds, fmt.Errorf("still at work after %d turns: %s", maxTurns, d.doing())}
 		}
 		busy, err := false, error(nil)
 		if w.app.Spec.Source.Upload != "" && (len(moves) == 0 || moves[0].when == nil || !moves[0].when(w)) {

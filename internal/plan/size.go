@@ -4,7 +4,9 @@ import (
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/internal/traffic"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
@@ -14,12 +16,13 @@ func (s survey) sized(node program.Node, object Object) finding {
 	if node.Size.AtLeast {
 		count = max(count, object.Replicas)
 	}
-	right := object.Replicas == count
-	if node.Mode == program.Resize {
+	right, gone := object.Replicas == count, object.UID == "" || object.Terminating
+	if restores := s.task.Target.Restore; node.Mode == program.Resize && (!gone || !restores) {
 		// Only new pods that are on their way are worth a wait: a sick version must not hold up its own replacement.
-		growing := object.ChangedAt.After(s.startedAt.Add(-time.Second)) && object.Verdict.State == readiness.Progressing && !object.Verdict.Held && object.Verdict.ReadyPods < count
-		if object.UID == "" || object.Terminating || (right && !growing) {
-			f := passed(v1alpha1.ObjectReady, "Sized", object.Verdict.Message)
+		verdict := object.Verdict
+		coming := (verdict.State == readiness.Progressing && !verdict.Held) || (restores && verdict.MayHeal && crashes(verdict) == 0 && verdict.ReadyPods == 0)
+		if gone || (right && (!coming || !s.changed(object) || verdict.ReadyPods >= count)) {
+			f := passed(v1alpha1.ObjectReady, "Sized", verdict.Message)
 			f.applied = true
 			return f
 		}
@@ -27,10 +30,21 @@ func (s survey) sized(node program.Node, object Object) finding {
 	}
 	object.Current = object.Current && right
 	f := s.apply(node.Ref, object)
-	if f.action != nil {
+	if f.action != nil && (!gone || node.Mode != program.Resize || *node.Size != traffic.AnySize) {
 		f.action.Replicas = &count
 	}
 	return f
+}
+
+// changed reports whether this task has written the object. The cluster keeps whole seconds.
+func (s survey) changed(object Object) bool {
+	return object.ChangedAt.After(s.startedAt.Add(-time.Second))
+}
+
+// awaitsFirstPod reports whether the task is making a Deployment again, and may yet get a pod of it.
+func (s survey) awaitsFirstPod(ref bundle.Ref, object Object, f finding) bool {
+	anew := object.UID == "" || object.Terminating || (s.changed(object) && object.Verdict.ReadyPods == 0)
+	return anew && ref.GroupKind() == bundle.Deployment && !f.done && f.State == v1alpha1.ObjectProgressing
 }
 
 // drained keeps a task that has moved requests from ending until the change has had time to arrive: a route's status is ahead of its proxies.

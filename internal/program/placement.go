@@ -159,8 +159,8 @@ func (c *compiler) routing(state traffic.State, growFirst bool) Target {
 	return target
 }
 
-// standingCapacity returns the target that routes to the standing versions, making them again if a prune has begun on them.
-func (c *compiler) standingCapacity(state traffic.State) Target {
+// standingCapacity returns the target that makes the standing versions again, if a prune has begun on them.
+func (c *compiler) standingCapacity(state traffic.State, sizes map[bundle.Ref]traffic.Size) Target {
 	wanted := refs{}
 	for _, node := range c.Baseline.Program.Objects.Present {
 		object, _ := c.Baseline.Applied.Get(node.Ref)
@@ -178,11 +178,15 @@ func (c *compiler) standingCapacity(state traffic.State) Target {
 		node := &target.Present[i]
 		// Replacing pods in place must wait until their Service selects them all again.
 		node.Mode, node.Wave = Create, 0
-		if size, sized := state.Sizes[node.Ref]; sized {
+		// A version that is sick is still the one to go back to.
+		if object, _ := c.Baseline.Applied.Get(node.Ref); workload.LongRunning(object) {
+			node.Mode, node.Size = Resize, new(traffic.AnySize)
+		}
+		if size, sized := sizes[node.Ref]; sized {
 			node.Size = &size
 		}
 	}
-	target.inTurn(forms(state.Fronts), forms(state.Followers))
+	target.Restore = true
 	return target
 }
 

@@ -69,7 +69,7 @@ const (
 	Write Mode = "Write"
 	// Adopt makes an object that exists the application's, and leaves its content alone.
 	Adopt Mode = "Adopt"
-	// Resize gives a workload that exists its Size, and asks no more of it.
+	// Resize gives a workload that exists its Size, and asks no more of it. A Restore also makes one that is gone.
 	Resize Mode = "Resize"
 	// Await writes nothing: the object is somebody else's.
 	Await Mode = "Await"

@@ -44,6 +44,7 @@ func (c *compiler) isolate() {
 		return
 	}
 	id := c.builtIn(isolateTask)
+	c.revive(id, start)
 	// Its objects are known only once all steps are.
 	c.addPlaced(Task{ID: id + "/subsets", Op: Converge, For: c.drain()})
 	task := Task{ID: id, Op: Converge, Repeats: true, Target: c.routing(start, true), Traffic: start.Status}
@@ -53,12 +54,41 @@ func (c *compiler) isolate() {
 	}
 	c.addPlaced(task)
 	c.shifts.inForce, c.shifts.subsets = []string{id}, start.Subsets
+	c.withdraw(id, c.Inventory, false)
 	if len(stale) > 0 {
 		c.addPlaced(Task{ID: id + "/clear", Op: Converge, Target: removalOf(stale)})
 	}
-	if reopened := c.plan.Reopened(); len(reopened.Fronts) > 0 {
-		c.addPlaced(Task{ID: id + "/reopen", Op: Converge, Target: c.routing(reopened, false), Traffic: reopened.Status, Undivided: len(reopened.Status) == 0})
+	c.reopen(id, false)
+}
+
+// reopen lets the Services that only stale versions had disturbed select all their pods again, before those are replaced in place. It returns its tasks.
+func (c *compiler) reopen(id string, restores bool) []string {
+	state := c.plan.Reopened()
+	if len(state.Fronts) == 0 {
+		return nil
 	}
+	c.addPlaced(Task{ID: id + "/reopen", Op: Converge, Restores: restores, Target: c.routing(state, false), Traffic: state.Status, Undivided: len(state.Status) == 0})
+	return []string{id + "/reopen"}
+}
+
+// revive makes the standing versions again, if work that did not complete may have begun to prune them.
+func (c *compiler) revive(id string, start traffic.State) {
+	// Work that only removes a pin adds nothing to the inventory.
+	pinned := slices.ContainsFunc(c.Baseline.Program.Layout.Splits, func(s traffic.Split) bool { return len(s.Shares) > 1 })
+	if !pinned && len(c.Inventory.Without(c.Baseline.Applied).Objects) == 0 {
+		return
+	}
+	c.addPlaced(Task{ID: id + "/revive", Op: Converge, Target: c.standingCapacity(start, nil)})
+}
+
+// withdraw removes the routes that have no standing form to go back to, ahead of the versions that they may name. It returns its tasks.
+func (c *compiler) withdraw(id string, live bundle.Bundle, restores bool) []string {
+	routes := c.plan.AddedRoutes(live)
+	if len(routes) == 0 {
+		return nil
+	}
+	c.addPlaced(Task{ID: id + "/withdraw", Op: Converge, Restores: restores, Target: removalOf(routes)})
+	return []string{id + "/withdraw"}
 }
 
 // CutsOver reports whether a task gives Services and routes their final form.
@@ -251,10 +281,12 @@ func (c *compiler) routeBack() []string {
 		return nil
 	}
 	id := c.builtIn(routeBackTask)
-	target := c.standingCapacity(start)
-	target.Restore = true
+	target := c.standingCapacity(start, start.Sizes)
+	target.inTurn(forms(start.Fronts), forms(start.Followers))
 	c.addPlaced(Task{ID: id, Op: Converge, Restores: true, For: c.drain(), Target: target, Traffic: start.Status})
+	withdrawn := c.withdraw(id, bundle.Union(c.Inventory, c.plan.Final), true)
 	c.addPlaced(Task{ID: id + "/clear", Op: Converge, Restores: true, Target: removalOf(c.plan.Strangers())})
+	reopened := c.reopen(id, true)
 	c.last = nil
-	return []string{id, id + "/clear"}
+	return slices.Concat([]string{id, id + "/clear"}, withdrawn, reopened)
 }

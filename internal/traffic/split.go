@@ -59,6 +59,9 @@ type Size struct {
 	AtLeast bool `json:"atLeast,omitempty"`
 }
 
+// AnySize leaves a workload as large as it is, or else as it was written.
+var AnySize = Size{AtLeast: true}
+
 // sizer works out how many pods each share of a split needs.
 type sizer struct {
 	// live holds, by written name, the present size of the workloads whose size is not fixed.

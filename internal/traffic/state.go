@@ -111,6 +111,20 @@ func (p *Plan) Strangers() []bundle.Object {
 	return strangers
 }
 
+// AddedRoutes returns those of the objects that are Gateway routes to a Service that is isolated, and that do not stand.
+func (p *Plan) AddedRoutes(b bundle.Bundle) []bundle.Object {
+	added := slices.DeleteFunc(slices.Clone(b.Objects), func(route bundle.Object) bool {
+		return !isGatewayRoute(route.Ref()) || p.in.Standing.Applied.Has(route.Ref())
+	})
+	if len(added) == 0 {
+		return nil
+	}
+	start := p.Start()
+	return slices.DeleteFunc(added, func(route bundle.Object) bool {
+		return !slices.ContainsFunc(slices.Concat(start.Fronts, start.Followers), func(front bundle.Object) bool { return gatewayRouteNames(route, front.Ref()) })
+	})
+}
+
 func (p *Plan) moveFrom(s Split) *move {
 	for _, m := range p.moves {
 		if m.moving && m.shares(s.Shares[0].Version) {

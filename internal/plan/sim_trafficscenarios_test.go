@@ -1,0 +1,73 @@
+package plan_test
+
+import (
+	"testing"
+	"time"
+)
+
+// site deploys the Deployment behind a Service, with other objects beside it.
+func site(version int, m manifest, others ...manifest) move {
+	m.ID, m.Version, m.Served, m.Replicas = web, version, true, 4
+	// In a later wave, the Service is restored only after the pods.
+	return deploy(append(others, m, manifest{ID: "service/web", Wave: 1})...)
+}
+
+// oncePruning makes the move when the first version is gone, and the release that prunes it has not ended.
+func (m move) oncePruning() move {
+	m.when = func(w *world) bool { return len(w.endings) == 1 && w.objects[refOf(web)] == nil }
+	return m
+}
+
+// onceRestoring makes the move when the first version is there again.
+func (m move) onceRestoring() move {
+	m.when = func(w *world) bool { return w.objects[refOf(web)] != nil }
+	return m
+}
+
+var (
+	route  = manifest{ID: "httproute/web"}
+	canary = []step{shift("half", 50), gate("qa", 1)}
+	// slowToGo keeps a prune open.
+	slowToGo = manifest{ID: cache, Finalizer: forever}
+	slow     = manifest{Takes: 40 * time.Second}
+)
+
+// trafficScenarios each lose requests, or send them to the wrong pods, unless the planner takes care. The invariants are what notices.
+var trafficScenarios = []scenario{
+	{name: "an abort during the prune waits for the old version to be back", ends: "Complete RolledBack", moves: []move{
+		site(1, slow, slowToGo), site(2, fine).under(noHooks, shift("all", 100)), abort().oncePruning(), destroy(cache).onceRestoring(),
+	}},
+	{name: "a release that supersedes a prune makes the old version again", ends: "Complete Superseded Complete", moves: []move{
+		site(1, slow, slowToGo), site(2, fine).under(noHooks, shift("all", 100)), site(3, fine).oncePruning(),
+	}},
+	{name: "an undo removes a new route before the version that it names", ends: "Complete RolledBack", moves: []move{
+		site(1, fine), site(2, fine, route).under(noHooks, canary...), reject("ana", "qa"),
+	}},
+	{name: "so does a newer release", ends: "Complete Superseded Complete", moves: []move{
+		site(1, fine), site(2, fine, route).under(noHooks, canary...), site(3, fine, route), approve("ana", "qa"),
+	}},
+	{name: "an undo removes the new version though the old one is sick", ends: "Complete Failed", moves: []move{
+		site(1, manifest{Fate: relapsing}), site(2, manifest{Fate: unpullable}).under(noHooks, canary...),
+	}},
+	{name: "an undo frees the Service before it replaces pods in place", ends: "Complete Superseded RolledBack", moves: []move{
+		site(1, fine), site(2, fine).under(noHooks, canary...), site(3, fine).under(noHooks, gate("qa", 1)), reject("ana", "qa"),
+	}},
+	{name: "a version that began to crash while no driver ran gets no requests", ends: "Complete RolledBack", moves: []move{
+		site(1, fine), site(2, manifest{Fate: relapsing}).under(noHooks, canary...),
+	}},
+}
+
+func TestTrafficScenarios(t *testing.T) {
+	for _, s := range trafficScenarios {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			whole := play(t, s, 1, neverCut)
+			checkOutcome(t, s, whole)
+			s.hasty = true
+			// A long absence may change how the story ends, but must break no invariant.
+			for point := 1; point <= whole.cutPoints; point++ {
+				play(t, s, 1, func(at int) (time.Duration, bool) { return longAbsence, at == point })
+			}
+		})
+	}
+}
