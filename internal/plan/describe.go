@@ -20,7 +20,7 @@ func (m *move) describe() {
 		task, _ := m.program.Task(step.Name)
 		out := m.outcomes[step.Name]
 		switch {
-		case step.State != v1alpha1.StepRunning && (step.RetryAt == nil || task.Stage > m.target()):
+		case step.State != v1alpha1.StepRunning && (step.RetryAt == nil || task.Stage > m.target() || !all(task.After, m.passed())):
 		case out.waits && step.RetryAt == nil:
 			awaited = cmp.Or(awaited, described(step))
 		case !task.Background || out.alarmed:

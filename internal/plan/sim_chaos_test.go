@@ -64,6 +64,8 @@ func (f *findings) add(seed uint64, w *world, err error) bool {
 	}
 	if err != nil {
 		v, _ := errors.AsType[violation](err)
+		// A long run should not keep its first failure to itself.
+		fmt.Printf("seed %d: %v\n", seed, err)
 		f.broken[v.invariant] = append(f.broken[v.invariant], seed)
 		f.failed++
 	}

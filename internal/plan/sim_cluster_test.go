@@ -200,6 +200,9 @@ func (c *cluster) nextChange() time.Time {
 func (c *cluster) pass(d time.Duration) {
 	until := c.now.Add(d)
 	for next := c.nextChange(); !next.IsZero() && !next.After(until); next = c.nextChange() {
+		if next.Before(c.now) {
+			panic("a controller is due in the past")
+		}
 		c.now = next
 		var due []*liveObject
 		for _, o := range c.objects {
@@ -249,7 +252,7 @@ func (c *cluster) control(o *liveObject) {
 	switch {
 	case o.verdict.Culprit != nil:
 		o.dueAt = c.now.Add(crashEvery)
-	case o.Fate == relapsing:
+	case o.Fate == relapsing && !c.relapsed(o):
 		if o.relapsedAt.IsZero() {
 			o.relapsedAt = c.now.Add(relapsesAfter)
 		}

@@ -58,6 +58,10 @@ var stepScenarios = []scenario{
 	{name: "An approval of the last release hides none of this one", ends: "Complete Complete", moves: []move{
 		installed.under(noHooks, gate("qa", 1)), approve("ana", "qa"), changed, approve("ana", "qa"),
 	}},
+	{name: "A retry that is sent back behind a gate waits there", ends: "Failed", hooks: 3, moves: []move{
+		installed.under(noHooks, phase("all"), gate("qa", 1), hook("bad", manifest{Fate: broken}).policy(v1alpha1.FailurePolicyRetry)),
+		approve("ana", "qa"), promote("all").onceAt("bad"), promote(""), approve("ana", "qa"),
+	}},
 	{name: "Without the policy a gate stays shut", ends: "", moves: []move{
 		dropPolicy(), installed.under(noHooks, gate("qa", 1), phase("all")), approve("ana", "qa"),
 	}},

@@ -48,7 +48,8 @@ func (w *world) fit(k *work, d *liveObject) error {
 	case k.baseline != nil && k.baseline.Applied.Has(refOf(d.ID)):
 	case d.serving < d.replicas:
 		return fmt.Errorf("which has %d of %d pods ready", d.serving, d.replicas)
-	case w.relapsed(d) && w.now.Sub(d.relapsedAt) > longestLag+longestLag/2:
+	// Only the new version is watched: a pinned one that falls sick fails no release.
+	case w.relapsed(d) && d.Version == versionIn(k.written, d.labels["app"]) && w.now.Sub(d.relapsedAt) > longestLag+longestLag/2:
 		return fmt.Errorf("which has been crashing for %s", w.now.Sub(d.relapsedAt))
 	}
 	return nil
@@ -75,6 +76,11 @@ func entrancesAnswer(w *world, l look) error {
 	return nil
 }
 
+func versionIn(b bundle.Bundle, deployment string) int {
+	object, _ := b.Get(refOf("deployment/" + deployment))
+	return manifestOf(object).Version
+}
+
 func (k *work) removes(ref bundle.Ref) bool {
 	return slices.ContainsFunc(plan.Running(k.program, k.status), func(task program.Task) bool { return task.Optional && slices.Contains(task.Target.Unwanted(), ref) })
 }
@@ -88,13 +94,9 @@ func (w *world) servesWhatWasWritten(l look) error {
 		if !l.work.written.Has(ref) {
 			continue
 		}
-		versionIn := func(b bundle.Bundle) int {
-			object, _ := b.Get(refOf("deployment/" + ref.Name))
-			return manifestOf(object).Version
-		}
-		allowed := []int{versionIn(l.work.written)}
+		allowed := []int{versionIn(l.work.written, ref.Name)}
 		for _, b := range l.work.pinned {
-			allowed = append(allowed, versionIn(b))
+			allowed = append(allowed, versionIn(b, ref.Name))
 		}
 		var got []int
 		reached, _ := w.follow(ref)

@@ -1,8 +1,12 @@
 package plan_test
 
 import (
+	"slices"
 	"testing"
 	"time"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 )
 
 // site deploys the Deployment behind a Service, with other objects beside it.
@@ -54,6 +58,18 @@ var trafficScenarios = []scenario{
 	}},
 	{name: "a version that began to crash while no driver ran gets no requests", ends: "Complete RolledBack", moves: []move{
 		site(1, fine), site(2, manifest{Fate: relapsing}).under(noHooks, canary...),
+	}},
+	{name: "a new version is watched though only its configuration has changed", ends: "Complete Failed", moves: []move{
+		site(1, manifest{Fate: relapsing, Reads: config}, manifest{ID: config}), site(1, manifest{Fate: relapsing, Reads: config}).under(noHooks, canary...),
+	}},
+	{name: "an undo frees it too from the pods that a superseded release had put in place", ends: "Complete Superseded RolledBack", moves: []move{
+		site(1, fine), site(2, fine).under(noHooks, gate("qa", 1)), site(3, fine).under(noHooks, canary...), reject("ana", "qa"),
+	}},
+	{name: "a release that supersedes an unpinning makes the pin's Service again", ends: "Complete Complete Complete Superseded Complete", moves: []move{
+		site(1, fine, route).under(noHooks, shift("all", 100)), site(2, fine, route), pin(1, v1alpha1.Pin{Weight: 10}), unpin(),
+		{do: site(3, fine, route).do, when: func(w *world) bool {
+			return len(w.endings) == 3 && slices.ContainsFunc(w.sorted(), func(o *liveObject) bool { return o.is(bundle.Service) && !o.deletedAt.IsZero() })
+		}},
 	}},
 }
 

@@ -120,6 +120,14 @@ func (c *compiler) changes(ref bundle.Ref) bool {
 	return !existed || bundle.Sum(before.Object) != bundle.Sum(object.Object) || slices.ContainsFunc(workload.Configuration(object), c.reconfigures)
 }
 
+// newVersion reports whether a workload gets a version that does not stand. It may though it is written as before, as when its configuration leaves the files.
+func (c *compiler) newVersion(ref bundle.Ref) bool {
+	if parts := c.plan.Replacements(ref); len(parts) > 0 {
+		ref = parts[len(parts)-1].Ref()
+	}
+	return c.Baseline != nil && !c.Baseline.Applied.Has(ref)
+}
+
 // reconfigures reports whether a ConfigMap or Secret of the baseline gets other content.
 func (c *compiler) reconfigures(ref bundle.Ref) bool {
 	object, bundled := c.Bundle.Get(ref)
@@ -171,7 +179,7 @@ func (c *compiler) watch(until string) []string {
 	for _, phase := range c.phases {
 		target := phase.Target.only(func(ref bundle.Ref) bool {
 			object, _ := c.Bundle.Get(ref)
-			return workload.LongRunning(object) && c.changes(ref)
+			return workload.LongRunning(object) && (c.changes(ref) || c.newVersion(ref))
 		})
 		followed := slices.ContainsFunc(c.tasks, func(task Task) bool { return slices.Contains(task.After, phase.ID) })
 		// Even its last step may be followed by days of waiting, if it is one of the user's.

@@ -173,6 +173,9 @@ func (c *compiler) standingCapacity(state traffic.State, sizes map[bundle.Ref]tr
 			wanted[ref] = wanted[ref] || sized
 		}
 	}
+	for _, ref := range state.Entries {
+		wanted[ref] = true
+	}
 	target := c.Baseline.Program.Objects.only(func(ref bundle.Ref) bool { return wanted[ref] })
 	for i := range target.Present {
 		node := &target.Present[i]

@@ -58,12 +58,11 @@ func (c *compiler) isolate() {
 	if len(stale) > 0 {
 		c.addPlaced(Task{ID: id + "/clear", Op: Converge, Target: removalOf(stale)})
 	}
-	c.reopen(id, false)
+	c.reopen(id, c.plan.Reopened(), false)
 }
 
-// reopen lets the Services that only stale versions had disturbed select all their pods again, before those are replaced in place. It returns its tasks.
-func (c *compiler) reopen(id string, restores bool) []string {
-	state := c.plan.Reopened()
+// reopen lets Services select all their pods again, before those are replaced in place. It returns its tasks.
+func (c *compiler) reopen(id string, state traffic.State, restores bool) []string {
 	if len(state.Fronts) == 0 {
 		return nil
 	}
@@ -286,7 +285,7 @@ func (c *compiler) routeBack() []string {
 	c.addPlaced(Task{ID: id, Op: Converge, Restores: true, For: c.drain(), Target: target, Traffic: start.Status})
 	withdrawn := c.withdraw(id, bundle.Union(c.Inventory, c.plan.Final), true)
 	c.addPlaced(Task{ID: id + "/clear", Op: Converge, Restores: true, Target: removalOf(c.plan.Strangers())})
-	reopened := c.reopen(id, true)
+	reopened := c.reopen(id, c.plan.Unguarded(), true)
 	c.last = nil
 	return slices.Concat([]string{id, id + "/clear"}, withdrawn, reopened)
 }

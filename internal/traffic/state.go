@@ -18,6 +18,8 @@ type State struct {
 	Capacity []Part
 	// Sizes may also name workloads that are not in Capacity: those of the standing versions.
 	Sizes map[bundle.Ref]Size
+	// Entries are the Services by which a Gateway reaches the standing pins.
+	Entries []bundle.Ref
 	// Subsets must be known before the Fronts name them, and Followers change after the Fronts.
 	// The Fronts include the budgets in place that must leave out the pods of versions.
 	Subsets, Fronts, Followers []bundle.Object
@@ -150,6 +152,18 @@ func (p *Plan) Reopened() State {
 	})
 }
 
+// Unguarded returns the Services in place that Start ties to their present pods, as they were written. An undo may be about to replace those pods.
+func (p *Plan) Unguarded() State {
+	var state State
+	stale := p.Stale()
+	state.route(p.in.Standing.Written, p.standing, slices.DeleteFunc(slices.Clone(p.standing), func(s Split) bool {
+		disturbed := p.moveFrom(s) != nil || slices.ContainsFunc(stale, func(object bundle.Object) bool { return behind(object)(s) })
+		// Under Istio the Service itself is not tied.
+		return !disturbed || !s.asWritten() || s.Router == v1alpha1.RouterIstio
+	}))
+	return state
+}
+
 func (p *Plan) stand(guard bool, chosen func(Split) bool) State {
 	state, all := State{Sizes: map[bundle.Ref]Size{}}, slices.Clone(p.standing)
 	var touched []Split
@@ -160,6 +174,9 @@ func (p *Plan) stand(guard bool, chosen func(Split) bool) State {
 			continue
 		}
 		touched = append(touched, *s)
+		for _, part := range s.entries() {
+			state.Entries = append(state.Entries, part.Ref())
+		}
 		for _, share := range s.Shares {
 			for j, w := range share.Workloads {
 				switch {
