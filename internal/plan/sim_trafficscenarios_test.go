@@ -5,26 +5,34 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 )
 
-// site deploys the Deployment behind a Service, with other objects beside it.
-func site(version int, m manifest, others ...manifest) move {
+// pods returns one version of the Deployment behind the Service.
+func pods(version int, m manifest) manifest {
 	m.ID, m.Version, m.Served, m.Replicas = web, version, true, 4
-	// In a later wave, the Service is restored only after the pods.
-	return deploy(append(others, m, manifest{ID: "service/web", Wave: 1})...)
+	return m
 }
 
-// oncePruning makes the move when the first version is gone, and the release that prunes it has not ended.
-func (m move) oncePruning() move {
-	m.when = func(w *world) bool { return len(w.endings) == 1 && w.objects[refOf(web)] == nil }
+// site deploys that, with other objects beside it. The Service is in a later wave, so that it is restored after the pods.
+func site(version int, m manifest, others ...manifest) move {
+	return deploy(append(others, pods(version, m), manifest{ID: "service/web", Wave: 1})...)
+}
+
+// oncePruning makes the move when so many pieces of work have ended, and the next has deleted an object of the kind.
+func (m move) oncePruning(ended int, kind schema.GroupKind) move {
+	m.when = func(w *world) bool {
+		return len(w.endings) == ended && slices.ContainsFunc(w.sorted(), func(o *liveObject) bool { return o.is(kind) && !o.deletedAt.IsZero() })
+	}
 	return m
 }
 
 // onceRestoring makes the move when the first version is there again.
 func (m move) onceRestoring() move {
-	m.when = func(w *world) bool { return w.objects[refOf(web)] != nil }
+	m.when = func(w *world) bool { return w.objects[refOf(web)] != nil && w.objects[refOf(web)].deletedAt.IsZero() }
 	return m
 }
 
@@ -39,15 +47,15 @@ var (
 // trafficScenarios each lose requests, or send them to the wrong pods, unless the planner takes care. The invariants are what notices.
 var trafficScenarios = []scenario{
 	{name: "an abort during the prune waits for the old version to be back", ends: "Complete RolledBack", moves: []move{
-		site(1, slow, slowToGo), site(2, fine).under(noHooks, shift("all", 100)), abort().oncePruning(), destroy(cache).onceRestoring(),
+		site(1, slow, slowToGo), site(2, fine).under(noHooks, shift("all", 100)), abort().oncePruning(1, bundle.Deployment), destroy(cache).onceRestoring(),
 	}},
 	{name: "a release that supersedes a prune makes the old version again", ends: "Complete Superseded Complete", moves: []move{
-		site(1, slow, slowToGo), site(2, fine).under(noHooks, shift("all", 100)), site(3, fine).oncePruning(),
+		site(1, slow, slowToGo), site(2, fine).under(noHooks, shift("all", 100)), site(3, fine).oncePruning(1, bundle.Deployment),
 	}},
 	{name: "an undo removes a new route before the version that it names", ends: "Complete RolledBack", moves: []move{
 		site(1, fine), site(2, fine, route).under(noHooks, canary...), reject("ana", "qa"),
 	}},
-	{name: "so does a newer release", ends: "Complete Superseded Complete", moves: []move{
+	{name: "a newer release removes such a route too", ends: "Complete Superseded Complete", moves: []move{
 		site(1, fine), site(2, fine, route).under(noHooks, canary...), site(3, fine, route), approve("ana", "qa"),
 	}},
 	{name: "an undo removes the new version though the old one is sick", ends: "Complete Failed", moves: []move{
@@ -67,9 +75,11 @@ var trafficScenarios = []scenario{
 	}},
 	{name: "a release that supersedes an unpinning makes the pin's Service again", ends: "Complete Complete Complete Superseded Complete", moves: []move{
 		site(1, fine, route).under(noHooks, shift("all", 100)), site(2, fine, route), pin(1, v1alpha1.Pin{Weight: 10}), unpin(),
-		{do: site(3, fine, route).do, when: func(w *world) bool {
-			return len(w.endings) == 3 && slices.ContainsFunc(w.sorted(), func(o *liveObject) bool { return o.is(bundle.Service) && !o.deletedAt.IsZero() })
-		}},
+		site(3, fine, route).oncePruning(3, bundle.Service),
+	}},
+	{name: "a version comes back after a release in place has begun to prune it", ends: "Complete Superseded Complete", moves: []move{
+		site(1, slow, slowToGo).under(noHooks, shift("all", 100)), site(2, fine).under(noHooks),
+		deploy(pods(1, slow), manifest{ID: "service/web"}).under(noHooks, shift("all", 100)).oncePruning(1, bundle.Deployment),
 	}},
 }
 

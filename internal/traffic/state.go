@@ -83,7 +83,11 @@ func (p *Plan) moveOf(written bundle.Ref) *move {
 // Stale returns the versions that an unfinished release has left, and that this one does not want.
 func (p *Plan) Stale() []bundle.Object {
 	return slices.DeleteFunc(slices.Clone(p.in.Inventory.Objects), func(object bundle.Object) bool {
-		return !isVersion(object) || p.in.Standing.Applied.Has(object.Ref()) || p.Final.Has(object.Ref()) || !slices.ContainsFunc(p.standing, behind(object))
+		if object.Ref().GroupKind() != bundle.Deployment || p.in.Standing.Applied.Has(object.Ref()) || p.Final.Has(object.Ref()) {
+			return true
+		}
+		// Where versions stand, a Deployment in place is one more.
+		return !slices.ContainsFunc(p.standing, func(s Split) bool { return (isVersion(object) || !s.Shares[0].InPlace) && behind(object)(s) })
 	})
 }
 
