@@ -85,8 +85,8 @@ func pin(back int, p v1alpha1.Pin) move {
 		}
 		p.Release = done[max(0, len(done)-1-back)].Spec.Number
 		w.log("user", "pins release %d at %d%% %v", p.Release, p.Weight, p.Headers)
-		others := slices.DeleteFunc(slices.Clone(w.app.Spec.Traffic.Pins), func(other v1alpha1.Pin) bool { return other.Release == p.Release })
-		w.app.Spec.Traffic.Pins = append(others, p)
+		pins := slices.DeleteFunc(slices.Clone(w.app.Spec.Traffic.Pins), func(other v1alpha1.Pin) bool { return other.Release == p.Release })
+		w.app.Spec.Traffic.Pins = slices.Concat(pins, []v1alpha1.Pin{p})
 	}}
 }
 

@@ -92,7 +92,7 @@ func (m move) under(hooks v1alpha1.Hooks, list ...step) move {
 
 func approve(by, gate string) move { return signal(by, gate, v1alpha1.SignalSuccess) }
 
-func reject(by, gate string) move { return signal(by, gate, v1alpha1.SignalFailure) }
+func reject(by string) move { return vote(by, v1alpha1.SignalFailure) }
 
 func signal(by, gate string, status v1alpha1.SignalStatus) move {
 	return move{do: func(w *world) {

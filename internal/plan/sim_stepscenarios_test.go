@@ -50,7 +50,7 @@ var stepScenarios = []scenario{
 		installed, changed.under(noHooks, call("tell", broken).policy(v1alpha1.FailurePolicyRetry).aside(), gate("qa", 1)),
 	}},
 	{name: "A rejection", ends: "Complete RolledBack", moves: []move{
-		installed, changed.under(noHooks, phase("backend", api), gate("qa", 2)), reject("eve", "qa"), approve("ana", "qa"), reject("ben", "qa"),
+		installed, changed.under(noHooks, phase("backend", api), gate("qa", 2)), reject("eve"), approve("ana", "qa"), reject("ben"),
 	}},
 	{name: "No approval carries over", ends: "Superseded", moves: []move{
 		installed.under(noHooks, gate("qa", 2), phase("all")), approve("ana", "qa"), changed, approve("ben", "qa"),

@@ -37,13 +37,14 @@ var update = flag.Bool("update", false, "rewrite the golden traces")
 // longAbsence outlasts every timeout.
 const longAbsence = 15 * time.Minute
 
-func play(t *testing.T, s scenario, seed uint64, cut cutter) *world {
+func play(t *testing.T, s scenario, cut cutter) *world {
 	t.Helper()
+	const seed = 1
 	w, err := simulate(s, seed, cut)
 	if err != nil {
 		s.hasty = false
 		w, _ = simulate(s, seed, cut)
-		t.Fatalf("seed %d: %v\n%s", seed, err, w.recent())
+		t.Fatalf("%v\n%s", err, w.recent())
 	}
 	return w
 }
@@ -70,13 +71,13 @@ func TestCutOffAtEveryPoint(t *testing.T) {
 	for _, s := range slices.Concat(scenarios, stepScenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			whole := play(t, s, 1, neverCut)
+			whole := play(t, s, neverCut)
 			checkOutcome(t, s, whole)
 			want := whole.contents()
 			s.hasty = true
 			for point := 1; point <= whole.cutPoints; point++ {
 				for _, away := range []time.Duration{time.Second, longAbsence} {
-					w := play(t, s, 1, func(at int) (time.Duration, bool) { return away, at == point })
+					w := play(t, s, func(at int) (time.Duration, bool) { return away, at == point })
 					checkOutcome(t, s, w)
 					if diff := cmp.Diff(want, w.contents()); diff != "" {
 						t.Fatalf("the cut changes what is left in the cluster (-whole +cut):\n%s\n%s", diff, w.recent())
@@ -94,7 +95,7 @@ func TestGoldenTraces(t *testing.T) {
 			continue
 		}
 		t.Run(s.name, func(t *testing.T) {
-			got := strings.Join(play(t, s, 1, neverCut).trace, "\n") + "\n"
+			got := strings.Join(play(t, s, neverCut).trace, "\n") + "\n"
 			path := filepath.Join("testdata", strings.NewReplacer(" ", "-", ",", "").Replace(strings.ToLower(s.name))+".trace")
 			if *update {
 				if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
@@ -126,7 +127,7 @@ func TestThousandsOfFailures(t *testing.T) {
 	} {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			w := play(t, s, 1, neverCut)
+			w := play(t, s, neverCut)
 			checkOutcome(t, s, w)
 			if took := w.now.Sub(epoch); took >= program.DefaultTimeout {
 				t.Errorf("it took %s: patience never ran out", took)

@@ -37,8 +37,9 @@ func (m move) onceRestoring() move {
 }
 
 var (
-	route  = manifest{ID: "httproute/web"}
-	canary = []step{shift("half", 50), gate("qa", 1)}
+	service = manifest{ID: "service/web"}
+	route   = manifest{ID: "httproute/web"}
+	canary  = []step{shift("half", 50), gate("qa", 1)}
 	// slowToGo keeps a prune open.
 	slowToGo = manifest{ID: cache, Finalizer: forever}
 	slow     = manifest{Takes: 40 * time.Second}
@@ -53,7 +54,7 @@ var trafficScenarios = []scenario{
 		site(1, slow, slowToGo), site(2, fine).under(noHooks, shift("all", 100)), site(3, fine).oncePruning(1, bundle.Deployment),
 	}},
 	{name: "an undo removes a new route before the version that it names", ends: "Complete RolledBack", moves: []move{
-		site(1, fine), site(2, fine, route).under(noHooks, canary...), reject("ana", "qa"),
+		site(1, fine), site(2, fine, route).under(noHooks, canary...), reject("ana"),
 	}},
 	{name: "a newer release removes such a route too", ends: "Complete Superseded Complete", moves: []move{
 		site(1, fine), site(2, fine, route).under(noHooks, canary...), site(3, fine, route), approve("ana", "qa"),
@@ -62,7 +63,7 @@ var trafficScenarios = []scenario{
 		site(1, manifest{Fate: relapsing}), site(2, manifest{Fate: unpullable}).under(noHooks, canary...),
 	}},
 	{name: "an undo frees the Service before it replaces pods in place", ends: "Complete Superseded RolledBack", moves: []move{
-		site(1, fine), site(2, fine).under(noHooks, canary...), site(3, fine).under(noHooks, gate("qa", 1)), reject("ana", "qa"),
+		site(1, fine), site(2, fine).under(noHooks, canary...), site(3, fine).under(noHooks, gate("qa", 1)), reject("ana"),
 	}},
 	{name: "a version that began to crash while no driver ran gets no requests", ends: "Complete RolledBack", moves: []move{
 		site(1, fine), site(2, manifest{Fate: relapsing}).under(noHooks, canary...),
@@ -71,15 +72,15 @@ var trafficScenarios = []scenario{
 		site(1, manifest{Fate: relapsing, Reads: config}, manifest{ID: config}), site(1, manifest{Fate: relapsing, Reads: config}).under(noHooks, canary...),
 	}},
 	{name: "an undo frees it too from the pods that a superseded release had put in place", ends: "Complete Superseded RolledBack", moves: []move{
-		site(1, fine), site(2, fine).under(noHooks, gate("qa", 1)), site(3, fine).under(noHooks, canary...), reject("ana", "qa"),
+		site(1, fine), site(2, fine).under(noHooks, gate("qa", 1)), site(3, fine).under(noHooks, canary...), reject("ana"),
 	}},
 	{name: "a release that supersedes an unpinning makes the pin's Service again", ends: "Complete Complete Complete Superseded Complete", moves: []move{
 		site(1, fine, route).under(noHooks, shift("all", 100)), site(2, fine, route), pin(1, v1alpha1.Pin{Weight: 10}), unpin(),
 		site(3, fine, route).oncePruning(3, bundle.Service),
 	}},
-	{name: "a version comes back after a release in place has begun to prune it", ends: "Complete Superseded Complete", moves: []move{
-		site(1, slow, slowToGo).under(noHooks, shift("all", 100)), site(2, fine).under(noHooks),
-		deploy(pods(1, slow), manifest{ID: "service/web"}).under(noHooks, shift("all", 100)).oncePruning(1, bundle.Deployment),
+	{name: "a version comes back after a release in place has begun to prune it", ends: "Complete Superseded RolledBack", moves: []move{
+		deploy(pods(1, slow), service).under(noHooks, shift("all", 100)), deploy(pods(2, fine), service).under(noHooks),
+		deploy(pods(1, slow), service).under(noHooks, gate("qa", 1), shift("all", 100)).oncePruning(1, bundle.Deployment), reject("ana"),
 	}},
 }
 
@@ -87,12 +88,12 @@ func TestTrafficScenarios(t *testing.T) {
 	for _, s := range trafficScenarios {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			whole := play(t, s, 1, neverCut)
+			whole := play(t, s, neverCut)
 			checkOutcome(t, s, whole)
 			s.hasty = true
 			// A long absence may change how the story ends, but must break no invariant.
 			for point := 1; point <= whole.cutPoints; point++ {
-				play(t, s, 1, func(at int) (time.Duration, bool) { return longAbsence, at == point })
+				play(t, s, func(at int) (time.Duration, bool) { return longAbsence, at == point })
 			}
 		})
 	}
