@@ -102,14 +102,12 @@ func TestRandomScenarios(t *testing.T) {
 		t.Errorf("seed %d breaks %q, as do %v\nreplay: SLUICE_SEED=%[1]d SLUICE_SIMULATIONS=1 go test ./internal/plan -run TestRandomScenarios\n%[4]s\n%v",
 			broken[0], name, broken[1:], w.recent(), err)
 	}
-	if t.Failed() {
-		return
-	}
+	whole := !t.Failed() && seeds >= usualSeeds
 	t.Logf("%d seeds", f.played)
 	t.Logf("%9d  %s", f.tally[strandedByRollout], strandedByRollout)
 	for _, e := range effects {
 		t.Logf("%9d  %s", f.tally[e], e)
-		if f.tally[e] == 0 && seeds >= usualSeeds {
+		if f.tally[e] == 0 && whole {
 			t.Errorf("this never happened: %s", e)
 		}
 	}

@@ -34,6 +34,8 @@ type liveObject struct {
 	applied bundle.Object
 	uid     types.UID
 	foreign bool
+	// afterRun says that a foreign object has taken the place of a Job that had succeeded.
+	afterRun bool
 	// transient marks the objects of a hook, which no bundle holds.
 	transient            bool
 	stopped              bool

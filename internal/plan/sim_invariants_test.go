@@ -103,7 +103,7 @@ func (w *world) reached(node program.Node, want bundle.Object) bool {
 		live = &l.liveObject
 	}
 	switch {
-	case node.Mode == program.Ran, node.Mode == program.Resize:
+	case node.Mode == program.Ran, node.Mode == program.Resize, live != nil && live.afterRun:
 		return true
 	case live == nil || live.foreign || !live.deletedAt.IsZero():
 		return false

@@ -123,10 +123,12 @@ func destroy(id string) move {
 func usurp(id string) move {
 	return move{do: func(w *world) {
 		w.log("user", "replaces %s with somebody else's", id)
+		afterRun := false
 		if live := w.objects[refOf(id)]; live != nil {
 			w.delay(live)
+			afterRun = live.finished() && live.ready()
 		}
 		m := manifest{ID: id}
-		w.objects[refOf(id)] = &liveObject{manifest: m, applied: m.object(), uid: "foreign", foreign: true, changedAt: w.now}
+		w.objects[refOf(id)] = &liveObject{manifest: m, applied: m.object(), uid: "foreign", foreign: true, afterRun: afterRun, changedAt: w.now}
 	}}
 }
