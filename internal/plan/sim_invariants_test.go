@@ -109,6 +109,8 @@ func (w *world) reached(node program.Node, want bundle.Object) bool {
 		return false
 	case node.Mode != program.Create && !live.shares(v1alpha1.DigestAnnotation, want):
 		return false
+	case live.stopped:
+		return true // what is suspended holds up nothing
 	case live.verdict.Silent:
 		return w.now.Sub(live.changedAt.Truncate(time.Second)) >= w.spec().PatienceOrDefault()
 	}
