@@ -9,6 +9,8 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 IMAGE ?= sluice.dev/sluice:$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 FUZZTIME ?= 30s
+BENCH ?= .
+ROUNDS ?= 9
 ARCH ?= $(shell go env GOARCH)
 LINK := -s -w -X sluice.dev/sluice/internal/cli.version=$(VERSION)
 BUILD := go build -ldflags '$(LINK)'
@@ -44,6 +46,7 @@ test: build sandbox
 
 # make test runs a sample of these.
 chaos: build sandbox
+	SLUICE_CHAOS=all go test -count=1 -timeout 30m $(TESTFLAGS) ./internal/plan ./test/mutants
 	@SLUICE_CHAOS=all hack/with-sandboxes.sh go test -count=1 -timeout 60m -parallel 8 $(TESTFLAGS) ./test/e2e/chaos
 
 fuzz:
@@ -51,7 +54,7 @@ fuzz:
 		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) ./$$package || exit; done
 
 bench: build sandbox
-	@hack/with-sandboxes.sh go test -run '^$$' -bench . -benchtime 9x -timeout 30m -p 1 ./test/bench ./test/e2e/dashboard
+	@hack/with-sandboxes.sh go test -run '^$$' -bench '$(BENCH)' -benchtime $(ROUNDS)x -timeout 0 -p 1 ./test/bench ./test/e2e/dashboard
 
 down: sandbox
 	@bin/sandbox down --all

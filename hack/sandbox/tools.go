@@ -46,10 +46,13 @@ func printTool(ctx context.Context, name string) error {
 func toolFolders(ctx context.Context, c cache, commandName string) ([]string, error) {
 	var folders []string
 	for name, tool := range tools {
-		if name != commandName && !tool.atHand(ctx, c) {
-			continue
+		if name != commandName {
+			tool.built = nil
 		}
 		found, err := tool.obtain(ctx, c)
+		if err != nil && name != commandName {
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}

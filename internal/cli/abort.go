@@ -20,7 +20,7 @@ func newAbort(env *environment) *cobra.Command {
 		Use:   "abort APP",
 		Short: "Undo the release under way",
 		Long: `Abort restores the last release that completed, even with onFailure: Hold.
-A first release has none: it is stopped, and left in place.
+A first release has none, unless it adopted objects: it is stopped, and left in place.
 With no release under way, it stops the flows that are running.`,
 		Example: `  sluice abort shop
   sluice abort shop --release 7`,

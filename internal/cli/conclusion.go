@@ -20,7 +20,7 @@ import (
 func conclusion(ctx context.Context, env *environment, e *engine.Engine, err error, work *report.Release) error {
 	resume := ops.Command(e.Key, "resume")
 	carryOn := fmt.Sprintf("`%s` carries on.", resume)
-	if work != nil && view.Pin(*work) != "" {
+	if work != nil && view.ReleaseFlag(*work) != "" {
 		carryOn = fmt.Sprintf("`%s --release %d` carries on; `%s --release %[2]d` undoes it.", resume, work.Number, ops.Command(e.Key, "abort"))
 	}
 	if work != nil && work.Phase == v1alpha1.PhaseWaiting {
@@ -43,7 +43,7 @@ func conclusion(ctx context.Context, env *environment, e *engine.Engine, err err
 }
 
 func failed(e *engine.Engine, failure *ops.Failure, work *report.Release) error {
-	status := fmt.Sprintf("`%s` shows where it stands.", ops.Command(e.Key, "status"))
+	status := ops.SeeStatus(e.Key)
 	end := &ending{code: exitFailed, message: failure.Message, next: status}
 	if end.causes = blamed(work); len(end.causes) > 0 {
 		end.next = "Mend the cause, and run the command again. " + status

@@ -66,8 +66,10 @@ func (o *followOptions) request(ctx context.Context, env *environment, name stri
 	if err != nil {
 		return err
 	}
-	if r, _ := e.Store.Read(ctx); o.control && r.Application != nil && e.Drives(r.Application) && !e.MayDrive(ctx) {
-		return leave(ctx, env, e)
+	if o.control {
+		if r, _ := e.Store.Read(ctx); r.Application != nil && e.Drives(r.Application) && !e.MayDrive(ctx) {
+			return leave(ctx, env, e)
+		}
 	}
 	return o.follow(ctx, env, e, goal)
 }

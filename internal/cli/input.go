@@ -77,7 +77,8 @@ func (o *inputOptions) read(ctx context.Context, env *environment, args []string
 		}
 	case hasFile:
 		chart := in.Spec.Source.Chart
-		if in.readSpec(ctx, file, overridden); o.remote() {
+		in.readSpec(ctx, file, overridden)
+		if o.remote() {
 			in.Spec.Source.Chart = chart
 		}
 		// A path of "." holds the Application itself.
@@ -160,10 +161,10 @@ func (in *input) decode(object bundle.Object) {
 	in.add(source.Decode(object, &app)...)
 	if in.name == "" {
 		in.name = app.Name
-		in.add(checkName(app.Name, object.Problem("metadata.name", "", "").Origin)...)
+		in.add(checkName(app.Name, object.OriginOf("metadata.name"))...)
 	}
 	in.namespace, in.Labels, in.Annotations = app.Namespace, app.Labels, app.Annotations
-	in.Spec = program.Spec{ApplicationSpec: app.Spec, Locate: func(field string) problem.Origin { return object.Problem(field, "", "").Origin }}
+	in.Spec = program.Spec{ApplicationSpec: app.Spec, Locate: func(field string) problem.Origin { return object.OriginOf(field) }}
 	beside := slices.ContainsFunc(in.Upload.Objects, func(o bundle.Object) bool { return o.Origin.File == object.Origin.File })
 	if from := app.Spec.Source; beside && (from.Path+from.Inline != "" || from.Chart != nil) {
 		in.add(object.Problem("spec.source", "the Application has a source, and manifests beside it in the same file", "Keep one of the two."))

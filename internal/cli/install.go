@@ -119,7 +119,10 @@ func (o *installOptions) run(ctx context.Context, env *environment) error {
 	if err != nil {
 		return err
 	}
-	what := map[bool]string{true: "Sluice's CRDs are", false: "Sluice's CRDs and its controller are"}[o.crdsOnly]
+	what := "Sluice's CRDs and its controller are"
+	if o.crdsOnly {
+		what = "Sluice's CRDs are"
+	}
 	if result.Phase != v1alpha1.PhaseComplete {
 		return &ending{code: exitFailed, message: what + " not all ready", causes: blamed(&result), next: "Mend the cause, then install again. --image must name an image that the nodes can pull."}
 	}

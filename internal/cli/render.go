@@ -75,7 +75,8 @@ func (o *renderOptions) run(ctx context.Context, env *environment, args []string
 	}
 	for _, object := range r.applied {
 		if annotations := object.GetAnnotations(); annotations[v1alpha1.ChartCRDAnnotation] != "" {
-			if unstructured.RemoveNestedField(object.Object, "metadata", "annotations", v1alpha1.ChartCRDAnnotation); len(annotations) == 1 {
+			unstructured.RemoveNestedField(object.Object, "metadata", "annotations", v1alpha1.ChartCRDAnnotation)
+			if len(annotations) == 1 {
 				object.SetAnnotations(nil)
 			}
 		}
@@ -138,7 +139,7 @@ func (in *input) offline(ctx context.Context, namespace string) (rendering, erro
 	// Only the cluster has the pinned releases.
 	b.Extras, spec.Traffic.Pins = result.Extras, nil
 	compiled, problems := program.Compile(program.Input{Spec: spec, Bundle: b})
-	r := rendering{written: slices.Concat(b.Objects, b.Hooks), warnings: result.Warnings}
+	r := rendering{written: slices.Concat(b.Objects, b.Hooks), warnings: slices.Concat(result.Warnings, compiled.Warnings)}
 	for _, node := range compiled.Objects.Present {
 		object, _ := compiled.Applied.Get(node.Ref)
 		r.applied = append(r.applied, object)
@@ -187,7 +188,8 @@ func (in *input) printApplication(ctx context.Context, env *environment, namespa
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.ApplicationKind},
 		ObjectMeta: metav1.ObjectMeta{Name: in.name, Namespace: in.namespace, Labels: in.Labels, Annotations: in.Annotations}, Spec: in.Spec.ApplicationSpec,
 	}
-	if app.Spec.Source = from; env.json() {
+	app.Spec.Source = from
+	if env.json() {
 		return show(env, app, nil)
 	}
 	if text, err = yaml.Marshal(app); err == nil {

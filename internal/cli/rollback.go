@@ -38,7 +38,10 @@ the one that runs, and that was not itself rolled back from.`,
 func (o *rollbackOptions) run(ctx context.Context, env *environment, name string) error {
 	return o.request(ctx, env, name, func(e *engine.Engine) (engine.Goal, error) {
 		waiting := ops.ChangeWaits(ctx, e)
-		goal, err := ops.Rollback(ctx, e, int32(o.to))
+		preview, goal, err := ops.Rollback(ctx, e, int32(o.to))
+		if preview != nil {
+			env.warn(preview.Mask.Hide, preview.Warnings)
+		}
 		if err == nil && waiting && !ops.ChangeWaits(ctx, e) {
 			view.For(env.Err).Warning(plan.SetAsideNote)
 		}

@@ -120,8 +120,10 @@ func (in *input) readSpec(ctx context.Context, object bundle.Object, overridden 
 	switch {
 	case overridden:
 		from.Chart = nil
-	case from.Path != "" && (from.Inline != "" || from.Chart != nil):
-		in.add(object.Problem("spec.source", "spec.source has both a path and "+map[bool]string{true: "inline", false: "a chart"}[from.Inline != ""], "Keep one of the two."))
+	case from.Path != "" && from.Inline != "":
+		in.add(object.Problem("spec.source", "spec.source has both a path and inline", "Keep one of the two."))
+	case from.Path != "" && from.Chart != nil:
+		in.add(object.Problem("spec.source", "spec.source has both a path and a chart", "Keep one of the two."))
 	case from.Path != "":
 		in.readPaths(ctx, []string{beside(from.Path)}, nil)
 	case from.Inline != "":
@@ -131,7 +133,7 @@ func (in *input) readSpec(ctx context.Context, object bundle.Object, overridden 
 		in.readValues(beside(file), nil)
 	}
 	if from.Values != nil {
-		layer := helm.Layer{Locate: func(path string) problem.Origin { return object.Problem("spec.source.values."+path, "", "").Origin }}
+		layer := helm.Layer{Locate: func(path string) problem.Origin { return object.OriginOf("spec.source.values." + path) }}
 		if json.Unmarshal(from.Values.Raw, (*map[string]any)(&layer.Values)) != nil {
 			in.fail(problem.List{object.Problem("spec.source.values", "spec.source.values must be a map", "Write it as in values.yaml; files go in valuesFiles.")})
 		}
@@ -174,7 +176,8 @@ func (o *sourceOptions) override(in *input, stdin io.Reader) {
 		return
 	}
 	ref, err := helm.Reference(name, repo)
-	if in.fail(err); len(in.Upload.Chart.Files) > 0 {
+	in.fail(err)
+	if len(in.Upload.Chart.Files) > 0 {
 		in.fail(problem.New("there are two charts: "+in.Upload.Chart.Place+" and "+ref.Name, "Make an application of each."))
 	}
 	ref.Version, ref.PlainHTTP = cmp.Or(o.version, ref.Version, chart.Version), o.plainHTTP

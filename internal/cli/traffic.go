@@ -46,7 +46,8 @@ func (o *trafficOptions) run(ctx context.Context, env *environment, name string)
 	if err != nil {
 		return err
 	}
-	if e.Local = o.local; len(o.pins)+len(o.unpins) > 0 {
+	e.Local = o.local
+	if len(o.pins)+len(o.unpins) > 0 {
 		if err := o.change(ctx, env, e); err != nil || env.json() {
 			return err
 		}

@@ -69,7 +69,8 @@ func (c *Cluster) watchFamilies(ctx context.Context, places []place) error {
 	needed := map[loader]bool{}
 	for _, live := range workloads {
 		pods, between := c.familyWatches(live)
-		if needed[pods] = true; between != nil {
+		needed[pods] = true
+		if between != nil {
 			needed[between] = true
 		}
 	}

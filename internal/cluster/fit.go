@@ -53,7 +53,8 @@ func (c *Cluster) fit(ctx context.Context, want bundle.Object, live *unstructure
 		return object
 	}
 	// Dropping a field that only we own would reset it; sending one that we do not own would take it.
-	if unstructured.RemoveNestedField(object.Object, "spec", "replicas"); ownsReplicas(live) {
+	unstructured.RemoveNestedField(object.Object, "spec", "replicas")
+	if ownsReplicas(live) {
 		_ = unstructured.SetNestedField(object.Object, count, "spec", "replicas")
 	}
 	return object

@@ -46,7 +46,8 @@ func (c *Cluster) Resolve(objects []bundle.Object, extras bundle.Extras, namespa
 	}
 	c.Expect(resolved)
 	b, duplicates := bundle.New(resolved[:len(objects)])
-	if b.Extras = extras; len(extras.Hooks) > 0 {
+	b.Extras = extras
+	if len(extras.Hooks) > 0 {
 		b.Hooks = resolved[len(objects):]
 	}
 	return b, append(problems, duplicates...), nil

@@ -139,7 +139,8 @@ func (c *Cluster) tryApply(ctx context.Context, t *trial, p place, want bundle.O
 	if err != nil {
 		return err
 	}
-	if t.After = after; blocked {
+	t.After = after
+	if blocked {
 		copyField(want.Unstructured, after, "spec", field)
 	}
 	if equality.Semantic.DeepEqual(report.Settable(live), report.Settable(after)) {

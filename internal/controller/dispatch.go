@@ -229,7 +229,8 @@ func (d *dispatcher) work(ctx context.Context, key types.NamespacedName, account
 	if resting {
 		e.AwaitInput(ctx)
 	}
-	if result, err = e.Serve(ctx); d.term.Err() != nil {
+	result, err = e.Serve(ctx)
+	if d.term.Err() != nil {
 		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTime)
 		defer cancel()
 		e.Flush(last)

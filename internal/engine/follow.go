@@ -69,7 +69,8 @@ func (e *Engine) Follow(ctx context.Context, goal Goal, show func(Progress)) err
 		if work != nil && state.Application != nil {
 			progress.Work = new(e.workView(ctx, state.Application, work, state.Driving || driver != ""))
 		}
-		if show(progress); progress.Work != nil {
+		show(progress)
+		if progress.Work != nil {
 			state.objects = len(progress.Work.Objects) + len(progress.Work.Restored) + len(progress.Work.Removed)
 		}
 		verdict = failure

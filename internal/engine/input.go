@@ -20,6 +20,7 @@ func (e *Engine) input(ctx context.Context, p Proposal, d *Draft) (in program.In
 	h := p.Records.History
 	in.Spec, in.Repin, in.Restart = p.Spec, p.Repin || p.Repair, p.Due != nil && p.Due.Restart != nil
 	in.Facts = program.Facts{Application: e.Key.Name, Namespace: e.Key.Namespace, Number: h.NextNumber(), Handles: e.handles(p.Records.Application)}
+	in.Unsettled = h.Newest() != nil && !h.Settled()
 	if h.Current() != nil {
 		in.Baseline, err = e.standing(ctx, p.Records)
 		if errors.Is(err, store.ErrLost) && !p.Repin && !p.Repair && !in.Restart {
@@ -85,7 +86,8 @@ func (e *Engine) carryOver(ctx context.Context, p Proposal, newest bundle.Bundle
 		in.Bundle, d.Warnings, d.problems = restarted, append(d.Warnings, warnings...), append(d.problems, problems...)
 	}
 	// A chart that was published again is asked for as a retry, since the spec is the same.
-	if in.Facts.Reason = p.Due.Reason; p.Due.Reason == v1alpha1.ReasonRetry && d.chart != h.Newest().Spec.Chart {
+	in.Facts.Reason = p.Due.Reason
+	if p.Due.Reason == v1alpha1.ReasonRetry && d.chart != h.Newest().Spec.Chart {
 		in.Facts.Reason = v1alpha1.ReasonChanged
 	}
 	if cached := image.Cached(in.Bundle.Objects); p.Due.Reason == v1alpha1.ReasonRedeploy && len(cached) > 0 {

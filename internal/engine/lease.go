@@ -92,7 +92,8 @@ func (l *lease) holderOf(current *coordinationv1.Lease) (string, time.Time) {
 func (l *lease) acquire(ctx context.Context, app *v1alpha1.Application) error {
 	// A Lease is deleted when it is freed, so there is seldom one to watch.
 	if !l.tried {
-		if l.tried = true; l.take(ctx, app, nil) == nil {
+		l.tried = true
+		if l.take(ctx, app, nil) == nil {
 			return nil
 		}
 	}

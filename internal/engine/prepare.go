@@ -13,6 +13,7 @@ import (
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/store"
+	"sluice.dev/sluice/internal/traffic"
 )
 
 // refusedFor is how long a refusal is believed: a right may have been granted since.
@@ -147,7 +148,7 @@ func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 		earlier = append(earlier, taken.Records, taken.Live)
 		d.bundles = append(d.bundles, taken.Records, taken.Live, in.Baseline.Applied)
 	}
-	in.Inventory = bundle.Union(earlier...)
+	in.Inventory = traffic.Inventory(earlier)
 	compiled, problems := program.Compile(in)
 	d.Program, d.Applied, d.Steps, d.problems = compiled.Program, compiled.Applied, compiled.StageNames(), append(d.problems, problems...)
 	d.Warnings = append(d.Warnings, compiled.Warnings...)
@@ -169,7 +170,8 @@ func (e *Engine) compile(ctx context.Context, p Proposal) (*Draft, error) {
 	if d.Program, err = e.Store.Program(ctx, w.Program); err != nil {
 		return nil, err
 	}
-	if d.Applied, err = e.Store.Bundle(ctx, w.Applied); complete {
+	d.Applied, err = e.Store.Bundle(ctx, w.Applied)
+	if complete {
 		d.Program = program.Repair(d.Program)
 	}
 	return d, err

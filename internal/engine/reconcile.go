@@ -52,9 +52,12 @@ func (e *Engine) Reconcile(ctx context.Context) (Result, error) {
 	// What keeps a new release from being made must not keep the one under way from ending.
 	var held Result
 	objection := e.release(ctx, r)
-	if frozen, ok := errors.AsType[plan.Frozen](objection); ok {
+	switch frozen, isFrozen := errors.AsType[plan.Frozen](objection); {
+	case isFrozen:
 		held.FrozenUntil, held.WakeAt = frozen.Until, frozen.LookAgainAt(e.session.Clock.Now())
-	} else if held.Refused = objection; objection != nil && !errors.As(objection, new(problem.List)) && (e.Account == "" || !apierrors.IsForbidden(objection)) {
+	case errors.As(objection, new(problem.List)), e.Account != "" && apierrors.IsForbidden(objection):
+		held.Refused = objection
+	case objection != nil:
 		return Result{}, objection
 	}
 	flows, err := e.runFlows(ctx)
@@ -145,7 +148,8 @@ func (e *Engine) conclude(ctx context.Context, refused error) error {
 		return nil
 	}
 	status.Traffic, status.Gates = r.Runs.Traffic(r.History), r.WaitingGates()
-	if status.HandleURL = cmp.Or(e.HandleURL, status.HandleURL); e.repairing != "" && e.chore != nil && plan.Ended(e.chore.status.Phase) {
+	status.HandleURL = cmp.Or(e.HandleURL, status.HandleURL)
+	if e.repairing != "" && e.chore != nil && plan.Ended(e.chore.status.Phase) {
 		status.Repair = v1alpha1.RepairStatus{Request: e.repairing, Phase: e.chore.status.Phase, Message: e.chore.status.Message}
 	}
 	if !equality.Semantic.DeepEqual(status, r.Application.Status) {
@@ -153,7 +157,8 @@ func (e *Engine) conclude(ctx context.Context, refused error) error {
 			return err
 		}
 	}
-	if r.History.Newest() == nil || r.History.Open() != nil || len(r.Runs.Open()) > 0 {
+	// A first release leaves nothing to trim.
+	if r.History.Newest() == nil || (r.History.Newest().Spec.Number == 1 && len(r.Runs) == 0) || r.History.Open() != nil || len(r.Runs.Open()) > 0 {
 		return nil
 	}
 	newest := [2]types.UID{r.History.Newest().UID}

@@ -33,12 +33,14 @@ func (e *Engine) Serve(ctx context.Context) (Result, error) {
 			return nil, true, nil
 		}
 		idle := s.Driving && !s.Acted && s.History.Open() == nil && len(s.Runs.Open()) == 0 && (s.Chore == nil || plan.Ended(s.Chore.Phase))
-		if last = s.Result; idle && s.Chore != nil && plan.Deleting(s.Application) {
+		last = s.Result
+		if idle && s.Chore != nil && plan.Deleting(s.Application) {
 			return nil, true, errors.New("its objects could not be removed: " + s.Chore.Message)
 		}
 		// What has waited for the end of a release starts at the look after it.
 		done := idle && rested
-		if rested = idle; idle && !done {
+		rested = idle
+		if idle && !done {
 			e.session.Notify()
 		}
 		return nil, done, nil

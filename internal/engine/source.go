@@ -85,7 +85,8 @@ func (e *Engine) UploadOf(ctx context.Context, from v1alpha1.Source) (v1alpha1.D
 func (e *Engine) RememberUpload(upload bundle.Upload) v1alpha1.Digest {
 	objects := make(bundle.List, len(upload.Objects))
 	for i, object := range upload.Objects {
-		if objects[i] = object; object.GetNamespace() == e.Key.Namespace {
+		objects[i] = object
+		if object.GetNamespace() == e.Key.Namespace {
 			objects[i].Unstructured = object.DeepCopy()
 			objects[i].SetNamespace("")
 		}

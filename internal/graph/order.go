@@ -21,7 +21,8 @@ func (g *dag) order(late []bool) []int {
 	var free []int
 	waiting := make([]int, len(g.needs))
 	for object, needs := range g.needs {
-		if waiting[object] = len(needs); len(needs) == 0 {
+		waiting[object] = len(needs)
+		if len(needs) == 0 {
 			free = append(free, object)
 		}
 	}

@@ -34,11 +34,9 @@ type Connection struct {
 	Discovery discovery.DiscoveryInterface
 	Core      core.CoreV1Interface
 	Clock     *Clock
-	// StreamingCore has no timeout, for logs.
+	// StreamingCore has no timeout, for logs and watches.
 	StreamingCore core.CoreV1Interface
 
-	// streaming has no timeout, for watches.
-	streaming      dynamic.Interface
 	authentication authentication.AuthenticationV1Interface
 	authorization  authorization.AuthorizationV1Interface
 	config         *rest.Config
@@ -73,15 +71,14 @@ func (c *Connection) useClient(client *http.Client) error {
 	endless := rest.CopyConfig(config)
 	endless.Timeout = 0
 
-	var errs [8]error
+	var errs [7]error
 	c.Dynamic, errs[0] = dynamic.NewForConfigAndClient(config, client)
 	c.Metadata, errs[1] = metadata.NewForConfigAndClient(config, client)
 	c.Discovery, errs[2] = discovery.NewDiscoveryClientForConfigAndClient(config, client)
 	c.Core, errs[3] = core.NewForConfigAndClient(config, client)
 	c.authentication, errs[4] = authentication.NewForConfigAndClient(config, client)
-	c.streaming, errs[5] = dynamic.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
-	c.StreamingCore, errs[6] = core.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
-	c.authorization, errs[7] = authorization.NewForConfigAndClient(config, client)
+	c.StreamingCore, errs[5] = core.NewForConfigAndClient(endless, &http.Client{Transport: client.Transport})
+	c.authorization, errs[6] = authorization.NewForConfigAndClient(config, client)
 	return errors.Join(errs[:]...)
 }
 

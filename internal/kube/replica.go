@@ -141,7 +141,8 @@ func (r *replica[T]) remove(name string) {
 	r.changes++
 	parent := r.items[name].parent
 	delete(r.items, name)
-	if delete(r.children[parent], name); len(r.children[parent]) == 0 {
+	delete(r.children[parent], name)
+	if len(r.children[parent]) == 0 {
 		delete(r.children, parent)
 	}
 }

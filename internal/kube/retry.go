@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -63,6 +64,9 @@ func dropped(err error) bool {
 		strings.Contains(text, "http2: client connection lost") || strings.Contains(text, "http2: server sent GOAWAY") || strings.Contains(text, "stream error: stream ID")
 }
 
+// badObject matches what server-side apply says, with a 500, of an object that it cannot read.
+var badObject = regexp.MustCompile(`failed to (create typed patch|convert new) object`)
+
 // retrier repeats the requests that change nothing, after a hiccup.
 type retrier struct{ next http.RoundTripper }
 
@@ -74,9 +78,9 @@ func (r retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	var backoff Backoff
 	for began := time.Now(); ; {
-		response, err := r.whole(request)
+		response, body, err := r.whole(request)
 		// client-go obeys Retry-After itself.
-		again := dropped(err) || (err == nil && response.StatusCode >= http.StatusInternalServerError && response.Header.Get("Retry-After") == "")
+		again := dropped(err) || (err == nil && response.StatusCode >= http.StatusInternalServerError && response.Header.Get("Retry-After") == "" && !badObject.Match(body))
 		if !again || time.Since(began) > retryWindow || !backoff.Pause(request.Context()) {
 			return response, err
 		}
@@ -90,18 +94,18 @@ func (r retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // whole reads the answer to its end, since a connection may break in the middle of it.
-func (r retrier) whole(request *http.Request) (*http.Response, error) {
+func (r retrier) whole(request *http.Request) (*http.Response, []byte, error) {
 	response, err := r.next.RoundTrip(request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	body, err := io.ReadAll(response.Body)
 	_ = response.Body.Close() // all that there was is read
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, nil
+	return response, body, nil
 }
 
 // WrappedRoundTripper lets client-go reach the transport, to cancel requests and close connections.

@@ -65,7 +65,8 @@ func (p *pool) leave(key shareKey, reader *Session) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	shared := p.shares[key]
-	if delete(shared.readers, reader); len(shared.readers) == 0 {
+	delete(shared.readers, reader)
+	if len(shared.readers) == 0 {
 		shared.end()
 		delete(p.shares, key)
 	}

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/dynamic"
 )
 
@@ -32,11 +31,11 @@ type Query struct {
 // writes at once, carry on by polling when it may not watch or list, and stay
 // prompt on an etcd that cannot stream lists.
 type Watch[T any] struct {
-	session           *Session
-	client, streaming dynamic.ResourceInterface
-	options           metav1.ListOptions
-	begin             sync.Once
-	notify            func()
+	session *Session
+	client  dynamic.ResourceInterface
+	query   Query
+	begin   sync.Once
+	notify  func()
 	// shared says that it has several readers, none of whom may break off its first read.
 	shared bool
 
@@ -69,14 +68,13 @@ func NewWatch[T any](s *Session, q Query, decode Decoder[T]) *Watch[T] {
 	replica := newReplica(decode)
 	replica.qualified = q.Everywhere
 	return &Watch[T]{
-		session:   s,
-		notify:    s.Notify,
-		client:    s.Dynamic.Resource(q.Resource).Namespace(q.Namespace),
-		streaming: s.streaming.Resource(q.Resource).Namespace(q.Namespace),
-		options:   metav1.ListOptions{LabelSelector: q.Labels, FieldSelector: q.Fields},
-		again:     make(chan struct{}, 1),
-		replica:   replica,
-		names:     map[string]bool{},
+		session: s,
+		notify:  s.Notify,
+		client:  s.Dynamic.Resource(q.Resource).Namespace(q.Namespace),
+		query:   q,
+		again:   make(chan struct{}, 1),
+		replica: replica,
+		names:   map[string]bool{},
 	}
 }
 
@@ -120,7 +118,8 @@ func (w *Watch[T]) Refresh(ctx context.Context) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	changed := (err == nil) != (w.failed == nil)
-	if w.failed = err; err == nil {
+	w.failed = err
+	if err == nil {
 		changed = w.replace(read.objects, read.version, since) || changed
 		read.objects = nil
 		w.last = read
@@ -131,7 +130,7 @@ func (w *Watch[T]) Refresh(ctx context.Context) {
 }
 
 func (w *Watch[T]) read(ctx context.Context, names []string) (snapshot, error) {
-	list, err := w.client.List(ctx, w.options)
+	list, err := w.client.List(ctx, metav1.ListOptions{LabelSelector: w.query.Labels, FieldSelector: w.query.Fields})
 	switch {
 	case err == nil:
 		return snapshot{objects: list.Items, version: list.GetResourceVersion()}, nil
@@ -172,25 +171,14 @@ func (w *Watch[T]) keepFresh(ctx context.Context) {
 // follow applies changes until the watch ends, for whatever reason: a new read mends them all.
 func (w *Watch[T]) follow(ctx context.Context) {
 	w.mu.Lock()
-	options := w.options
-	options.ResourceVersion = w.last.version
-	usable := w.failed == nil && options.ResourceVersion != ""
+	version, failed := w.last.version, w.failed
 	w.mu.Unlock()
-	if !usable {
+	if failed != nil || version == "" {
 		return
 	}
-	stream, err := w.streaming.Watch(ctx, options)
-	if err != nil {
-		return
-	}
-	defer stream.Stop()
-	for event := range stream.ResultChan() {
-		object, ok := event.Object.(*unstructured.Unstructured)
-		if !ok || event.Type == watch.Error {
-			return
-		}
+	for object, deleted := range w.session.changes(ctx, w.query, version) {
 		w.mu.Lock()
-		w.observe(object, event.Type == watch.Deleted)
+		w.observe(object, deleted)
 		w.mu.Unlock()
 		w.notify()
 	}

@@ -56,10 +56,7 @@ func deleted(s engine.State) (*store.Work, bool, error) {
 	case !plan.Deleting(s.Application):
 		return nil, false, &Failure{Message: "the deletion was called off"}
 	case s.Runs.StoppedDeletion(s.Application) && !s.Runs.DeleteHooksDue(s.Application):
-		next := fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them; a deploy keeps the application.", Command(key, "delete"))
-		if s.Application.DeletionTimestamp != nil {
-			next = fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them; `%s` leaves the objects running.", Command(key, "delete"), Command(key, "eject"))
-		}
+		next := afterFailedDeleteHooks(key, s.Application.DeletionTimestamp != nil)
 		return hooks, true, &Failure{Message: hooks.Status.Message, Work: hooks, Next: next}
 	case hooks != nil && !plan.Ended(hooks.Status.Phase):
 		return hooks, false, nil
@@ -89,4 +86,13 @@ func refuseIfDeleting(e *engine.Engine, r store.Records) error {
 		return problem.New(e.Key.Name+" is being deleted", fix)
 	}
 	return nil
+}
+
+// afterFailedDeleteHooks returns the ways out. Terminating says that Kubernetes is deleting the Application, which nothing can call off.
+func afterFailedDeleteHooks(key types.NamespacedName, terminating bool) string {
+	keep := "a deploy keeps the application"
+	if terminating {
+		keep = fmt.Sprintf("`%s` leaves the objects running", Command(key, "eject"))
+	}
+	return fmt.Sprintf("Nothing was removed. `%s` tries again, and with --no-hooks goes on without them; %s.", Command(key, "delete"), keep)
 }

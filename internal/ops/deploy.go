@@ -137,7 +137,8 @@ func (p *Preview) draft(ctx context.Context, e *engine.Engine, in Input, input v
 		return plan.BlameRequest(p.app, nil, p.records.History, err)
 	}
 	if p.Due != nil {
-		if delete(p.app.Annotations, v1alpha1.UntilAnnotation); in.Until != "" {
+		delete(p.app.Annotations, v1alpha1.UntilAnnotation)
+		if in.Until != "" {
 			metav1.SetMetaDataAnnotation(&p.app.ObjectMeta, v1alpha1.UntilAnnotation, in.Until+"/"+token())
 		}
 		sign(ctx, e, p.app)
@@ -146,7 +147,8 @@ func (p *Preview) draft(ctx context.Context, e *engine.Engine, in Input, input v
 	p.Repin = p.Due == nil && wantsRepin(p.records, p.app.Spec)
 	proposal := engine.Propose(p.app, p.Due, p.records)
 	proposal.Spec.Locate, proposal.NewHome, proposal.Repin = in.Spec.Locate, p.newHome, p.Repin
-	if p.Draft, err = e.Prepare(ctx, proposal); p.Due != nil {
+	p.Draft, err = e.Prepare(ctx, proposal)
+	if p.Due != nil {
 		return plan.BlameRequest(p.app, p.Due, p.records.History, err)
 	}
 	return err

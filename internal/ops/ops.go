@@ -12,6 +12,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/retry"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -64,7 +65,7 @@ func Abort(ctx context.Context, e *engine.Engine, which Which) (engine.Goal, err
 	open := slices.DeleteFunc(Which{Run: which.Run}.among(r), func(w *store.Work) bool { return plan.Ended(w.Status.Phase) })
 	switch _, err := underWay(e, r.History, which.Release); {
 	case which.Run != 0 && len(open) == 0:
-		return nil, problem.New(fmt.Sprintf("run %d is not under way", which.Run), fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status")))
+		return nil, problem.New(fmt.Sprintf("run %d is not under way", which.Run), SeeStatus(e.Key))
 	case which.Run != 0:
 	case err == nil:
 		// An older release may still be open, to let a hook finish: that is stopped too.
@@ -86,7 +87,7 @@ func Abort(ctx context.Context, e *engine.Engine, which Which) (engine.Goal, err
 
 func underWay(e *engine.Engine, h plan.History, number int32) (*v1alpha1.Release, error) {
 	newest := h.Newest()
-	status := fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status"))
+	status := SeeStatus(e.Key)
 	switch {
 	case newest == nil:
 		return nil, problem.New("no release is under way", status)
@@ -115,4 +116,9 @@ func sign(ctx context.Context, e *engine.Engine, app *v1alpha1.Application) {
 func caller(ctx context.Context, e *engine.Engine) string {
 	user, _ := e.Identity(ctx)
 	return user.Username
+}
+
+// SeeStatus is the way out where only the state of the application can tell what to do.
+func SeeStatus(key types.NamespacedName) string {
+	return fmt.Sprintf("`%s` shows where it stands.", Command(key, "status"))
 }

@@ -50,7 +50,7 @@ func refuseIfUnsettled(e *engine.Engine, h plan.History) error {
 		return nil
 	}
 	return problem.New("pins can change only while the last release that completed is the one that runs",
-		fmt.Sprintf("Finish, abort or roll back the newest release first; `%s` shows where it stands.", Command(e.Key, "status")))
+		"Finish, abort or roll back the newest release first; "+SeeStatus(e.Key))
 }
 
 func edited(e *engine.Engine, pins, set []v1alpha1.Pin, remove []int32) ([]v1alpha1.Pin, error) {

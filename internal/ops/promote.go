@@ -35,7 +35,8 @@ func Promote(ctx context.Context, e *engine.Engine, p Promotion) (engine.Goal, e
 			return problem.New(fmt.Sprintf("release %d has turned back", release.Spec.Number), fmt.Sprintf("`%s` finishes that.", Command(e.Key, "resume")))
 		}
 		target, err := p.target(ctx, e, release)
-		if goal = finished(release.UID); err != nil || target == release.Spec.TargetStep {
+		goal = finished(release.UID)
+		if err != nil || target == release.Spec.TargetStep {
 			return err
 		}
 		return setTargetStep(ctx, e, release, target)

@@ -27,7 +27,8 @@ func Restart(ctx context.Context, e *engine.Engine, workloads []string) (*Previe
 		}
 		value := token()
 		metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.RestartAnnotation, value)
-		if delete(app.Annotations, v1alpha1.RestartOnlyAnnotation); len(workloads) > 0 {
+		delete(app.Annotations, v1alpha1.RestartOnlyAnnotation)
+		if len(workloads) > 0 {
 			app.Annotations[v1alpha1.RestartOnlyAnnotation] = value + " " + strings.Join(workloads, ",")
 		}
 		return nil

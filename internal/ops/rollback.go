@@ -15,12 +15,13 @@ import (
 )
 
 // Rollback releases the bundle of release number again. With 0 it aborts the
-// release under way, or else goes to the one before the one that runs.
-func Rollback(ctx context.Context, e *engine.Engine, number int32) (engine.Goal, error) {
+// release under way, for which there is no Preview, or else goes to the one before the one that runs.
+func Rollback(ctx context.Context, e *engine.Engine, number int32) (*Preview, engine.Goal, error) {
 	if r, err := Existing(ctx, e); err == nil && number == 0 && r.History.Open() != nil && !plan.Deleting(r.Application) {
-		return Abort(ctx, e, Which{})
+		goal, err := Abort(ctx, e, Which{})
+		return nil, goal, err
 	}
-	_, goal, err := request(ctx, e, func(r store.Records, app *v1alpha1.Application) error {
+	return request(ctx, e, func(r store.Records, app *v1alpha1.Application) error {
 		target, err := rollbackTarget(r.History, number)
 		if err != nil {
 			return problem.New(err.Error(), fmt.Sprintf("`%s` lists the releases; --to takes one that is Complete.", Command(e.Key, "history")))
@@ -28,7 +29,6 @@ func Rollback(ctx context.Context, e *engine.Engine, number int32) (engine.Goal,
 		metav1.SetMetaDataAnnotation(&app.ObjectMeta, v1alpha1.RollbackAnnotation, fmt.Sprintf("%d/%s", target.Spec.Number, token()))
 		return nil
 	}, func(*v1alpha1.ReleaseSpec) error { return nil })
-	return goal, err
 }
 
 // ChangeWaits reports whether a change of the spec is still to be released. It serves a warning, so what cannot be read is none.

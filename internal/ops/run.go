@@ -2,7 +2,6 @@ package ops
 
 import (
 	"context"
-	"fmt"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
@@ -23,7 +22,7 @@ func Run(ctx context.Context, e *engine.Engine, flow string) (engine.Goal, error
 		case flow == "":
 			return problem.New("the flow has no name", "Name one of spec.flows.")
 		case r.History.Current() == nil:
-			return problem.New("no release of "+e.Key.Name+" has completed, so there is none to run it against", fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status")))
+			return problem.New("no release of "+e.Key.Name+" has completed, so there is none to run it against", SeeStatus(e.Key))
 		}
 		by := caller(ctx, e)
 		run, err := startRun(ctx, e, r, func() error {

@@ -64,7 +64,7 @@ func Signal(ctx context.Context, e *engine.Engine, v Vote) (Receipt, error) {
 	}
 	if at.step.FinishedAt != nil {
 		if at.step.State != v1alpha1.StepSucceeded || v.Status != v1alpha1.SignalSuccess || len(v.Data) > 0 {
-			return Receipt{}, problem.New(fmt.Sprintf("%s has ended already: %s", at, at.step.State), fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status")))
+			return Receipt{}, problem.New(fmt.Sprintf("%s has ended already: %s", at, at.step.State), SeeStatus(e.Key))
 		}
 		receipt.Note = fmt.Sprintf("%s is open already, so nothing was recorded", at)
 		return receipt, nil
@@ -79,7 +79,8 @@ func Signal(ctx context.Context, e *engine.Engine, v Vote) (Receipt, error) {
 		if err != nil {
 			return Receipt{}, err
 		}
-		if given = slices.DeleteFunc(given, proof.Predates); !proof.InForce {
+		given = slices.DeleteFunc(given, proof.Predates)
+		if !proof.InForce {
 			receipt.Warning = fmt.Sprintf("%s: %s; have a cluster administrator run `sluice install --crds-only`, and signal again", at, plan.Unverified)
 		}
 	}
@@ -185,7 +186,7 @@ func openGates(e *engine.Engine, r store.Records, which Which) ([]placedGate, er
 	var open []*store.Work
 	release, err := underWay(e, r.History, which.Release)
 	if which.Run != 0 {
-		err = problem.New(fmt.Sprintf("run %d is not under way", which.Run), fmt.Sprintf("`%s` shows where it stands.", Command(e.Key, "status")))
+		err = problem.New(fmt.Sprintf("run %d is not under way", which.Run), SeeStatus(e.Key))
 	}
 	if err == nil {
 		open = append(open, store.OfRelease(release))

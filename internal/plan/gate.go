@@ -112,8 +112,10 @@ func Overheard(uid types.UID, gates []v1alpha1.Gate, status v1alpha1.ReleaseStat
 		before, seen := described(*step), *step
 		seen.Attempts = PassOf(*step)
 		seen = gate(turn{task: program.Task{Gate: &g}, step: seen, observed: Observed{UID: uid, Signals: signals, SignalsVerified: true}}).step
-		if step.Signals = seen.Signals; step.State == v1alpha1.StepRunning {
-			if step.Message = seen.Message; m.Status.Message == before {
+		step.Signals = seen.Signals
+		if step.State == v1alpha1.StepRunning {
+			step.Message = seen.Message
+			if m.Status.Message == before {
 				m.Status.Message = described(*step)
 			}
 		}

@@ -50,7 +50,8 @@ func Next(p program.Program, status v1alpha1.ReleaseStatus, observed Observed, n
 		m.rewind()
 	}
 	m.run()
-	for m.settle(); !Ended(m.Status.Phase) && m.start(); {
+	m.settle()
+	for !Ended(m.Status.Phase) && m.start() {
 		m.settle()
 	}
 	m.describe()

@@ -73,7 +73,8 @@ func (m *move) start() (ended bool) {
 		case step.RetryAt != nil && m.now.Before(step.RetryAt.Time):
 			m.WakeAt = Sooner(m.WakeAt, step.RetryAt.Time)
 		default:
-			if m.begin(task, step); step.State == v1alpha1.StepFailed {
+			m.begin(task, step)
+			if step.State == v1alpha1.StepFailed {
 				return true
 			}
 			ended = ended || step.FinishedAt != nil
@@ -134,7 +135,8 @@ func (m *move) achieve() {
 			reached = min(reached, task.Stage-1)
 		}
 	}
-	if m.Status.AchievedStep = ""; reached >= 0 {
+	m.Status.AchievedStep = ""
+	if reached >= 0 {
 		m.Status.AchievedStep = m.program.Stages[reached].Name
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/workload/field"
+	"sluice.dev/sluice/pkg/readiness"
 )
 
 // endpoint is what decides where requests go. It is read from the object as it was applied, the way Kubernetes reads it.
@@ -14,7 +15,7 @@ type endpoint struct {
 	// serving counts the pods that have become ready. During a rollout they are of an earlier template.
 	replicas, serving         int32
 	templateHash, servingHash string
-	// midRollout says that a Service was tied to the pods of a Deployment in place while those were being replaced.
+	// midRollout says that a Service was tied to the pods of a Deployment in place while their replacements were failing.
 	midRollout bool
 	// backends gives each Service that a route names its largest share of any rule's requests, in percent.
 	backends map[bundle.Ref]int64
@@ -30,7 +31,7 @@ func (c *cluster) wire(o *liveObject, size *int32) (samePods bool) {
 		o.labels, o.midRollout = field.Labels(spec, "selector"), false
 		name, asks := strings.CutPrefix(o.labels[bundle.PodHashLabel], bundle.LivePodHash)
 		if d := c.objects[refOf("deployment/"+name)]; asks && d != nil {
-			o.labels[bundle.PodHashLabel], o.midRollout = d.podHash(), d.podHash() != d.templateHash
+			o.labels[bundle.PodHashLabel], o.midRollout = d.podHash(), d.podHash() != d.templateHash && d.verdict.State == readiness.Failed
 		}
 	case o.Served:
 		before := o.templateHash

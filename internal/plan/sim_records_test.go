@@ -136,6 +136,7 @@ func (w *world) meta(name string) metav1.ObjectMeta {
 // compile looks up the rest of an input, stores what the compiler makes of it, and returns the new inventory too.
 func (w *world) compile(in program.Input, name string) (*compiled, []v1alpha1.Digest, error) {
 	in.Spec, in.Inventory, in.Pinned, in.Live = w.spec(), w.inventory(), map[int32]bundle.Bundle{}, map[bundle.Ref]int32{}
+	in.Unsettled = w.history.Newest() != nil && !w.history.Settled()
 	for _, pin := range in.Spec.Traffic.Pins {
 		if r := w.history.Get(pin.Release); r != nil {
 			in.Pinned[pin.Release] = w.bundles[r.Spec.Bundle]

@@ -39,7 +39,7 @@ const (
 	sparedForeign  effect = "foreign: an object was in the way, and was left"
 
 	// strandedByRollout is counted to keep it in sight, and is not asked for.
-	strandedByRollout effect = "known gap: a Service was tied to pods that a rollout then replaced"
+	strandedByRollout effect = "known gap: a Service was tied to pods that a failed rollout replaced after all"
 )
 
 var effects = []effect{

@@ -66,7 +66,7 @@ func entrancesAnswer(w *world, l look) error {
 		case answered:
 			w.entrances[ref] = reached
 		case open && w.objects[refOf("service/"+ref.Name)] != nil && w.objects[refOf("service/"+ref.Name)].midRollout:
-			// A known gap: once that rollout ends, the Service has no pods until Sluice next writes it.
+			// A known gap: if that rollout heals after all, the Service has no pods until Sluice next writes it.
 			w.tally[strandedByRollout]++
 			delete(w.entrances, ref)
 		case open:

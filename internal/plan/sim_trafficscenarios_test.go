@@ -36,6 +36,15 @@ func (m move) onceRestoring() move {
 	return m
 }
 
+// onceRolling makes the move when the pods in place are being replaced.
+func (m move) onceRolling() move {
+	m.when = func(w *world) bool {
+		d := w.objects[refOf(web)]
+		return len(w.endings) == 1 && d.podHash() != d.templateHash
+	}
+	return m
+}
+
 var (
 	service = manifest{ID: "service/web"}
 	route   = manifest{ID: "httproute/web"}
@@ -73,6 +82,9 @@ var trafficScenarios = []scenario{
 	}},
 	{name: "an undo frees it too from the pods that a superseded release had put in place", ends: "Complete Superseded RolledBack", moves: []move{
 		site(1, fine), site(2, fine).under(noHooks, gate("qa", 1)), site(3, fine).under(noHooks, canary...), reject("ana"),
+	}},
+	{name: "a canary that supersedes a rollout in place lets that end first", ends: "Complete Superseded Complete", moves: []move{
+		site(1, fine), site(2, slow), site(3, manifest{Takes: 2 * slow.Takes}).under(noHooks, canary...).onceRolling(), approve("ana", "qa"),
 	}},
 	{name: "a release that supersedes an unpinning makes the pin's Service again", ends: "Complete Complete Complete Superseded Complete", moves: []move{
 		site(1, fine, route).under(noHooks, shift("all", 100)), site(2, fine, route), pin(1, v1alpha1.Pin{Weight: 10}), unpin(),

@@ -36,7 +36,8 @@ func watch(t turn) outcome {
 		failing, out.objects, out.wakeAt = append(failing, f), append(out.objects, f.ObjectStatus), Sooner(out.wakeAt, f.wakeAt)
 	}
 	failed := slices.DeleteFunc(slices.Clone(failing), func(f finding) bool { return f.State != v1alpha1.ObjectFailed })
-	switch out.step.Message = ""; {
+	out.step.Message = ""
+	switch {
 	case len(failed) > 0:
 		out.step.State, out.step.Message = v1alpha1.StepFailed, failure(failed)
 	case len(failing) > 0:

@@ -71,7 +71,7 @@ func checkObjects(b bundle.Bundle) problem.List {
 		add := func(key, cause, fix string) {
 			problems = append(problems, object.Problem("metadata.annotations."+key, key+": "+cause, fix))
 		}
-		for _, key := range []string{v1alpha1.WaitAnnotation, v1alpha1.PruneAnnotation, v1alpha1.SharedAnnotation} {
+		for _, key := range []string{v1alpha1.WaitAnnotation, v1alpha1.PruneAnnotation, v1alpha1.SharedAnnotation, v1alpha1.VersionedKey} {
 			if value := object.Annotation(key); value != "" && value != "true" && value != "false" {
 				add(key, fmt.Sprintf("%q is neither true nor false", value), `Use "true" or "false".`)
 			}

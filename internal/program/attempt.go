@@ -77,7 +77,8 @@ func (h *Hook) Materialize(b bundle.Bundle, a Attempt, owner Owner, variables Va
 	var failure error
 	fill := func(text *string) {
 		value, err := render(*text, variables, expr.InContainer)
-		if *text = value; err != nil {
+		*text = value
+		if err != nil {
 			failure = err
 		}
 	}

@@ -86,7 +86,7 @@ func (c *compiler) checkURL(s step, field, text string, scope Scope) {
 	example := ""
 	for _, piece := range pieces {
 		if piece.Expression && c.template(s, field, piece.String(), scope) && beforePath.MatchString(example) {
-			c.refuse(s.field+field, "the data of another step would choose the host", "Write the host out, and use the data in the path or the query.")
+			c.refuse(s.field+field, "what others have written would choose the host", "Write the host out, and use the data in the path or the query.")
 			return
 		}
 		if piece.Expression {

@@ -74,7 +74,8 @@ func (c *compiler) check(s step) {
 	default:
 		task.Sampling = &Sampling{Every: every, Good: int32(min((window+every-1)/every, math.MaxInt32-1)) + 1, Tolerated: written.Failures}
 	}
-	if c.add(task); s.Background && !c.undoing {
+	c.add(task)
+	if s.Background && !c.undoing {
 		c.watching = append(c.watching, task.ID)
 	}
 }

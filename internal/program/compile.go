@@ -30,6 +30,8 @@ type Input struct {
 	Baseline *Completed
 	// Inventory holds every object that an earlier release may have left in the cluster.
 	Inventory bundle.Bundle
+	// Unsettled says that work since the Baseline has not been seen through or undone, so that pods may still be rolling.
+	Unsettled bool
 	// Adoption's objects are already in Baseline and Inventory.
 	Adoption Adoption
 	// Rollback is the earlier release whose bundle Bundle is, but for its restart tokens, or nil.
@@ -125,6 +127,9 @@ func (c *compiler) forward() {
 	c.steps(list{"spec.steps", c.Spec.Steps}, step{}, false)
 	c.shifts.allowed = false
 	c.rest()
+	if !recreates {
+		c.checkIdleMidHooks()
+	}
 	c.cutover()
 	c.announceSubsets()
 	c.join()
@@ -136,20 +141,33 @@ func (c *compiler) forward() {
 	prune.After = c.watch(prune.ID)
 	c.addPlaced(prune)
 	c.settle()
-	if !recreates {
-		// The mid hooks do not run in this release, and must be right for the next.
-		idle := newCompiler(c.Input, c.objects, c.plan)
-		idle.ended, idle.tasks = maps.Clone(c.ended), slices.Clone(c.tasks)
-		idle.steps(c.Spec.midHooks(), step{}, true)
-		c.adopt(idle.problems)
+}
+
+// checkIdleMidHooks reports what is wrong with mid hooks that do not run in this release: they must be right for the next.
+func (c *compiler) checkIdleMidHooks() {
+	idle := newCompiler(c.Input, c.objects, c.plan)
+	idle.ended = maps.Clone(c.ended)
+	// What they read is noted on gates and calls, and must not be asked of the real ones.
+	for _, task := range c.tasks {
+		if task.Gate != nil {
+			task.Gate = new(*task.Gate)
+			task.Gate.Data = nil
+		}
+		if task.Call != nil {
+			task.Call = new(*task.Call)
+			task.Call.Keep = nil
+		}
+		idle.tasks = append(idle.tasks, task)
 	}
+	idle.steps(c.Spec.midHooks(), step{}, true)
+	c.addProblems(idle.problems)
 }
 
 // undo restores the baseline, runs the failure hooks whether that worked or not, and then removes what the release added.
 func (c *compiler) undo() {
 	// A hook that is being stopped may still be writing to what the old version is about to use again.
 	hooks := c.jobs()
-	c.undoing, c.settled, c.last, c.applied = true, "a failure hook", nil, refs{}
+	c.undoing, c.cannotApply, c.last, c.applied = true, "a failure hook", nil, refs{}
 	c.sweep(hooks)
 	var restore Task
 	if c.Baseline != nil {

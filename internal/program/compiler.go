@@ -29,8 +29,8 @@ type compiler struct {
 
 	// applied holds the objects that are sure to be ready by now; claimed, those that a step has taken on, whatever comes of it.
 	applied, claimed refs
-	// settled, if set, says why no object can be applied here.
-	settled string
+	// cannotApply, if set, names what is being compiled, such as "a failure hook".
+	cannotApply string
 	// undoing says that the tasks follow a failure.
 	undoing bool
 	// recreated holds the workloads that are still to be stopped for the mid hooks.
@@ -64,11 +64,11 @@ func newCompiler(in Input, objects Target, plan *traffic.Plan) *compiler {
 }
 
 func (c *compiler) refuse(field, cause, fix string) {
-	c.adopt(problem.List{{Origin: c.Spec.origin(field), Cause: field + ": " + cause, Fix: fix}})
+	c.addProblems(problem.List{c.Spec.problem(field, cause, fix)})
 }
 
-// adopt adds the problems that are new: a flow is compiled once for each call.
-func (c *compiler) adopt(problems problem.List) {
+// addProblems adds the problems that are new: a flow is compiled once for each call.
+func (c *compiler) addProblems(problems problem.List) {
 	for _, p := range problems {
 		if !slices.Contains(c.problems, p) {
 			c.problems = append(c.problems, p)
@@ -113,11 +113,21 @@ func (c *compiler) claim(names ...string) string {
 	}
 }
 
+const builtInPrefix = "sluice/"
+
+// BuiltIn returns the ID that one of Sluice's own tasks has in a program. Has says whether there is a task with an ID.
+func BuiltIn(name string, has func(id string) bool) string {
+	if has(builtInPrefix + name) {
+		return builtInPrefix + name
+	}
+	return name
+}
+
 // builtIn names a task that the user did not write. It gives way to any step of that name, even a later one.
 func (c *compiler) builtIn(name string) string {
 	for _, step := range slices.Concat(c.Spec.lists()...) {
 		if step.Name == name {
-			return c.claim("sluice/" + name)
+			return c.claim(builtInPrefix + name)
 		}
 	}
 	return c.claim(name)

@@ -39,7 +39,8 @@ func (c *compiler) gate(s step) {
 		c.refuse(s.field+".gate.count", fmt.Sprintf("the gate could never open: it needs %d approvers and names %d", gate.Count, people), "Lower the count, or name more approvers.")
 	}
 	if s.Gate.Handle {
-		if gate.Handle = Fingerprint(c.Facts.Handles.token(s.id)); c.Spec.ServiceAccountName == "" {
+		gate.Handle = Fingerprint(c.Facts.Handles.token(s.id))
+		if c.Spec.ServiceAccountName == "" {
 			c.refuse(s.field+".gate.handle", "only the controller serves handles, and it drives only an application that names an account", "Set spec.serviceAccountName.")
 		}
 	}

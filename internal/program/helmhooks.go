@@ -117,7 +117,8 @@ func (c *compiler) event(event string, caller step) {
 	}
 	tidy := remove("tidy", hooks, temporary)
 	tidy.Ignore = true
-	if addIfNeeded(tidy); len(tidy.Target.Absent) > 0 {
+	addIfNeeded(tidy)
+	if len(tidy.Target.Absent) > 0 {
 		tidy.ID, tidy.When = c.claim(base+"/clean-up"), nil
 		c.sweeps = append(c.sweeps, tidy)
 	}

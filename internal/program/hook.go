@@ -110,7 +110,7 @@ func (c *compiler) checkRun(s step, container *corev1.Container, scope Scope) {
 		script := len(before) > 0 && scriptFlags.MatchString(before[len(before)-1]) &&
 			slices.ContainsFunc(before, func(word string) bool { return slices.Contains(shells, path.Base(word)) })
 		if c.template(s, field, arg, scope) && script {
-			c.refuse(s.field+field, "a shell would run the data of another step as code", `Put it in env, and write "$NAME" in the script.`)
+			c.refuse(s.field+field, "a shell would run as code what others have written", `Put it in env, and write "$NAME" in the script.`)
 		}
 	}
 	for i, variable := range s.Run.Env {
@@ -143,7 +143,7 @@ func untyped(job *batchv1.Job) *unstructured.Unstructured {
 
 // prepare adds the task that applies what a hook needs, and leaves alone what the running pods of its workload read.
 func (c *compiler) prepare(s step, from bundle.Object, hook *Hook) {
-	if c.settled != "" && !c.undoing {
+	if c.cannotApply != "" && !c.undoing {
 		return
 	}
 	job, wanted, held := hook.with(hook.Args, hook.Env), refs{}, refs{}

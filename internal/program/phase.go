@@ -14,8 +14,8 @@ import (
 
 // apply compiles a phase: the objects that the step names, and what they need.
 func (c *compiler) apply(s step) {
-	if c.settled != "" {
-		c.refuse(s.field+".apply", c.settled+" cannot apply objects", "Move the step to spec.steps.")
+	if c.cannotApply != "" {
+		c.refuse(s.field+".apply", c.cannotApply+" cannot apply objects", "Move the step to spec.steps.")
 		c.add(s.task(Converge))
 		return
 	}

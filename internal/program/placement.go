@@ -218,7 +218,8 @@ func (t *Target) inTurn(lists ...[]Node) {
 // final returns every object as the release leaves it, in order.
 func (c *compiler) final(written Target) Target {
 	target := c.translate(written, nil)
-	if target.Bundle = c.finalDigest; len(target.Present) == len(c.plan.Final.Objects) {
+	target.Bundle = c.finalDigest
+	if len(target.Present) == len(c.plan.Final.Objects) {
 		return target
 	}
 	for _, pods := range []bool{false, true} {

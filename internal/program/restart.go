@@ -2,6 +2,7 @@ package program
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,7 +38,8 @@ func stamped(b bundle.Bundle, path []string, valueFor func(bundle.Object) string
 			continue
 		}
 		objects[i].Unstructured = object.DeepCopy()
-		if set(objects[i], value, path...); value != "" {
+		set(objects[i], value, path...)
+		if value != "" {
 			continue
 		}
 		unstructured.RemoveNestedField(objects[i].Object, path...)
@@ -62,11 +64,10 @@ func Inherit(b, running bundle.Bundle) bundle.Bundle {
 			return own
 		})
 	}
-	generated := map[string]string{}
-	for _, values := range []map[string]string{running.Generated, b.Generated} {
-		for name, value := range values {
-			generated[name], b.Generated = value, generated
-		}
+	if len(running.Generated) > 0 {
+		generated := maps.Clone(running.Generated)
+		maps.Copy(generated, b.Generated)
+		b.Generated = generated
 	}
 	b.Remains = slices.Clone(running.Remains)
 	for _, hook := range b.Hooks {

@@ -27,7 +27,7 @@ func CompileFlow(spec Spec, current Completed, flow string) (Program, problem.Li
 // For the sake of Helm's post-delete hooks it may remove them itself; from there on, no failure stops the deletion.
 func CompileDeleteHooks(spec Spec, current Completed) (Program, problem.List) {
 	c := against(spec, current)
-	c.settled = "a delete hook"
+	c.cannotApply = "a delete hook"
 	c.steps(spec.deleteHooks(), step{}, false)
 	c.join()
 	c.event(preDelete, step{})
@@ -45,7 +45,7 @@ func against(spec Spec, current Completed) *compiler {
 }
 
 func alone(c *compiler, l list, what string, flows ...string) (Program, problem.List) {
-	c.settled = what
+	c.cannotApply = what
 	c.steps(l, step{flows: flows}, false)
 	return c.asRun()
 }
@@ -59,8 +59,8 @@ func (c *compiler) asRun() (Program, problem.List) {
 
 // rehearse compiles the steps that this release does not run, so that a mistake in them shows now, and not when they are needed.
 func (c *compiler) rehearse() {
-	adopt := func(_ Program, problems problem.List) { c.adopt(problems) }
-	adopt(alone(newCompiler(c.Input, c.objects, c.plan), c.Spec.deleteHooks(), "a delete hook"))
+	report := func(_ Program, problems problem.List) { c.addProblems(problems) }
+	report(alone(newCompiler(c.Input, c.objects, c.plan), c.Spec.deleteHooks(), "a delete hook"))
 	if len(c.Spec.Flows) > maxFlows {
 		c.refuse("spec.flows", fmt.Sprintf("there are more than %d", maxFlows), "Remove some.")
 		return
@@ -74,7 +74,7 @@ func (c *compiler) rehearse() {
 		if _, ok := called[name]; !ok {
 			idle := newCompiler(c.Input, c.objects, c.plan)
 			idle.shifts.allowed = true
-			adopt(alone(idle, c.Spec.flow(name), "", name))
+			report(alone(idle, c.Spec.flow(name), "", name))
 		}
 	}
 }

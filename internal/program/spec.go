@@ -88,11 +88,13 @@ func (s Spec) Evaluator() (*readiness.Evaluator, error) {
 	return readiness.New(rules...)
 }
 
+func (s Spec) problem(field, cause, fix string) problem.Problem {
+	return problem.Problem{Origin: s.origin(field), Cause: field + ": " + cause, Fix: fix}
+}
+
 func (s Spec) check(b bundle.Bundle) problem.List {
 	var problems problem.List
-	add := func(field, cause, fix string) {
-		problems = append(problems, problem.Problem{Origin: s.origin(field), Cause: field + ": " + cause, Fix: fix})
-	}
+	add := func(field, cause, fix string) { problems = append(problems, s.problem(field, cause, fix)) }
 	if !slices.Contains([]v1alpha1.OnFailure{"", v1alpha1.OnFailureRollback, v1alpha1.OnFailureHold}, s.OnFailure) {
 		add("spec.onFailure", fmt.Sprintf("%q is not a policy", s.OnFailure), "Use Rollback or Hold.")
 	}

@@ -63,7 +63,8 @@ func (c *compiler) steps(l list, caller step, minor bool) {
 		if seen[s.Name] {
 			c.refuse(s.field+".name", "a second step is called "+s.Name, "Give each step of a list its own name.")
 		}
-		if seen[s.Name] = true; c.wellFormed(s) {
+		seen[s.Name] = true
+		if c.wellFormed(s) {
 			s.id = c.claim(s.prefix+s.Name, l.name()+"/"+s.Name)
 			s.inherit(caller)
 			c.step(s)

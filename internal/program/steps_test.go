@@ -57,6 +57,8 @@ func TestBadSteps(t *testing.T) {
 		"steps: [{name: a, run: {image: tool, args: ['${{ steps.a.data.x }}']}}]":                             "no step a has ended",
 		afterGate + "http: {url: 'http://${{ steps.qa.data.host }}/'}}]":                                      "would choose the host",
 		afterGate + "run: {image: t, command: [sh, -c], args: ['${{ steps.qa.data.x }}']}}]":                  "a shell would run",
+		"hooks: {failure: [{name: a, run: {image: t, command: [sh, -c], args: ['${{ release.cause }}']}}]}":   "a shell would run",
+		"notify: [{url: 'http://ana:secret@example.test'}]":                                                   "holds a login",
 		afterGate + "gate: {}, when: 'steps.qa.data.ok == true'}]":                                            "is text",
 		afterGate + "run: {image: t, args: ['${{ steps.qa.data.n.a }}']}}]":                                   "is text",
 		afterGate + `gate: {}, when: 'steps.qa.state == "Succeede"'}]`:                                        "did you mean Succeeded",
@@ -105,6 +107,26 @@ func TestOnlyStepsThatAReleaseRunsAreItsInput(t *testing.T) {
 	} {
 		if same := digest(tc.a) == digest(tc.b); same != tc.same {
 			t.Errorf("%q and %q: same input = %t, want %t", tc.a, tc.b, same, tc.same)
+		}
+	}
+}
+
+func TestAMidHookThatDoesNotRunAsksNoDataOfAGate(t *testing.T) {
+	spec := specOf(t, "hooks: {pre: [{name: ok, gate: {}}], mid: [{name: offline, run: {image: tool, args: ['${{ steps.ok.data.ticket }}']}}]}")
+	first := completed(t, config, database, server)
+	for want, manifest := range map[string]string{"ticket": edit(server, "api:1", "api:2"), "": server} {
+		p := compile(t, program.Input{Spec: spec, Bundle: bundleOf(t, config, database, manifest), Baseline: first, Inventory: first.Bundle})
+		if got := strings.Join(p.Gates()[0].Data, " "); got != want {
+			t.Errorf("the gate asks for %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAStepCalledCutoverIsNotTheCutover(t *testing.T) {
+	p := program.Program{Forward: []program.Task{{ID: "cutover"}, {ID: "flow/cutover"}, {ID: "sluice/cutover"}}}
+	for _, task := range p.Forward {
+		if got := p.CutsOver(task); got != (task.ID == "sluice/cutover") {
+			t.Errorf("CutsOver(%s) = %t", task.ID, got)
 		}
 	}
 }

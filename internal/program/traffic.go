@@ -3,7 +3,6 @@ package program
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -35,6 +34,8 @@ type shifts struct {
 	shared, full bool
 	// subsets holds every form of a DestinationRule that some state needs.
 	subsets []bundle.Object
+	// awaited is the task that waits for rollouts in place, if there is one.
+	awaited string
 }
 
 // isolate gives all requests to the standing versions, and to those alone, before a new one exists. It then removes what an unfinished release has left.
@@ -45,6 +46,7 @@ func (c *compiler) isolate() {
 	}
 	id := c.builtIn(isolateTask)
 	c.revive(id, start)
+	c.shifts.awaited = c.awaitRollouts(Task{ID: id + "/rollout"}, start)
 	// Its objects are known only once all steps are.
 	c.addPlaced(Task{ID: id + "/subsets", Op: Converge, For: c.drain()})
 	task := Task{ID: id, Op: Converge, Repeats: true, Target: c.routing(start, true), Traffic: start.Status}
@@ -53,12 +55,31 @@ func (c *compiler) isolate() {
 		task.For = c.drain()
 	}
 	c.addPlaced(task)
-	c.shifts.inForce, c.shifts.subsets = []string{id}, start.Subsets
+	c.shifts.inForce, c.shifts.subsets = []string{id}, slices.Clip(start.Subsets)
+	// Until then, a route of unfinished work may name subsets of its own.
+	for _, rule := range start.Subsets {
+		if left, ok := c.Inventory.Get(rule.Ref()); ok && len(stale) > 0 {
+			c.shifts.subsets = append(c.shifts.subsets, left)
+		}
+	}
 	c.withdraw(id, c.Inventory, false)
 	if len(stale) > 0 {
 		c.addPlaced(Task{ID: id + "/clear", Op: Converge, Target: removalOf(stale)})
 	}
 	c.reopen(id, c.plan.Reopened(), false)
+}
+
+// awaitRollouts lets a rollout in place end, or get stuck, before a Service is tied to its pods: it would take those away. It returns its task, if any.
+func (c *compiler) awaitRollouts(task Task, start traffic.State) string {
+	if !c.Unsettled || len(start.Tied) == 0 {
+		return ""
+	}
+	task.Op, task.Ignore, task.Target = Converge, true, Target{Bundle: c.Baseline.Program.Objects.Bundle, Restore: true}
+	for _, ref := range start.Tied {
+		task.Target.Present = append(task.Target.Present, Node{Node: graph.Node{Ref: ref}, Mode: Await})
+	}
+	c.addPlaced(task)
+	return task.ID
 }
 
 // reopen lets Services select all their pods again, before those are replaced in place. It returns its tasks.
@@ -91,7 +112,12 @@ func (c *compiler) withdraw(id string, live bundle.Bundle, restores bool) []stri
 }
 
 // CutsOver reports whether a task gives Services and routes their final form.
-func CutsOver(task Task) bool { return path.Base(task.ID) == cutoverTask }
+func (p Program) CutsOver(task Task) bool {
+	return task.ID == BuiltIn(cutoverTask, func(id string) bool {
+		_, has := p.Task(id)
+		return has
+	})
+}
 
 func removalOf(objects []bundle.Object) Target {
 	b, _ := bundle.New(objects)
@@ -239,7 +265,8 @@ func (c *compiler) cutover() {
 		}
 	}
 	// With no isolate task to announce them, the subsets go with their routes.
-	if c.shifts.subsets = append(c.shifts.subsets, end.Subsets...); !c.isolates() {
+	c.shifts.subsets = append(c.shifts.subsets, end.Subsets...)
+	if !c.isolates() {
 		end.Fronts, end.Followers = end.Subsets, slices.Concat(end.Fronts, end.Followers)
 	}
 	task.Target = c.routing(end, false)
@@ -280,6 +307,8 @@ func (c *compiler) routeBack() []string {
 		return nil
 	}
 	id := c.builtIn(routeBackTask)
+	cutShort := Condition{Source: "steps.rollout.state == 'Skipped'", Scope: Scope{"rollout": c.shifts.awaited}}
+	c.awaitRollouts(Task{ID: id + "/rollout", Restores: true, When: []Condition{cutShort}}, start)
 	target := c.standingCapacity(start, start.Sizes)
 	target.inTurn(forms(start.Fronts), forms(start.Followers))
 	c.addPlaced(Task{ID: id, Op: Converge, Restores: true, For: c.drain(), Target: target, Traffic: start.Status})

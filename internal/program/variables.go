@@ -85,7 +85,7 @@ func render(text string, variables Variables, escape expr.Escape) (string, error
 	return template.Render(variables, escape)
 }
 
-// template checks a text with expressions in it, and reports whether it reads other steps, whose data anybody may have written.
+// template checks a text with expressions in it, and reports whether it reads what anybody may have written.
 func (c *compiler) template(s step, field, text string, scope Scope) bool {
 	template, err := stepEnv.Template(text)
 	if err != nil {
@@ -105,7 +105,7 @@ func (c *compiler) condition(s step, field, source string, env *expr.Env, scope 
 }
 
 // resolve checks the names that CEL cannot, and adds the steps among them to the scope.
-func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope) (readsSteps bool) {
+func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope) (untrusted bool) {
 	const fix = "Expressions read application, release (number, reason, first, cause), versions.WORKLOAD (candidate, current) and steps.NAME (data, state, handle)."
 	for _, read := range reads {
 		path := read.Path
@@ -122,22 +122,26 @@ func (c *compiler) resolve(s step, field string, reads []expr.Read, scope Scope)
 			unknown(1, nil)
 		case path[0] == "release":
 			unknown(1, releaseFields)
+			// A cause quotes a rejection's reason, or a pod's log.
+			untrusted = untrusted || len(path) == 1 || path[1] == "cause"
 		case path[0] == "versions":
-			_ = unknown(1, slices.Sorted(maps.Keys(c.Facts.Versions))) || unknown(2, []string{"candidate", "current"})
+			if !unknown(1, slices.Sorted(maps.Keys(c.Facts.Versions))) {
+				unknown(2, []string{"candidate", "current"})
+			}
 		case path[0] != "steps":
 		case len(path) == 1:
 			c.refuse(s.field+field, "steps must be followed by the name of one", "Write steps.NAME, or steps['NAME'] if it has a dash.")
 		case len(path) > 2 && path[2] == "handle":
 			c.handleReads = append(c.handleReads, handleRead{field: s.field + field, prefix: s.prefix, name: path[1], scope: scope})
 		default:
-			readsSteps = true
+			untrusted = true
 			if id, ok := c.earlier(s, field, path[1]); ok && !unknown(2, stepFields) {
 				scope[path[1]] = id
 				c.noteRead(s, field, id, path[2:], slices.ContainsFunc(reads, guards))
 			}
 		}
 	}
-	return readsSteps
+	return untrusted
 }
 
 // guards reports whether a read may be there to find out if some data was given.

@@ -75,9 +75,7 @@ func (s Spec) FrozenUntil(now time.Time) time.Time {
 
 func (s Spec) checkOperations() problem.List {
 	var problems problem.List
-	add := func(field, cause, fix string) {
-		problems = append(problems, problem.Problem{Origin: s.origin(field), Cause: field + ": " + cause, Fix: fix})
-	}
+	add := func(field, cause, fix string) { problems = append(problems, s.problem(field, cause, fix)) }
 	if len(s.Windows) > maxWindows || len(s.Notify) > maxNotifications {
 		add("spec", fmt.Sprintf("it may have %d windows and %d entries of notify", maxWindows, maxNotifications), "Remove some.")
 	}
@@ -94,6 +92,8 @@ func (s Spec) checkOperations() problem.List {
 			add(field, "it must have one of url and secretRef", "Put a URL that is secret in the key url of a Secret.")
 		case n.URL != "" && (err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https")):
 			add(field+".url", "it is not a URL", "Begin it with https:// or http://.")
+		case n.URL != "" && address.User != nil:
+			add(field+".url", "it holds a login, which anybody who reads the Application could see", "Put the URL in the key url of a Secret, and name that in secretRef.")
 		case !slices.Contains([]v1alpha1.NotificationFormat{"", v1alpha1.FormatCloudEvents, v1alpha1.FormatSlack}, n.Format):
 			add(field+".format", fmt.Sprintf("%q is not a format", n.Format), "Use CloudEvents or Slack.")
 		case slices.ContainsFunc(n.Events, func(e v1alpha1.Event) bool { return !slices.Contains(events, e) }):

@@ -51,7 +51,7 @@ func PlanOf(p program.Program, changes []Change) Plan {
 	first, gated := map[bundle.Ref]int{}, map[string]bool{}
 	for i, task := range p.Forward {
 		gated[task.ID] = task.Op == program.Gate || slices.ContainsFunc(task.After, func(id string) bool { return gated[id] })
-		for _, ref := range writtenBy(task, verbs) {
+		for _, ref := range writtenBy(p, task, verbs) {
 			if _, known := first[ref]; !known {
 				first[ref] = i
 			}
@@ -77,14 +77,14 @@ func PlanOf(p program.Program, changes []Change) Plan {
 	return plan
 }
 
-func writtenBy(task program.Task, verbs map[bundle.Ref]Verb) []bundle.Ref {
+func writtenBy(p program.Program, task program.Task, verbs map[bundle.Ref]Verb) []bundle.Ref {
 	if task.Op != program.Converge {
 		return nil
 	}
 	written := task.Target.Unwanted()
 	for _, node := range task.Target.Present {
 		// What is in front of a version takes the form that a diff shows only at the cutover.
-		if node.Form != nil && !program.CutsOver(task) {
+		if node.Form != nil && !p.CutsOver(task) {
 			continue
 		}
 		if node.Mode == program.Apply || node.Mode == program.Run || node.Mode == program.Write || (node.Mode == program.Create && verbs[node.Ref] == Create) {

@@ -66,6 +66,7 @@ func OfStatus(status v1alpha1.ReleaseStatus) Release {
 	if status.FinishedAt != nil {
 		view.FinishedAt = status.FinishedAt.UTC()
 	}
+	prune := program.BuiltIn(program.PruneTask, func(id string) bool { return plan.StepOf(status, id).Action != "" })
 	objectAt, restoredAt := map[bundle.Ref]int{}, map[bundle.Ref]int{}
 	for _, s := range status.Steps {
 		step := ofStep(s)
@@ -90,7 +91,7 @@ func OfStatus(status v1alpha1.ReleaseStatus) Release {
 				places[object.Ref()] = len(*list)
 				*list = append(*list, object)
 			// Pruning only gives Jobs their time to live.
-			case (*list)[at].State != v1alpha1.ObjectFailed && path.Base(s.Name) != program.PruneTask:
+			case (*list)[at].State != v1alpha1.ObjectFailed && s.Name != prune:
 				(*list)[at] = object
 			}
 		}

@@ -95,7 +95,8 @@ func (r *reader) readData(file string, data []byte) {
 		return
 	}
 	for doc := range documents(file, text) {
-		if r.readDocument(doc); r.stopped {
+		r.readDocument(doc)
+		if r.stopped {
 			return
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -107,10 +108,15 @@ func (s *Store) create(ctx context.Context, secret *corev1.Secret, owner *v1alph
 	return err
 }
 
+// zippers are kept, since a new one takes a thousand times the memory of a small bundle.
+var zippers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 // cut returns the Secrets that hold the data, in the order to write them.
 func (s *Store) cut(digest v1alpha1.Digest, data []byte) []*corev1.Secret {
 	var packed bytes.Buffer
-	zipper := gzip.NewWriter(&packed)
+	zipper, _ := zippers.Get().(*gzip.Writer)
+	defer zippers.Put(zipper)
+	zipper.Reset(&packed)
 	_, _ = zipper.Write(data) // a bytes.Buffer does not fail
 	_ = zipper.Close()
 

@@ -50,8 +50,8 @@ func undrained(object bundle.Object) []map[string]any {
 	return containers
 }
 
-// rolls reports whether a workload replaces its pods while a Service sends them requests.
-func rolls(object bundle.Object) bool {
+// servesWhileRolling reports whether a workload replaces its pods while a Service sends them requests.
+func servesWhileRolling(object bundle.Object) bool {
 	kind := object.Ref().GroupKind()
 	return (kind == bundle.Deployment || kind == bundle.StatefulSet || kind == bundle.DaemonSet) && !workload.Recreates(object)
 }
@@ -61,7 +61,7 @@ func Undrained(b bundle.Bundle) []bundle.Ref {
 	var refs []bundle.Ref
 	for _, g := range groupsOf(b, Options{}) {
 		for _, object := range g.workloads {
-			if rolls(object) && len(undrained(object)) == len(field.All[map[string]any](podOf(object), "containers")) {
+			if servesWhileRolling(object) && len(undrained(object)) == len(field.All[map[string]any](podOf(object), "containers")) {
 				refs = append(refs, object.Ref())
 			}
 		}

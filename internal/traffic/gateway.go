@@ -125,7 +125,8 @@ func narrowGatewayMatches(rule map[string]any, headers map[string]string) bool {
 				possible = possible && own[at]["value"] == headers[name]
 			}
 		}
-		if match["headers"] = all; possible {
+		match["headers"] = all
+		if possible {
 			matches = append(matches, match)
 		}
 	}

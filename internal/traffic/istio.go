@@ -101,7 +101,8 @@ func generated(fronts bundle.Bundle, kind schema.GroupKind, service bundle.Ref, 
 	object := bundle.Object{Unstructured: &unstructured.Unstructured{Object: map[string]any{"spec": spec}}}
 	object.SetGroupVersionKind(kind.WithVersion("v1"))
 	object.SetNamespace(service.Namespace)
-	if object.SetName(service.Name); fronts.Has(object.Ref()) {
+	object.SetName(service.Name)
+	if fronts.Has(object.Ref()) {
 		object.SetName(bundle.Suffixed(service.Name, "versions"))
 	}
 	if written, ok := fronts.Get(service); ok {
@@ -111,12 +112,13 @@ func generated(fronts bundle.Bundle, kind schema.GroupKind, service bundle.Ref, 
 }
 
 func (m mesh) divide(route bundle.Object, protocol string) {
+	var matches []map[string]string
+	if protocol == "http" {
+		matches = headerSets(splitsNamed(route, m.splits, v1alpha1.RouterIstio, virtualServiceNames))
+	}
 	var rules []any
 	for _, written := range field.All[map[string]any](route.Object, "spec."+protocol) {
-		for _, headers := range headerSets(splitsNamed(route, m.splits, v1alpha1.RouterIstio, virtualServiceNames)) {
-			if protocol != "http" {
-				break
-			}
+		for _, headers := range matches {
 			if narrowed, decided := m.rule(route, written, headers); decided && narrowIstioMatches(narrowed, headers) {
 				delete(narrowed, "name")
 				rules = append(rules, narrowed)
@@ -214,6 +216,17 @@ func addSubsets(rule bundle.Object, more ...map[string]any) {
 			_ = unstructured.SetNestedSlice(rule.Object, append(others, subset), "spec", "subsets")
 		}
 	}
+}
+
+// Inventory is the union of bundles that may be live, oldest first. A DestinationRule has the subsets
+// of all its forms, since a route of unfinished work may name any.
+func Inventory(bundles []bundle.Bundle) bundle.Bundle {
+	var newestFirst []bundle.Object
+	for _, b := range slices.Backward(bundles) {
+		newestFirst = append(newestFirst, b.Objects...)
+	}
+	rules, _ := bundle.New(JoinSubsets(newestFirst)) // no two have one name
+	return bundle.Union(append(slices.Clip(bundles), rules)...)
 }
 
 // JoinSubsets returns the DestinationRules among the objects, each as it first occurs, with the subsets of all its forms.

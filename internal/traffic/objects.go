@@ -100,7 +100,7 @@ func (p *Plan) assemble() {
 			made = append(made, part.Object)
 		}
 		for _, object := range m.workloads {
-			if drain := p.in.Options.Drain; m.candidate().InPlace && drain != nil && rolls(object) {
+			if drain := p.in.Options.Drain; m.candidate().InPlace && drain != nil && servesWhileRolling(object) {
 				object.Unstructured = object.DeepCopy()
 				addDrain(object, *drain)
 				made = append(made, object)

@@ -127,7 +127,7 @@ func isVersion(object bundle.Object) bool {
 	return object.Ref().GroupKind() == bundle.Deployment && object.GetLabels()[v1alpha1.VersionLabel] != ""
 }
 
-func (g group) shares(v Version) bool {
+func (g group) overlaps(v Version) bool {
 	return slices.ContainsFunc(g.services, func(service bundle.Object) bool {
 		_, has := v.service(service.Ref())
 		return has
@@ -142,7 +142,7 @@ func (p *Plan) warn(format string, args ...any) {
 
 func (p *Plan) lay(g group) *move {
 	m, v := &move{group: g}, g.inPlace(p.in.Release)
-	earlier := slices.DeleteFunc(slices.Clone(p.standing), func(s Split) bool { return !g.shares(s.Shares[0].Version) })
+	earlier := slices.DeleteFunc(slices.Clone(p.standing), func(s Split) bool { return !g.overlaps(s.Shares[0].Version) })
 	if len(earlier) > 0 {
 		m.from = &earlier[0]
 	}
@@ -167,11 +167,13 @@ func (p *Plan) lay(g group) *move {
 		return m
 	}
 	m.moving = len(earlier) > 1 || !sameSplit(*m.from, m.to)
-	if m.moving = m.moving && (!v.InPlace || slices.ContainsFunc(earlier, func(s Split) bool { return !s.asWritten() })); !m.moving {
+	m.moving = m.moving && (!v.InPlace || slices.ContainsFunc(earlier, func(s Split) bool { return !s.asWritten() }))
+	if !m.moving {
 		return m
 	}
 	if reason := m.whyWhole(len(earlier)); reason != "" {
-		if m.whole = true; p.in.Versioned && !v.InPlace {
+		m.whole = true
+		if p.in.Versioned && !v.InPlace {
 			p.warn("%s takes no part in the traffic steps, and moves all at once after them: %s", g.services[0].Ref(), reason)
 		}
 	}
@@ -230,7 +232,8 @@ func (p *Plan) pinsOf(g group) []Share {
 	var pins []Share
 	for _, pin := range p.in.Pins {
 		for _, old := range groupsOf(pin.Bundle, p.in.Options) {
-			if old.router = g.router; !g.shares(old.inPlace(0)) {
+			old.router = g.router
+			if !g.overlaps(old.inPlace(0)) {
 				continue
 			}
 			v, parts := old.versioned(pin.Release)

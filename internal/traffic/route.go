@@ -27,7 +27,8 @@ func Route(fronts bundle.Bundle, splits []Split) []bundle.Object {
 			if !s.asWritten() {
 				setLabels(service, s.selector(divides), "spec", "selector")
 			}
-			if objects = append(objects, service); divides {
+			objects = append(objects, service)
+			if divides {
 				divided[service.Ref()] = s
 			}
 		}

@@ -122,7 +122,8 @@ func (z sizer) size(s *Split) map[bundle.Ref]Size {
 			case i > 0 && ((stepped && !share.Pinned) || !w.Fixed) && s.Router != v1alpha1.RouterService:
 				size = Size{Replicas: scaled(full, weight/100, math.Ceil), AtLeast: true}
 			}
-			if share.Pods[j] = size.Replicas; set {
+			share.Pods[j] = size.Replicas
+			if set {
 				sizes[w.Ref] = size
 			}
 		}
@@ -165,7 +166,8 @@ func Status(splits []Split, fronts bundle.Bundle) []v1alpha1.Split {
 		for i, share := range s.Shares {
 			status := v1alpha1.Share{Release: share.Release, Weight: share.Weight, Requested: share.Weight, Version: share.Label(), Headers: share.Headers, Pinned: share.Pinned}
 			for j, w := range share.Workloads {
-				if status.Deployments = append(status.Deployments, w.Ref.Name); share.Weight > 0 {
+				status.Deployments = append(status.Deployments, w.Ref.Name)
+				if share.Weight > 0 {
 					counts[i] += share.Pods[j]
 				}
 			}

@@ -20,6 +20,8 @@ type State struct {
 	Sizes map[bundle.Ref]Size
 	// Entries are the Services by which a Gateway reaches the standing pins.
 	Entries []bundle.Ref
+	// Tied are the Deployments in place whose present pods are selected by their hash.
+	Tied []bundle.Ref
 	// Subsets must be known before the Fronts name them, and Followers change after the Fronts.
 	// The Fronts include the budgets in place that must leave out the pods of versions.
 	Subsets, Fronts, Followers []bundle.Object
@@ -133,7 +135,7 @@ func (p *Plan) AddedRoutes(b bundle.Bundle) []bundle.Object {
 
 func (p *Plan) moveFrom(s Split) *move {
 	for _, m := range p.moves {
-		if m.moving && m.shares(s.Shares[0].Version) {
+		if m.moving && m.overlaps(s.Shares[0].Version) {
 			return m
 		}
 	}
@@ -178,6 +180,9 @@ func (p *Plan) stand(guard bool, chosen func(Split) bool) State {
 			continue
 		}
 		touched = append(touched, *s)
+		if first := s.Shares[0]; s.Guarded && first.InPlace {
+			state.Tied = append(state.Tied, first.Workloads[0].Ref)
+		}
 		for _, part := range s.entries() {
 			state.Entries = append(state.Entries, part.Ref())
 		}
@@ -195,7 +200,7 @@ func (p *Plan) stand(guard bool, chosen func(Split) bool) State {
 	}
 	state.route(p.in.Standing.Written, all, touched)
 	for _, g := range groupsOf(p.in.Standing.Written, p.in.Standing.Layout.Options) {
-		if guard && slices.ContainsFunc(touched, func(s Split) bool { return s.Shares[0].InPlace && g.shares(s.Shares[0].Version) }) {
+		if guard && slices.ContainsFunc(touched, func(s Split) bool { return s.Shares[0].InPlace && g.overlaps(s.Shares[0].Version) }) {
 			state.Fronts = append(state.Fronts, g.inPlaceBudgets()...)
 		}
 	}
@@ -286,7 +291,8 @@ func (p *Plan) End() State {
 	for _, m := range p.moves {
 		s := m.to
 		s.Shares = slices.Clone(s.Shares)
-		if all = append(all, s); !m.moving && s.asWritten() {
+		all = append(all, s)
+		if !m.moving && s.asWritten() {
 			continue
 		}
 		if sizes := (sizer{live: p.in.Live, final: true}).size(&s); m.moving {
@@ -314,7 +320,11 @@ func (s *State) route(fronts bundle.Bundle, all, touched []Split) {
 	for _, split := range touched {
 		for _, object := range Route(fronts, []Split{split}) {
 			// A Gateway must find the Service as its route expects it. Istio must route before its Service opens to all versions.
-			late[object.Ref()] = (object.Ref().GroupKind() == bundle.Service) == (split.Router == v1alpha1.RouterIstio)
+			if isService := object.Ref().GroupKind() == bundle.Service; split.Router == v1alpha1.RouterIstio {
+				late[object.Ref()] = isService
+			} else {
+				late[object.Ref()] = !isService
+			}
 		}
 	}
 	for _, object := range Route(fronts, all) {

@@ -105,7 +105,7 @@ func (s *Server) actionEndpoints() []endpoint {
 			return receipt{Message: "the abort is recorded"}, err
 		}),
 		action(s, "rollback", "Goes back to a release that once completed", func(ctx context.Context, e *engine.Engine, b rollbackBody) (receipt, error) {
-			_, err := ops.Rollback(ctx, e, b.To)
+			_, _, err := ops.Rollback(ctx, e, b.To)
 			return receipt{Message: "the rollback is recorded"}, err
 		}),
 		action(s, "restart", "Replaces the pods, from the release that runs", func(ctx context.Context, e *engine.Engine, b restartBody) (receipt, error) {

@@ -41,7 +41,11 @@ func (l *lines) Update(work *report.Release, notice string) {
 func (l *lines) work(work *report.Release) {
 	for _, step := range work.Steps {
 		if step.Name == work.RestoreStep() && l.news(topic{aspect: "undo"}, "begun") {
-			l.say(map[bool]string{true: "rolling back to what it adopted", false: fmt.Sprintf("rolling back to release %d", work.Baseline)}[work.Baseline == 0])
+			if work.Baseline == 0 {
+				l.say("rolling back to what it adopted")
+			} else {
+				l.say(fmt.Sprintf("rolling back to release %d", work.Baseline))
+			}
 		}
 		if !ofObjects(step) || (step.State == v1alpha1.StepSkipped && step.Attempts == 0) {
 			l.step(work.Title(), step)

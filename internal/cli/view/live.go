@@ -94,7 +94,8 @@ func (l *live) draw(spinner string, last bool) {
 	}
 
 	var frame strings.Builder
-	if frame.WriteByte('\r'); l.drawn > 0 {
+	frame.WriteByte('\r')
+	if l.drawn > 0 {
 		frame.WriteString(ansi.CursorUp(l.drawn))
 	}
 	for _, line := range output {

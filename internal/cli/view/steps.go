@@ -17,7 +17,8 @@ type Command func(verb string, args ...string) string
 // Log prints a step's output. Only a terminal is kept from its control characters.
 func (p Printer) Log(text string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); IsTerminal(p.w) {
+		line = strings.TrimSuffix(line, "\n")
+		if IsTerminal(p.w) {
 			line = p.paint(plain, line)
 		}
 		p.print(line)
@@ -40,8 +41,8 @@ func signalText(signal report.Signal) string {
 	return joined(": ", fmt.Sprintf("%s by %s at %s", word, signal.By, signal.At.Format(time.RFC3339)), signal.Reason)
 }
 
-// Pin returns the flag that ties a command to a release.
-func Pin(work report.Release) string {
+// ReleaseFlag returns the flag that ties a command to a release.
+func ReleaseFlag(work report.Release) string {
 	if work.Number == 0 || work.IsRun() {
 		return ""
 	}
@@ -54,7 +55,7 @@ func WayOn(work report.Release, command Command) string {
 	if i := slices.IndexFunc(work.Steps, waitingGate); i >= 0 {
 		way = command("approve", approval(work.Steps[i])...)
 	}
-	return way + Pin(work)
+	return way + ReleaseFlag(work)
 }
 
 func approval(gate report.Step) []string {
@@ -71,7 +72,9 @@ func waitingGate(step report.Step) bool {
 
 // waysOn says what work that waits for somebody waits for, and how to give it.
 func (p Printer) waysOn(work report.Release, command Command) {
-	line := func(verb string, args ...string) string { return "`" + command(verb, args...) + Pin(work) + "`" }
+	line := func(verb string, args ...string) string {
+		return "`" + command(verb, args...) + ReleaseFlag(work) + "`"
+	}
 	if work.Uncounted {
 		p.next(line("resume") + " acts on the signals that have come.")
 		return

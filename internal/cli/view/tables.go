@@ -36,7 +36,11 @@ func (p Printer) History(releases []report.Release) {
 			rows[i] = slices.Insert(rows[i], 3, r.Chart)
 		}
 	}
-	p.table("RELEASE PHASE REASON "+map[bool]string{true: "CHART"}[charts]+" AGE TOOK BY MESSAGE", rows)
+	columns := "RELEASE PHASE REASON AGE TOOK BY MESSAGE"
+	if charts {
+		columns = "RELEASE PHASE REASON CHART AGE TOOK BY MESSAGE"
+	}
+	p.table(columns, rows)
 	var signals []string
 	for _, r := range releases {
 		for _, step := range r.Steps {
