@@ -416,8 +416,9 @@ spec:
                             type: string
                         type: object
                       timeout:
-                        description: Timeout bounds one attempt. The default is none
-                          for a gate, 30s for a call, and otherwise the Application's.
+                        description: |-
+                          Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+                          and the Application's for a run and for each object of the other steps.
                         type: string
                         x-kubernetes-validations:
                         - message: must be a positive duration, such as 10m
@@ -821,8 +822,9 @@ spec:
                               type: string
                           type: object
                         timeout:
-                          description: Timeout bounds one attempt. The default is
-                            none for a gate, 30s for a call, and otherwise the Application's.
+                          description: |-
+                            Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+                            and the Application's for a run and for each object of the other steps.
                           type: string
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
@@ -1218,8 +1220,9 @@ spec:
                               type: string
                           type: object
                         timeout:
-                          description: Timeout bounds one attempt. The default is
-                            none for a gate, 30s for a call, and otherwise the Application's.
+                          description: |-
+                            Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+                            and the Application's for a run and for each object of the other steps.
                           type: string
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
@@ -1615,8 +1618,9 @@ spec:
                               type: string
                           type: object
                         timeout:
-                          description: Timeout bounds one attempt. The default is
-                            none for a gate, 30s for a call, and otherwise the Application's.
+                          description: |-
+                            Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+                            and the Application's for a run and for each object of the other steps.
                           type: string
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
@@ -2012,8 +2016,9 @@ spec:
                               type: string
                           type: object
                         timeout:
-                          description: Timeout bounds one attempt. The default is
-                            none for a gate, 30s for a call, and otherwise the Application's.
+                          description: |-
+                            Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+                            and the Application's for a run and for each object of the other steps.
                           type: string
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
@@ -2409,8 +2414,9 @@ spec:
                               type: string
                           type: object
                         timeout:
-                          description: Timeout bounds one attempt. The default is
-                            none for a gate, 30s for a call, and otherwise the Application's.
+                          description: |-
+                            Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+                            and the Application's for a run and for each object of the other steps.
                           type: string
                           x-kubernetes-validations:
                           - message: must be a positive duration, such as 10m
@@ -2560,8 +2566,8 @@ spec:
                 x-kubernetes-list-type: atomic
               revisionHistoryLimit:
                 description: |-
-                  RevisionHistoryLimit is how many Releases are kept. The newest and the
-                  current one are kept whatever it says. The default is 10.
+                  RevisionHistoryLimit is how many Releases are kept. The newest, the
+                  current and the pinned ones are kept whatever it says. The default is 10.
                 format: int32
                 minimum: 0
                 type: integer
@@ -3044,8 +3050,9 @@ spec:
                           type: string
                       type: object
                     timeout:
-                      description: Timeout bounds one attempt. The default is none
-                        for a gate, 30s for a call, and otherwise the Application's.
+                      description: |-
+                        Timeout bounds one attempt. The default is 30s for a call, none for a gate or a check,
+                        and the Application's for a run and for each object of the other steps.
                       type: string
                       x-kubernetes-validations:
                       - message: must be a positive duration, such as 10m

@@ -545,6 +545,7 @@ spec:
                       format: int32
                       type: integer
                     bad:
+                      description: Bad counts all its samples that have failed.
                       format: int32
                       type: integer
                     best:
@@ -558,7 +559,8 @@ spec:
                       description: Data is what later steps read as steps.NAME.data.
                       type: object
                     done:
-                      description: Done counts those that it no longer waits for.
+                      description: Done counts those that it no longer waits for,
+                        or has taken.
                       format: int32
                       type: integer
                     exitCode:
@@ -598,8 +600,7 @@ spec:
                       format: date-time
                       type: string
                     samples:
-                      description: Samples are a check's last ones. Bad counts all
-                        that have failed, and Done all that were good.
+                      description: Samples are a check's last ones.
                       items:
                         description: Sample is one result of a check's query.
                         properties:
@@ -654,7 +655,8 @@ spec:
                       description: StepState is how far a step is.
                       type: string
                     total:
-                      description: Total counts the step's objects.
+                      description: Total counts the step's objects, or the good samples
+                        that a check needs.
                       format: int32
                       type: integer
                     undo:
