@@ -164,7 +164,7 @@ func (in *input) decode(object bundle.Object) {
 		in.add(checkName(app.Name, object.OriginOf("metadata.name"))...)
 	}
 	in.namespace, in.Labels, in.Annotations = app.Namespace, app.Labels, app.Annotations
-	in.Spec = program.Spec{ApplicationSpec: app.Spec, Locate: func(field string) problem.Origin { return object.OriginOf(field) }}
+	in.Spec = program.Spec{ApplicationSpec: app.Spec, Locate: object.OriginOf}
 	beside := slices.ContainsFunc(in.Upload.Objects, func(o bundle.Object) bool { return o.Origin.File == object.Origin.File })
 	if from := app.Spec.Source; beside && (from.Path+from.Inline != "" || from.Chart != nil) {
 		in.add(object.Problem("spec.source", "the Application has a source, and manifests beside it in the same file", "Keep one of the two."))

@@ -1,4 +1,4 @@
-// Package cluster is the only code that reads and writes an application's objects.
+// Package cluster observes an application's objects, and is the only code that writes them.
 package cluster
 
 import (

@@ -42,7 +42,7 @@ func SharedWatch[T any](s *Session, q Query, decode Decoder[T]) *Watch[T] {
 		life, end := context.WithCancel(context.Background())
 		watch := NewWatch(NewSession(life, s.Connection), q, decode)
 		shared = &share{watch: watch, readers: map[*Session]bool{}, end: end}
-		watch.shared, watch.notify, p.shares[key] = true, func() { p.wake(shared) }, shared
+		watch.notify, p.shares[key] = func() { p.wake(shared) }, shared
 	}
 	if !shared.readers[s] {
 		shared.readers[s] = true

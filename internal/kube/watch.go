@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -36,13 +37,13 @@ type Watch[T any] struct {
 	query   Query
 	begin   sync.Once
 	notify  func()
-	// shared says that it has several readers, none of whom may break off its first read.
-	shared bool
 
 	// reading keeps two reads from overtaking each other.
 	reading sync.Mutex
 	// again cuts the pause before the next read short.
 	again chan struct{}
+	// cutShort says that the last read failed only because its caller gave up, which must not fail the next caller.
+	cutShort atomic.Bool
 
 	mu sync.Mutex
 	*replica[T]
@@ -90,14 +91,10 @@ func (w *Watch[T]) Load(ctx context.Context, names ...string) error {
 	w.mu.Unlock()
 
 	w.begin.Do(func() {
-		if w.shared {
-			w.Refresh(w.session.life)
-		} else {
-			w.Refresh(ctx)
-		}
+		w.Refresh(ctx)
 		go w.keepFresh(w.session.life)
 	})
-	if stale {
+	if stale || (w.cutShort.Load() && ctx.Err() == nil) {
 		w.Refresh(ctx)
 	}
 	w.mu.Lock()
@@ -114,6 +111,7 @@ func (w *Watch[T]) Refresh(ctx context.Context) {
 	w.mu.Unlock()
 
 	read, err := w.read(ctx, names)
+	w.cutShort.Store(err != nil && ctx.Err() != nil)
 
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -88,6 +88,9 @@ func (s *Store) PutUpload(ctx context.Context, digest v1alpha1.Digest, owner *v1
 	if err != nil {
 		return err
 	}
+	if owner != nil && owner.Spec.Source.Upload == digest {
+		s.stored[digest] = true
+	}
 	return s.put(ctx, digest, func() ([]byte, error) { return json.Marshal(u) }, owner)
 }
 

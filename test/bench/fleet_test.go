@@ -34,7 +34,7 @@ func onOwnCluster(size int, measure func(*harness.Space, int, figures)) func(*te
 		f := figures{}
 		for b.Loop() {
 			s := harness.Private(b)
-			s.Patience *= 4
+			s.MorePatience = 15 * time.Minute
 			measure(s, size, f)
 		}
 		f.reportMedians(b)
@@ -108,7 +108,9 @@ func applyApplications(s *harness.Space, size int, f figures) {
 	controller.Signal(syscall.SIGTERM)
 	f.add("restart-s", seconds(func() {
 		controller = start()
-		s.Eventually("it has looked at each", func() bool { return sumOf(s, controller, "controller_runtime_reconcile_total") >= float64(size+approvals) })
+		s.Eventually("it has looked at each", func() bool {
+			return sumOf(s, controller, "controller_runtime_reconcile_total") >= float64(size+approvals)
+		})
 	}))
 	time.Sleep(idleWindow / 6)
 	f.add("restart-writes", requestsOf(s, controller).writes)

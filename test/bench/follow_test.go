@@ -46,7 +46,7 @@ func follow(s *harness.Space, resource, path string, flags ...string) *follower 
 
 // await returns the time by which so many objects had shown the value.
 func (f *follower) await(count int, value string) time.Time {
-	for deadline := time.Now().Add(f.space.Patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(harness.Patience + f.space.MorePatience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		f.mu.Lock()
 		times := f.seen[value]
 		f.mu.Unlock()

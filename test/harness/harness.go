@@ -90,8 +90,8 @@ type Space struct {
 	Namespace  string
 	Dir        string
 	Kubeconfig string
-	// Patience is the constant, unless a benchmark needs more.
-	Patience time.Duration
+	// MorePatience is added to Patience, for a benchmark.
+	MorePatience time.Duration
 	// settings holds what Helm and Docker would keep in the user's home.
 	settings string
 }
@@ -155,7 +155,7 @@ func newSpace(tb testing.TB, sandbox string) *Space {
 	tb.Helper()
 	name := notInNames.ReplaceAllString(strings.ToLower(strings.TrimPrefix(tb.Name(), "Test")), "-")
 	s := &Space{
-		TB: tb, Dir: tb.TempDir(), settings: tb.TempDir(), Patience: Patience, Kubeconfig: filepath.Join(sandbox, "kubeconfig"),
+		TB: tb, Dir: tb.TempDir(), settings: tb.TempDir(), Kubeconfig: filepath.Join(sandbox, "kubeconfig"),
 		Namespace: name[:min(len(name), 40)] + "-" + strings.ToLower(rand.Text()[:5]),
 	}
 	sluice := Binary(tb)
@@ -187,7 +187,7 @@ func (s *Space) Write(name string, documents ...string) {
 // Eventually waits until the condition holds.
 func (s *Space) Eventually(what string, holds func() bool) {
 	s.TB.Helper()
-	for deadline, pause := time.Now().Add(s.Patience), 20*time.Millisecond; !holds(); pause = min(2*pause, 500*time.Millisecond) {
+	for deadline, pause := time.Now().Add(Patience+s.MorePatience), 20*time.Millisecond; !holds(); pause = min(2*pause, 500*time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.TB.Fatalf("gave up waiting until %s", what)
 		}

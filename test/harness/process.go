@@ -75,7 +75,7 @@ type Process struct {
 // Command returns a program's command in the space's folder, with its kubeconfig.
 func (s *Space) Command(program string, args ...string) *exec.Cmd {
 	// Not the test's context: cleanups run commands too.
-	ctx, cancel := context.WithTimeout(context.Background(), s.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), Patience+s.MorePatience)
 	s.TB.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = s.Dir, append(os.Environ(), "KUBECONFIG="+s.Kubeconfig)

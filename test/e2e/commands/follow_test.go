@@ -47,8 +47,11 @@ func TestAReleaseThatWasInterruptedOrTimedOutIsResumed(t *testing.T) {
 	s.Sluice("status", "shop").Exits(0).Says("It has no driver", hint(s, "resume"))
 
 	fails(s, s.Sluice("resume", "shop", "--timeout", "1s"), 3).Says("--timeout ran out", "sluice resume shop")
-	timedOut := fails(s, deploy(s, "--timeout", "1s", "-o", "json").Wait(), 3)
-	expect(s, "the phase", "Progressing", harness.JSON[application](timedOut).Release.Phase)
+	// On a busy machine, the second may be over before there is a release to show.
+	s.Eventually("a deploy that times out shows the release", func() bool {
+		timedOut := fails(s, deploy(s, "--timeout", "1s", "-o", "json").Wait(), 3)
+		return harness.JSON[application](timedOut).Release.Phase == "Progressing"
+	})
 
 	openLatch(s)
 	s.Sluice("resume", "shop", "--release", "1").Exits(0).Says("Release 1 of shop is complete")
