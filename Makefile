@@ -10,7 +10,7 @@ IMAGE ?= sluice.dev/sluice:$(VERSION)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64 windows-arm64
 FUZZTIME ?= 30s
 BENCH ?= .
-ROUNDS ?= 9
+ROUNDS ?= 5
 ARCH ?= $(shell go env GOARCH)
 LINK := -s -w -X sluice.dev/sluice/internal/cli.version=$(VERSION)
 BUILD := go build -ldflags '$(LINK)'
