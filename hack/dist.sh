@@ -12,10 +12,17 @@ for platform; do
 	rm -rf "dist/$name"
 	CGO_ENABLED=0 GOOS=$os GOARCH=${platform#*-} go build -ldflags "$ldflags" -o "dist/$name/sluice$exe" ./cmd/sluice
 	ln "dist/$name/sluice$exe" "dist/$name/kubectl-sluice$exe"
-	cp LICENSE README.md "dist/$name"
-	tar -C dist -czf "dist/$name.tar.gz" "$name"
+	if [ "$os" = windows ]; then
+		archives+=("$name.zip")
+		# Git writes a zip where there is no other tool for it.
+		git archive --prefix "$name/" --add-file "dist/$name/sluice$exe" --add-file "dist/$name/kubectl-sluice$exe" --output "dist/$name.zip" HEAD LICENSE
+	else
+		archives+=("$name.tar.gz")
+		cp LICENSE "dist/$name"
+		# The second name is stored as a link to the first.
+		tar -C dist -czf "dist/$name.tar.gz" "$name/sluice" "$name/kubectl-sluice" "$name/LICENSE"
+	fi
 	rm -r "dist/$name"
-	archives+=("$name.tar.gz")
 done
 
 cd dist

@@ -204,7 +204,7 @@ func (d *display) show(p engine.Progress) {
 	case !p.FrozenUntil.IsZero():
 		notice = plan.Frozen{Until: p.FrozenUntil}.Error() + "; it is safe to stop this command"
 	case time.Since(d.attended) > controllerGrace:
-		notice = "waiting for the controller; if it is down, --local drives the release from here"
+		notice = "waiting for the controller; if it is down, or its --selector leaves this out, --local drives the release from here"
 	case d.work != nil && d.work.Phase == v1alpha1.PhaseWaiting && d.command != nil:
 		notice = "waiting for `" + view.WayOn(*d.work, d.command) + "`; it is safe to stop this command"
 	case p.Driver != "" && p.Controlled:

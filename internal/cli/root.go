@@ -65,8 +65,9 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 
 func newRoot(env *environment) *cobra.Command {
 	root := &cobra.Command{
-		Use:   "sluice",
-		Short: "Release a whole application to Kubernetes",
+		Use:     "sluice",
+		Version: currentVersion().String(),
+		Short:   "Release a whole application to Kubernetes",
 		Long: `Sluice releases a whole application to Kubernetes from the manifests, kustomization,
 Helm chart or OpenShift Template that you have: in dependency order, waiting until it is
 really ready, and rolling back if it fails.
@@ -100,6 +101,7 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 			root.AddCommand(cmd)
 		}
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.AddCommand(newInit(env), newInstall(env), newUninstall(env), newController(env), newRenderChild(env), newVersion(env), newCompletion(env))
 	return root
 }

@@ -19,6 +19,10 @@ type versionInfo struct {
 	Platform string `json:"platform"`
 }
 
+func (v versionInfo) String() string {
+	return "sluice " + v.Version + " (" + v.Go + ", " + v.Platform + ")"
+}
+
 func currentVersion() versionInfo {
 	info := versionInfo{Version: version, Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "(devel)" {
@@ -37,7 +41,7 @@ func newVersion(env *environment) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			info := currentVersion()
-			return show(env, info, func(p view.Printer) { p.Note("sluice " + info.Version + " (" + info.Go + ", " + info.Platform + ")") })
+			return show(env, info, func(p view.Printer) { p.Note(info.String()) })
 		},
 	}
 }

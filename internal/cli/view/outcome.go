@@ -189,7 +189,7 @@ func (p Printer) Status(app report.Application, command Command) {
 	case app.Driver != "":
 		p.print("", p.paint(plain, "It is being driven by "+app.Driver+"."))
 	case app.ServiceAccount != "":
-		p.print("", p.paint(yellow, fmt.Sprintf("The controller is not driving it just now. If that is down, `%s` carries on.", command("resume", "--local"))))
+		p.print("", p.paint(yellow, fmt.Sprintf("The controller is not driving it just now. If that is down, or its --selector leaves this out, `%s` carries on.", command("resume", "--local"))))
 	default:
 		p.print("", p.paint(yellow, fmt.Sprintf("It has no driver, so it stands still: `%s` carries on.", command("resume"))))
 	}

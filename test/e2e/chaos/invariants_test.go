@@ -58,13 +58,13 @@ func newAuditor(w world) *auditor {
 
 // before returns what to call with the server's answer, if that accepts the write.
 func (a *auditor) before(c change) (accepted func(code int, object []byte)) {
-	a.checkNotForeign(c)
 	var backends []backend
 	routes := c.resource == virtualServices.Resource || c.resource == destinationRules.Resource || (c.resource == services.Resource && c.name == "web")
 	if routes || c.resource == deployments.Resource {
 		backends = a.backends()
 	}
 	return func(code int, object []byte) {
+		a.checkNotForeign(c)
 		switch {
 		case routes:
 			a.checkRouting(c, backends, a.backends())
@@ -156,6 +156,7 @@ func (a *auditor) checkCapacity(c change, backends []backend, object []byte) {
 	}
 }
 
+// checkNotForeign is for accepted writes only: a new object is sent on the condition that its name is free.
 func (a *auditor) checkNotForeign(c change) {
 	if c.namespace != a.Namespace {
 		a.TB.Errorf("something foreign is touched: %s", c)
