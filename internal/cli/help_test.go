@@ -49,3 +49,10 @@ func parseCommandLine(args []string) error {
 	}
 	return cmd.ValidateArgs(cmd.Flags().Args())
 }
+
+func TestTheVersionFlagIsTheVersionCommand(t *testing.T) {
+	t.Parallel()
+	if flag, command := sluice(t, "--version"), sluice(t, "version"); flag != command {
+		t.Errorf("--version prints %q, and version %q", flag, command)
+	}
+}

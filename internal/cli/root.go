@@ -101,6 +101,8 @@ was changed; 3 --timeout ran out; 130 interrupted.`,
 			root.AddCommand(cmd)
 		}
 	}
+	// Cobra would take -v for it, which means something else to kubectl.
+	root.Flags().Bool("version", false, "Print Sluice's version")
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.AddCommand(newInit(env), newInstall(env), newUninstall(env), newController(env), newRenderChild(env), newVersion(env), newCompletion(env))
 	return root

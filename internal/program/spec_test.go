@@ -24,6 +24,7 @@ func TestBadInput(t *testing.T) {
 		{spec: `readiness: [{kind: A, ready: "true"}, {kind: a, failed: "false"}]`, want: []string{inSpec + "readiness[1]: a second rule"}},
 		{spec: "dependsOn: {deployment/web: [statefulset/db]}", want: []string{"sluice.yaml: deployment/web: dependsOn: the application has no statefulset/db"}},
 		{annotations: `sluice.dev/wait: "no", sluice.dev/prune: "True"`, want: []string{inObject + "sluice.dev/wait", inObject + "sluice.dev/prune"}},
+		{annotations: `sluice.dev/versioned: "False"`, want: []string{inObject + "sluice.dev/versioned"}},
 		{annotations: `sluice.dev/timeout: "10"`, want: []string{inObject + `sluice.dev/timeout: "10" is not a positive duration`}},
 		{spec: "timeout: -1s", annotations: `sluice.dev/failed-when: "self."`, want: []string{inSpec + "timeout", inObject + "sluice.dev/failed-when"}},
 	} {

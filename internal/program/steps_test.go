@@ -1,6 +1,7 @@
 package program_test
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -127,6 +128,28 @@ func TestAStepCalledCutoverIsNotTheCutover(t *testing.T) {
 	for _, task := range p.Forward {
 		if got := p.CutsOver(task); got != (task.ID == "sluice/cutover") {
 			t.Errorf("CutsOver(%s) = %t", task.ID, got)
+		}
+	}
+}
+
+func TestUnderIstioAFirstReleaseDefinesEachSubsetThatARouteMayName(t *testing.T) {
+	const (
+		service = `{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {selector: {app: web}, ports: [{port: 80}]}}`
+		pods    = `{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+		  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: web, image: "web:1"}]}}}}`
+	)
+	spec := specOf(t, "{traffic: {router: Istio}, steps: [{name: half, traffic: {weight: 50}}]}")
+	unfinished, _ := program.Compile(program.Input{Spec: spec, Bundle: bundleOf(t, service, pods)})
+	p := compile(t, program.Input{Spec: spec, Bundle: bundleOf(t, service, edit(pods, "web:1", "web:2")), Inventory: unfinished.Applied})
+	half, _ := p.Task("half")
+	first := half.Target.Present[0]
+	form, err := json.Marshal(first.Form)
+	if err != nil || first.Ref.Kind != "DestinationRule" {
+		t.Fatalf("the step begins with %s (%v)", first.Ref, err)
+	}
+	for _, version := range []string{unfinished.Facts.Versions["web"].Candidate, p.Facts.Versions["web"].Candidate} {
+		if version == "" || !strings.Contains(string(form), version) {
+			t.Errorf("there is no subset %q in %s", version, form)
 		}
 	}
 }

@@ -56,11 +56,8 @@ func (c *compiler) isolate() {
 	}
 	c.addPlaced(task)
 	c.shifts.inForce, c.shifts.subsets = []string{id}, slices.Clip(start.Subsets)
-	// Until then, a route of unfinished work may name subsets of its own.
-	for _, rule := range start.Subsets {
-		if left, ok := c.Inventory.Get(rule.Ref()); ok && len(stale) > 0 {
-			c.shifts.subsets = append(c.shifts.subsets, left)
-		}
+	if len(stale) > 0 {
+		c.shifts.subsets = append(c.shifts.subsets, c.liveForms(start.Subsets)...)
 	}
 	c.withdraw(id, c.Inventory, false)
 	if len(stale) > 0 {
@@ -164,6 +161,9 @@ func (c *compiler) traffic(s step) {
 	grow.ID, grow.Repeats, grow.Displaces = s.id+"/grow", true, c.shifts.inForce
 	c.capacity[grow.ID] = state
 	c.converge(s, grow, c.objects.only(func(ref bundle.Ref) bool { return wanted[ref] }))
+	if !c.isolates() && len(state.Subsets) > 0 {
+		state = c.subsetsFirst(state)
+	}
 	route := s.task(Converge)
 	route.Repeats, route.Target, route.Traffic = true, c.routing(state, false), state.Status
 	c.addPlaced(route)
@@ -264,13 +264,36 @@ func (c *compiler) cutover() {
 			c.add(grow)
 		}
 	}
-	// With no isolate task to announce them, the subsets go with their routes.
 	c.shifts.subsets = append(c.shifts.subsets, end.Subsets...)
 	if !c.isolates() {
-		end.Fronts, end.Followers = end.Subsets, slices.Concat(end.Fronts, end.Followers)
+		end = c.subsetsFirst(end)
 	}
 	task.Target = c.routing(end, false)
 	c.addPlaced(task)
+}
+
+// subsetsFirst has the subsets go ahead of their routes, where no isolate task announces them.
+func (c *compiler) subsetsFirst(state traffic.State) traffic.State {
+	rules := state.Subsets
+	if c.followsFirstTry() {
+		rules = traffic.JoinSubsets(slices.Concat(rules, c.liveForms(rules)))
+	}
+	state.Fronts, state.Followers = rules, slices.Concat(state.Fronts, state.Followers)
+	return state
+}
+
+// followsFirstTry reports whether no release has completed, though one may be serving.
+func (c *compiler) followsFirstTry() bool { return c.Baseline == nil && len(c.Inventory.Objects) > 0 }
+
+// liveForms returns the DestinationRules as unfinished work may have left them, with the subsets that its routes name.
+func (c *compiler) liveForms(rules []bundle.Object) []bundle.Object {
+	var left []bundle.Object
+	for _, rule := range rules {
+		if form, ok := c.Inventory.Get(rule.Ref()); ok {
+			left = append(left, form)
+		}
+	}
+	return left
 }
 
 func (c *compiler) isolates() bool { return c.plan.Start().Routes() }
@@ -284,7 +307,7 @@ func (c *compiler) settle() {
 	for _, budget := range c.plan.Budgets {
 		target.Present = append(target.Present, Node{Node: graph.Node{Ref: budget.Ref()}, Mode: Write})
 	}
-	if c.isolates() {
+	if c.isolates() || c.followsFirstTry() {
 		for _, rule := range c.plan.End().Subsets {
 			target.Present = append(target.Present, Node{Node: graph.Node{Ref: rule.Ref()}})
 		}
