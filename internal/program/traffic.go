@@ -46,7 +46,9 @@ func (c *compiler) isolate() {
 	}
 	id := c.builtIn(isolateTask)
 	c.revive(id, start)
-	c.shifts.awaited = c.awaitRollouts(Task{ID: id + "/rollout"}, start)
+	if c.Unsettled {
+		c.shifts.awaited = c.awaitRollouts(Task{ID: id + "/rollout"}, start)
+	}
 	// Its objects are known only once all steps are.
 	c.addPlaced(Task{ID: id + "/subsets", Op: Converge, For: c.drain()})
 	task := Task{ID: id, Op: Converge, Repeats: true, Target: c.routing(start, true), Traffic: start.Status}
@@ -68,7 +70,7 @@ func (c *compiler) isolate() {
 
 // awaitRollouts lets a rollout in place end, or get stuck, before a Service is tied to its pods: it would take those away. It returns its task, if any.
 func (c *compiler) awaitRollouts(task Task, start traffic.State) string {
-	if !c.Unsettled || len(start.Tied) == 0 {
+	if len(start.Tied) == 0 {
 		return ""
 	}
 	task.Op, task.Ignore, task.Target = Converge, true, Target{Bundle: c.Baseline.Program.Objects.Bundle, Restore: true}
@@ -330,8 +332,14 @@ func (c *compiler) routeBack() []string {
 		return nil
 	}
 	id := c.builtIn(routeBackTask)
-	cutShort := Condition{Source: "steps.rollout.state == 'Skipped'", Scope: Scope{"rollout": c.shifts.awaited}}
-	c.awaitRollouts(Task{ID: id + "/rollout", Restores: true, When: []Condition{cutShort}}, start)
+	switch await := (Task{ID: id + "/rollout", Restores: true}); {
+	case len(c.plan.Reopened().Fronts) > 0:
+		// This release may have begun a rollout of its own.
+		c.awaitRollouts(await, start)
+	case c.shifts.awaited != "":
+		await.When = []Condition{{Source: "steps.rollout.state == 'Skipped'", Scope: Scope{"rollout": c.shifts.awaited}}}
+		c.awaitRollouts(await, start)
+	}
 	target := c.standingCapacity(start, start.Sizes)
 	target.inTurn(forms(start.Fronts), forms(start.Followers))
 	c.addPlaced(Task{ID: id, Op: Converge, Restores: true, For: c.drain(), Target: target, Traffic: start.Status})
