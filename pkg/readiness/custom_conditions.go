@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"sluice.dev/sluice/internal/slicesx"
 )
@@ -37,6 +36,7 @@ func (r statusReader) readConditions(all conditions) Verdict {
 		summary = all[i]
 	}
 	verdict := r.readCondition(summary)
+	saysReady := summary.name == "Ready" && summary.isTrue()
 	allFalse := true
 	for _, c := range all {
 		conditionVerdict := r.readCondition(c)
@@ -46,7 +46,8 @@ func (r statusReader) readConditions(all conditions) Verdict {
 		case c.name == summary.name || r.isDeclared(c):
 			verdict = higherPriority(verdict, conditionVerdict)
 		case !counts || r.isOptional(c):
-		case summary.name == "Ready" && summary.isTrue() && conditionVerdict.State == Failed && isFailedPart(c):
+		case saysReady && conditionVerdict.State == Progressing && all.goodOutcome(c).isNewerThan(c):
+		case saysReady && conditionVerdict.State == Failed && (isFailedPart(c) || all.goodOutcome(c).exists()):
 			// The controller knows of the failure, and still says Ready. That is too little to fail a release for.
 			verdict = higherPriority(verdict, unreported(conditionVerdict.Reason, conditionVerdict.Message))
 		default:
@@ -83,7 +84,7 @@ func (r statusReader) currentConditions(all conditions) conditions {
 	for i, c := range all {
 		isStale := c.raw.count("observedGeneration") > 0 && c.raw.isStale(r.generation)
 		if c.exists() && last[c.name] == i && (!isStale || slices.Contains(summaryTypes, c.name)) {
-			kept = append(kept, c)
+			kept = append(kept, all.withCause(c))
 		}
 	}
 	return kept
@@ -93,11 +94,7 @@ func endsWithNewerReady(all conditions) bool {
 	if len(all) < 2 || !strings.EqualFold(all[len(all)-1].name, "Ready") || !all[len(all)-1].isTrue() {
 		return false
 	}
-	readyAt, _ := time.Parse(time.RFC3339, all[len(all)-1].raw.text("lastTransitionTime"))
-	return !slices.ContainsFunc(all[:len(all)-1], func(c condition) bool {
-		at, err := time.Parse(time.RFC3339, c.raw.text("lastTransitionTime"))
-		return err != nil || !at.Before(readyAt)
-	})
+	return !slices.ContainsFunc(all[:len(all)-1], func(c condition) bool { return !all[len(all)-1].isNewerThan(c) })
 }
 
 // wholeObjectWords are in the types of conditions about applying the spec, whose failure means that the change has not been made.
@@ -145,6 +142,9 @@ func overridesSummary(c condition, state State) bool {
 	}
 	switch state {
 	case Progressing:
+		if c.isDelay() {
+			return true
+		}
 		last := lastWord(c.name)
 		return c.isTrue() && (activityWords.Has(last) || activityObjects.Has(last) && hasWord(c.name, activityWords))
 	case Suspended:
@@ -168,10 +168,13 @@ func (r statusReader) conditionMeaning(c condition) meaning {
 	typeMeaning := r.typeMeaning(c)
 	switch typeMeaning {
 	case meansFailed, meansPaused:
-		if applies && !isAdvisory(c) {
-			return typeMeaning
+		switch {
+		case !applies || isAdvisory(c):
+			return meansNothing
+		case c.isDelay() || c.isLostUpdate():
+			return meansNotReady
 		}
-		return meansNothing
+		return typeMeaning
 	case meansNotReady:
 		if applies {
 			return unmetMeaning(c)
@@ -247,6 +250,8 @@ func metMeaning(c condition, typeMeaning meaning) meaning {
 func unmetMeaning(c condition) meaning {
 	reason := meaningOf(c.reason)
 	switch {
+	case c.isLostUpdate():
+		return meansNotReady
 	case strings.EqualFold(c.severity, "Error"):
 		return meansFailed
 	case reason == meansFailed && (c.status == "unknown" || strings.EqualFold(c.severity, "Info")):

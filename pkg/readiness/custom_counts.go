@@ -13,6 +13,8 @@ import (
 type countPair struct {
 	have          string
 	want, updated []string
+	// inUse are the fields of a pool that count the replicas that were ready, and have been handed out.
+	inUse []string
 }
 
 var (
@@ -43,6 +45,7 @@ func countPairOf(key string) (countPair, bool) {
 		have:    key,
 		want:    []string{lower, "desired" + upper, "expected" + upper, "total" + upper},
 		updated: []string{"updated" + upper, "upToDate" + upper, "upToDateNodes"},
+		inUse:   []string{"allocated" + upper, "reserved" + upper},
 	}, true
 }
 
@@ -79,6 +82,9 @@ func readCounts(status, spec fields) Verdict {
 		want, wantKey, known := pair.desired(status, spec)
 		if !counted || !isCount || !known {
 			continue
+		}
+		for _, inUseKey := range pair.inUse {
+			have += status.count(inUseKey)
 		}
 		if verdict = countVerdict(pair.have, have, want); verdict.State != Ready {
 			return verdict

@@ -10,6 +10,10 @@ var (
 	inProgressWords = setOf(`running active created started submitted accepted`)
 	pausedWords     = setOf(`paused suspended`)
 	warningWords    = setOf(`warn warning warnings yellow`)
+	// restingStates are the states of an object that has nothing left to do. As part of a longer text, they say too little.
+	restingStates = setOf(`open idle alive loaded mounted joined processed generated uploaded imported restored protected`)
+	// changeWords are the states of a component that is being changed, while the object as a whole may stay Running.
+	changeWords = setOf(`upgrading updating restarting scaling`)
 )
 
 // meaningOf is like the function meaningOf, except that an object that runs to completion is not ready while it is running.
@@ -67,19 +71,22 @@ func (r statusReader) stateVerdict(key, state, detail string) Verdict {
 		return unreported(state, message)
 	case strings.EqualFold(state, "new"):
 		m = meansInProgress
-	case r.hasSchedule && strings.EqualFold(state, "scheduled"):
+	case r.hasSchedule && strings.EqualFold(state, "scheduled"), !r.runsToCompletion && restingStates.Has(strings.ToLower(state)):
 		m = meansReady
 	}
 	return m.verdict(state, message)
 }
 
-// readComponentHealth looks one level down for a component that is explicitly unhealthy or not applied,
+// readComponentHealth looks one level down for a component that is explicitly unhealthy, being changed or not applied,
 // because the top-level status may only say that the components were created.
 func (r statusReader) readComponentHealth(status fields) Verdict {
 	var verdict Verdict
 	for name, part := range componentsOf(status) {
 		if health := r.stateVerdict("health", part.text("health"), ""); health.State == Failed || health.Silent {
 			verdict = higherPriority(verdict, withLocation(name, health))
+		}
+		if state := part.firstText("status", "state", "phase"); changeWords.Has(strings.ToLower(state)) && !r.isSideTopic(name) {
+			verdict = higherPriority(verdict, progressing(state, name+" is "+state))
 		}
 		if applied, ok := part.boolean("applied"); ok && !applied {
 			verdict = higherPriority(verdict, progressing("NotApplied", joinMessage(name, "applied is false")))

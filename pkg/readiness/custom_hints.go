@@ -25,6 +25,8 @@ func (r statusReader) readHints(status fields) Verdict {
 		word := lastWord(key)
 		switch m := r.meaningOf(key); {
 		case hasWord(key, sideTopics) || hasWord(key, notCurrentWords):
+		case strings.HasPrefix(key, "ableTo"):
+			verdict = higherPriority(verdict, flagVerdict(key, value))
 		case !value && len(splitWords(strings.TrimPrefix(key, "is"))) > 1:
 			// A flag such as tlsReady may be about a feature that is not in use, and stay false for good.
 			if m == meansReady && readinessWords.Has(word) {
@@ -72,7 +74,8 @@ var signalWords = setOf(`conditions condition error errors failure problems mess
 // isSignalKey reports whether a field's name suggests that it says something about readiness.
 func isSignalKey(key string) bool {
 	return slices.ContainsFunc(splitWords(key), func(word string) bool {
-		return signalWords.Has(word) || stateNouns.Has(word) || readinessWords.Has(word) || countNouns.Has(word) || word == "statuses"
+		return signalWords.Has(word) || stateNouns.Has(word) || readinessWords.Has(word) || countNouns.Has(word) ||
+			word == "statuses" || word == "able"
 	})
 }
 

@@ -75,6 +75,11 @@ func TestConventions(t *testing.T) {
 		"hint loses to a phase":   {status("phase: Running, synced: false"), "Ready", ""},
 		"only a message":          {status("message: Successfully reconciled"), "Ready", ""},
 		"only an error message":   {status("message: failed to log in"), mayHeal, "log in"},
+		"lost update":             {conditions("Ready=False Error the object has been modified"), "Progressing", ""},
+		"error never cleared":     {conditions("Ready=True", "SyncError=True", "SyncSuccess=True"), "Progressing+Silent", "SyncError"},
+		"degraded while starting": {conditions("Available=True", "Degraded=True PodsNotReady"), "Progressing", "PodsNotReady"},
+		"no errors":               {status("state: Running with no config errors"), "Ready", ""},
+		"nothing available":       {status("state: NoPodsAvailable"), "Progressing", ""},
 		"unhealthy component":     {status("phase: Created, store: {health: red}"), mayHeal, "store"},
 	}.run(t)
 }

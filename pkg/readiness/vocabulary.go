@@ -58,6 +58,7 @@ var (
 		" failing over ", " failover ", " fail over ", " failover ", " back off ", " backoff ", " could not ", " cannot ",
 		" can not ", " cannot ", " not yet ", " not ", " already exists ", " conflict ", " limit reached ", " exceeded ",
 		" pod not found ", " missing ", " deployment not found ", " missing ", " stateful set not found ", " missing ",
+		" no quorum ", " lost ", " split brain ", " broken ", " error free ", " ok ",
 		" as expected ", " ok ", " scaled down ", " ", " scaled up ", " ")
 )
 
@@ -89,14 +90,17 @@ func lastWord(text string) string {
 func hasWord(text string, words sets.Set[string]) bool { return words.HasAny(splitWords(text)...) }
 
 func meaningOf(text string) meaning {
-	highest, negated := meansNothing, false
-	for _, word := range splitWords(text) {
+	highest, words := meansNothing, splitWords(text)
+	for i, word := range words {
 		m := wordMeaning(word)
-		if negated {
+		switch {
+		case i > 0 && negations.Has(words[i-1]):
 			m = negatedMeaning(word, m)
+		case i > 1 && words[i-2] == "no" && wordMeaning(words[i-1]) == meansNothing:
+			// "No" reaches past a noun, as in NoPodsAvailable and NoConfigErrors.
+			m = min(negatedMeaning(word, m), meansNotReady)
 		}
 		highest = max(highest, m)
-		negated = negations.Has(word)
 	}
 	return highest
 }
