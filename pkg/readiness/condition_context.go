@@ -1,6 +1,7 @@
 package readiness
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -23,6 +24,16 @@ func (all conditions) goodOutcome(c condition) condition {
 	return condition{}
 }
 
+// mayBeLeftOver reports whether a true error condition may only remain from an earlier attempt. That is so if the object
+// has become ready since, or if another condition reports success in the same thing.
+func (all conditions) mayBeLeftOver(c condition) bool {
+	step := subjectOf(c.reason)
+	stepSucceeded := slices.ContainsFunc(all, func(other condition) bool {
+		return other.isTrue() && step != "" && subjectOf(other.reason) == step && successWords.Has(lastWord(other.reason))
+	})
+	return c.isTrue() && (stepSucceeded || all.goodOutcome(c).exists() || all.get("Ready").isNewerThan(c))
+}
+
 // isNewerThan is false unless both conditions have a lastTransitionTime.
 func (c condition) isNewerThan(other condition) bool {
 	at, err := time.Parse(time.RFC3339, c.raw.text("lastTransitionTime"))
@@ -30,7 +41,7 @@ func (c condition) isNewerThan(other condition) bool {
 	return err == nil && otherErr == nil && at.After(otherAt)
 }
 
-// subjectOf returns all but the last word of a condition's type.
+// subjectOf returns all but the last word of a condition's type or reason.
 func subjectOf(name string) string {
 	words := splitWords(name)
 	return strings.Join(words[:max(0, len(words)-1)], " ")

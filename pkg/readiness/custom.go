@@ -143,6 +143,9 @@ func (r statusReader) read(status, spec fields) Verdict {
 		// Nothing has spoken for the object as a whole.
 		verdict = higherPriority(verdict, readComponentCounts(status))
 	}
+	if status.firstText("phase", "state", "status") == "" && !all.summary(r.kind).exists() {
+		verdict = higherPriority(verdict, r.readComponentProgress(status))
+	}
 	return higherPriority(verdict, r.readComponentHealth(status))
 }
 

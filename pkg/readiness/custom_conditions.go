@@ -47,7 +47,7 @@ func (r statusReader) readConditions(all conditions) Verdict {
 			verdict = higherPriority(verdict, conditionVerdict)
 		case !counts || r.isOptional(c):
 		case saysReady && conditionVerdict.State == Progressing && all.goodOutcome(c).isNewerThan(c):
-		case saysReady && conditionVerdict.State == Failed && (isFailedPart(c) || all.goodOutcome(c).exists()):
+		case saysReady && conditionVerdict.State == Failed && (isFailedPart(c) || all.mayBeLeftOver(c)):
 			// The controller knows of the failure, and still says Ready. That is too little to fail a release for.
 			verdict = higherPriority(verdict, unreported(conditionVerdict.Reason, conditionVerdict.Message))
 		default:
@@ -142,7 +142,7 @@ func overridesSummary(c condition, state State) bool {
 	}
 	switch state {
 	case Progressing:
-		if c.isDelay() {
+		if c.isDelay() || c.isFalse() && hasWord(c.reason, changeWords) {
 			return true
 		}
 		last := lastWord(c.name)
@@ -242,8 +242,14 @@ func metMeaning(c condition, typeMeaning meaning) meaning {
 	if slices.Contains(summaryTypes, c.name) && meaningOf(c.reason) == meansFailed && wordMeaning(lastWord(c.reason)) == meansFailed {
 		return meansFailed
 	}
+	if hasWord(c.name, preparationWords) {
+		return min(typeMeaning, meansMilestone)
+	}
 	return typeMeaning
 }
+
+// preparationWords are in the types of conditions about what comes before the work itself, such as PreflightChecksPassed.
+var preparationWords = setOf(`pre preliminary preflight precheck prechecks prerequisites preconditions`)
 
 // unmetMeaning decides whether a condition such as Ready=False means a failure or just that the object is not ready yet.
 // The reason takes precedence over the message, which is free text.

@@ -95,6 +95,16 @@ func (r statusReader) readComponentHealth(status fields) Verdict {
 	return verdict
 }
 
+// readComponentProgress looks one level down for a component whose state says that it is still at work.
+func (r statusReader) readComponentProgress(status fields) Verdict {
+	for name, part := range componentsOf(status) {
+		if state := part.firstText("phase", "state", "status"); meaningOf(state) == meansInProgress && !r.isSideTopic(name) {
+			return progressing(state, name+" is "+state)
+		}
+	}
+	return Verdict{}
+}
+
 // readFlags reads boolean fields such as status.ready.
 func readFlags(status fields) Verdict {
 	for _, key := range []string{"ready", "readyToUse", "healthy", "available"} {

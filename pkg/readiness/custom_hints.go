@@ -25,7 +25,7 @@ func (r statusReader) readHints(status fields) Verdict {
 		word := lastWord(key)
 		switch m := r.meaningOf(key); {
 		case hasWord(key, sideTopics) || hasWord(key, notCurrentWords):
-		case strings.HasPrefix(key, "ableTo"):
+		case strings.HasPrefix(key, "ableTo"), value && !r.runsToCompletion && restingStates.Has(word):
 			verdict = higherPriority(verdict, flagVerdict(key, value))
 		case !value && len(splitWords(strings.TrimPrefix(key, "is"))) > 1:
 			// A flag such as tlsReady may be about a feature that is not in use, and stay false for good.

@@ -78,9 +78,19 @@ func TestConventions(t *testing.T) {
 		"lost update":             {conditions("Ready=False Error the object has been modified"), "Progressing", ""},
 		"error never cleared":     {conditions("Ready=True", "SyncError=True", "SyncSuccess=True"), "Progressing+Silent", "SyncError"},
 		"degraded while starting": {conditions("Available=True", "Degraded=True PodsNotReady"), "Progressing", "PodsNotReady"},
-		"no errors":               {status("state: Running with no config errors"), "Ready", ""},
-		"nothing available":       {status("state: NoPodsAvailable"), "Progressing", ""},
-		"unhealthy component":     {status("phase: Created, store: {health: red}"), mayHeal, "store"},
+		"ready since the error": {
+			status(`conditions: [{type: Ready, status: "True", lastTransitionTime: ` + ago(5) + `}, ` +
+				`{type: Error, status: "True", lastTransitionTime: ` + ago(60) + `}]`),
+			"Progressing+Silent", "Error",
+		},
+		"error since ready": {
+			status(`conditions: [{type: Ready, status: "True", lastTransitionTime: ` + ago(60) + `}, ` +
+				`{type: Error, status: "True", lastTransitionTime: ` + ago(5) + `}]`),
+			mayHeal, "Error",
+		},
+		"no errors":           {status("state: Running with no config errors"), "Ready", ""},
+		"nothing available":   {status("state: NoPodsAvailable"), "Progressing", ""},
+		"unhealthy component": {status("phase: Created, store: {health: red}"), mayHeal, "store"},
 	}.run(t)
 }
 

@@ -42,7 +42,7 @@ var vocabulary = map[meaning]sets.Set[string]{
 		unhealthy stalled stuck rejected denied refused forbidden unauthorized aborted cancelled canceled timeout timedout
 		exceeded expired crash crashed crashing crashloop backoff broken bad red lost conflict conflicted conflicting
 		misconfigured misconfiguration unsupported unrecoverable unreachable unable cannot incompatible mismatch corrupt
-		corrupted orphan orphaned violation violated noncompliant unsuccessful faulted terminal`),
+		corrupted orphan orphaned violation violated noncompliant unsuccessful faulted terminal abnormal`),
 }
 
 var (
