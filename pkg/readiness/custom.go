@@ -89,10 +89,10 @@ func hasUnobservedChange(status fields, generation int64) bool {
 // runToCompletionNouns are the last words of kinds that run to completion, such as PipelineRun and DatabaseBackup.
 // For those kinds, the phase Running does not mean ready.
 var runToCompletionNouns = setOf(`run job task workflow backup restore migration build test experiment snapshot import export
-	request operation execution`)
+	request operation execution action`)
 
 func kindRunsToCompletion(kind string) bool {
-	return runToCompletionNouns.Has(lastWord(kind)) && !hasWord(kind, longRunningWords)
+	return runToCompletionNouns.Has(lastWord(strings.TrimSuffix(kind, "Set"))) && !hasWord(kind, longRunningWords)
 }
 
 // longRunningWords cancel that rule in kinds such as CronWorkflow and ScheduledBackup.
@@ -136,6 +136,7 @@ func (r statusReader) read(status, spec fields) Verdict {
 	verdict = higherPriority(verdict, readFlags(status))
 	verdict = higherPriority(verdict, readErrors(status, verdict, byState))
 	verdict = higherPriority(verdict, readCounts(status, spec))
+	verdict = higherPriority(verdict, readWorkLists(status))
 	if verdict.State != Ready {
 		return verdict
 	}
@@ -172,7 +173,8 @@ func (r statusReader) readComponents(status fields, depth int) Verdict {
 		if partVerdict.State == "" {
 			continue
 		}
-		if hasUnobservedChange(part, r.generation) {
+		// A copy of a workload's status has that workload's generation, and not this object's.
+		if _, isWorkload := part.number("replicas"); !isWorkload && hasUnobservedChange(part, r.generation) {
 			partVerdict = generationNotObserved()
 		}
 		verdict = higherPriority(verdict, withLocation(name, partVerdict))

@@ -205,11 +205,14 @@ func (r statusReader) typeMeaning(c condition) meaning {
 		return meansReady
 	case general == meansInProgress && len(words) > 1 && outcomeWords.Has(lastWord(c.name)) && !hasWord(c.name, waitingWords):
 		return meansReady
-	case general == meansNothing && c.isTrue() && r.meaningOf(c.reason) == meansReady && hasWord(c.reason, successWords):
+	case (general == meansNothing || grantTypes.Has(c.name)) && c.isTrue() && r.meaningOf(c.reason) == meansReady && hasWord(c.reason, successWords):
 		return meansReady
 	}
 	return general
 }
+
+// grantTypes are only a step for most kinds, but are all that an object asks for if it claims an address or a name.
+var grantTypes = setOf(`Allocated Assigned Registered`)
 
 // waitingWords make a type such as WaitingForPodsReady or InitComplete a step on the way.
 var waitingWords = setOf(`wait waiting awaiting pending not init initial initializing`)
@@ -249,7 +252,7 @@ func metMeaning(c condition, typeMeaning meaning) meaning {
 }
 
 // preparationWords are in the types of conditions about what comes before the work itself, such as PreflightChecksPassed.
-var preparationWords = setOf(`pre preliminary preflight precheck prechecks prerequisites preconditions`)
+var preparationWords = setOf(`pre preliminary preflight precheck prechecks prerequisites preconditions startup`)
 
 // unmetMeaning decides whether a condition such as Ready=False means a failure or just that the object is not ready yet.
 // The reason takes precedence over the message, which is free text.

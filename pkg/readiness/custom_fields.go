@@ -105,6 +105,16 @@ func (r statusReader) readComponentProgress(status fields) Verdict {
 	return Verdict{}
 }
 
+// readWorkLists reads lists of the nodes or pods that are being changed, such as status.applying.
+func readWorkLists(status fields) Verdict {
+	for _, key := range []string{"applying", "creating", "starting", "updating", "upgrading"} {
+		if items, _ := status[key].([]any); len(items) > 0 {
+			return progressing(key, "the list "+key+" is not empty")
+		}
+	}
+	return Verdict{}
+}
+
 // readFlags reads boolean fields such as status.ready.
 func readFlags(status fields) Verdict {
 	for _, key := range []string{"ready", "readyToUse", "healthy", "available"} {

@@ -32,7 +32,8 @@ var vocabulary = map[meaning]sets.Set[string]{
 		provisioned created configured exists online up operational stable valid programmed resolved issued approved connected
 		serving listening live normal compliant passed published enabled updated upgraded uptodate current steady satisfied
 		attached verified enforced promoted stored released sync synchronised provided reachable activated converged propagated
-		fulfilled succeed good passing operating watching replicating streaming accepting enforcing`),
+		fulfilled succeed good passing operating watching replicating streaming accepting enforcing
+		realized realised managing`),
 	meansNotReady: setOf(`unavailable unready unknown incomplete unsynced unbound down offline disconnected unresolved
 		partial partially missing unschedulable insufficient blocked`),
 	meansInProgress: setOf(`pending progress inprogress init initial queued wait rerun retry requested needed required outdated
@@ -42,7 +43,8 @@ var vocabulary = map[meaning]sets.Set[string]{
 		unhealthy stalled stuck rejected denied refused forbidden unauthorized aborted cancelled canceled timeout timedout
 		exceeded expired crash crashed crashing crashloop backoff broken bad red lost conflict conflicted conflicting
 		misconfigured misconfiguration unsupported unrecoverable unreachable unable cannot incompatible mismatch corrupt
-		corrupted orphan orphaned violation violated noncompliant unsuccessful faulted terminal abnormal`),
+		corrupted orphan orphaned violation violated noncompliant unsuccessful faulted terminal abnormal
+		irreconcilable`),
 }
 
 var (
