@@ -205,7 +205,8 @@ func (r statusReader) typeMeaning(c condition) meaning {
 		return meansReady
 	case general == meansInProgress && len(words) > 1 && outcomeWords.Has(lastWord(c.name)) && !hasWord(c.name, waitingWords):
 		return meansReady
-	case (general == meansNothing || grantTypes.Has(c.name)) && c.isTrue() && r.meaningOf(c.reason) == meansReady && hasWord(c.reason, successWords):
+	case (general == meansNothing || grantTypes.Has(c.name)) && c.isTrue() &&
+		r.meaningOf(c.reason) == meansReady && hasWord(c.reason, successWords):
 		return meansReady
 	}
 	return general
