@@ -13,7 +13,6 @@ package cluster
 
 import (
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/internal/kube"
@@ -34,7 +33,7 @@ type Cluster struct {
 // New returns the Cluster for an application. It sends no request.
 // If the application's name is empty, every object counts as owned, which is what `sluice wait` needs.
 func New(session *kube.Session, application types.NamespacedName, stillOwns StillOwns) *Cluster {
-	kinds := &kindCache{client: session.Discovery, fromCRDs: map[schema.GroupVersionKind]kindInfo{}}
+	kinds := newKindCache(session.Connection)
 	cache := newObjectCache(session, kinds, newOwner(application, stillOwns))
 	writes := newWriteTracker(session.Clock)
 	observer := newObserver(cache, writes)

@@ -9,15 +9,12 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/discovery"
 
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/workload/field"
 )
-
-// discoveryTTL is how old the discovery result must be before an unknown kind causes it to be fetched again.
-const discoveryTTL = 5 * time.Second
 
 // kindInfo describes one version of one kind.
 type kindInfo struct {
@@ -46,15 +43,8 @@ func (k kindInfo) standIn(namespace, name string) bundle.Object {
 // It does not use client-go's restmapper, which cannot map a kind before its CRD is applied, drops the errors
 // of API groups whose discovery failed, and does not tell a resource's verbs or subresources.
 type kindCache struct {
-	client    discovery.DiscoveryInterface
-	fetchedAt time.Time
-	// served is in the API server's order of preference, and so are the versions in byGroupKind.
-	served      []kindInfo
-	byGroupKind map[schema.GroupKind][]kindInfo
-	// advertised has all that discovery lists: each API version, with no Kind, and the kinds of its resources and subresources.
-	advertised []schema.GroupVersionKind
-	// failed holds the API groups whose discovery failed.
-	failed map[schema.GroupVersion]error
+	servedKinds
+	connection *kube.Connection
 	// fromCRDs holds the kinds that were read from CRDs, which may not be applied yet.
 	fromCRDs map[schema.GroupVersionKind]kindInfo
 	// definitions holds what is known about the readiness of kinds, where that is not shared with other applications.
@@ -63,45 +53,22 @@ type kindCache struct {
 	unresolved map[schema.GroupVersionKind]bool
 }
 
+func newKindCache(connection *kube.Connection) *kindCache {
+	return &kindCache{connection: connection, fromCRDs: map[schema.GroupVersionKind]kindInfo{}}
+}
+
 // refresh fetches discovery, unless the last result is recent.
 func (k *kindCache) refresh() error {
 	if time.Since(k.fetchedAt) < discoveryTTL {
 		return nil
 	}
-	groups, lists, err := k.client.ServerGroupsAndResources()
-	// One broken aggregated API must not stop a release that does not use it.
-	failed, partial := discovery.GroupDiscoveryFailedErrorGroups(err)
-	if err != nil && !partial {
-		return fmt.Errorf("discovering the cluster's API resources: %w", err)
+	served, err := kube.Memoize(k.connection, discoveryKey{}, sharedDiscoveryTTL, func() (servedKinds, error) {
+		return discoverKinds(k.connection.Discovery)
+	})
+	if err == nil {
+		k.servedKinds = served
 	}
-	resources := map[string][]metav1.APIResource{}
-	for _, list := range lists {
-		resources[list.GroupVersion] = list.APIResources
-	}
-	k.fetchedAt = time.Now()
-	k.failed = failed
-	k.served, k.advertised = nil, nil
-	k.byGroupKind = map[schema.GroupKind][]kindInfo{}
-	for _, group := range groups {
-		for _, version := range group.Versions {
-			k.addServed(schema.GroupVersion{Group: group.Name, Version: version.Version}, resources[version.GroupVersion])
-		}
-	}
-	return nil
-}
-
-func (k *kindCache) addServed(gv schema.GroupVersion, resources []metav1.APIResource) {
-	k.advertised = append(k.advertised, gv.WithKind(""))
-	for _, r := range resources {
-		k.advertised = append(k.advertised, gv.WithKind(r.Kind))
-		if strings.Contains(r.Name, "/") {
-			continue // a subresource
-		}
-		kind := newKindInfo(gv, r)
-		kind.hasStatus = slices.ContainsFunc(resources, func(other metav1.APIResource) bool { return other.Name == r.Name+"/status" })
-		k.served = append(k.served, kind)
-		k.byGroupKind[kind.gvk.GroupKind()] = append(k.byGroupKind[kind.gvk.GroupKind()], kind)
-	}
+	return err
 }
 
 // addCRD adds the kinds that a CRD defines. It takes what it can from a malformed CRD, and the dry run reports the rest.

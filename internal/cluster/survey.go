@@ -8,7 +8,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -43,7 +42,7 @@ type Survey struct {
 
 // NewSurvey returns a Survey for the applications of one namespace, or of all. It sends no request.
 func NewSurvey(session *kube.Session, allNamespaces bool) *Survey {
-	kinds := &kindCache{client: session.Discovery, fromCRDs: map[schema.GroupVersionKind]kindInfo{}}
+	kinds := newKindCache(session.Connection)
 	s := newSurvey(newObjectCache(session, kinds, owner{}))
 	s.clusterWide, s.decode, s.cache.oftenDenied = allNamespaces, trimmed, true
 	return s

@@ -2,16 +2,13 @@ package controller
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -113,7 +110,7 @@ type observeFunc func(context.Context, history.Records) (monitor.Observation, er
 func (m *accountMonitor) watch(ctx context.Context) error {
 	ctx, closeWatches := context.WithTimeout(ctx, wait.Jitter(watchLifetime, 0.25))
 	defer closeWatches()
-	connection, err := m.setup.connection.Impersonate("system:serviceaccount:" + m.account.Namespace + ":" + m.account.Name)
+	connection, err := m.setup.connection.Impersonate(m.account)
 	if err != nil {
 		return err
 	}
@@ -125,7 +122,7 @@ func (m *accountMonitor) watch(ctx context.Context) error {
 	observe, missing := observeFunc(watcher.Observe), m.accountIsMissing(ctx)
 	if missing {
 		observe = func(context.Context, history.Records) (monitor.Observation, error) {
-			message := fmt.Sprintf("namespace %s has no ServiceAccount called %s", m.account.Namespace, m.account.Name)
+			message := kube.MissingServiceAccountError(m.account).Error()
 			return monitor.Observation{Health: report.Health{State: report.Unknown, Message: message}}, nil
 		}
 	}
@@ -152,11 +149,8 @@ func (m *accountMonitor) watch(ctx context.Context) error {
 	}
 }
 
-// accountIsMissing is needed because the API server lets the controller impersonate a ServiceAccount that does not exist.
 func (m *accountMonitor) accountIsMissing(ctx context.Context) bool {
-	accounts := m.setup.connection.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("serviceaccounts"))
-	_, err := accounts.Namespace(m.account.Namespace).Get(ctx, m.account.Name, metav1.GetOptions{ResourceVersion: "0"})
-	return apierrors.IsNotFound(err)
+	return errors.Is(m.setup.connection.CheckServiceAccount(ctx, m.account), kube.MissingServiceAccountError(m.account))
 }
 
 // pass decides for every application, and then carries out the decisions. It returns when the next pass is due, and how long

@@ -107,7 +107,7 @@ func (r *reconciler) ensureEngine(ctx context.Context, key types.NamespacedName,
 }
 
 func (r *reconciler) engineOptions(app *v1alpha1.Application) (engine.Options, error) {
-	impersonating, err := r.connection.Impersonate("system:serviceaccount:" + app.Namespace + ":" + app.Spec.ServiceAccountName)
+	impersonating, err := r.connection.Impersonate(types.NamespacedName{Namespace: app.Namespace, Name: app.Spec.ServiceAccountName})
 	return r.kind.engineOptions(app, engine.Options{
 		ServiceAccount: app.Spec.ServiceAccountName, Impersonating: impersonating,
 		HandleURL: r.options.HandleURL, Guard: &r.options.Guard, Fetcher: r.fetcher, Observer: r.observer,

@@ -3,15 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/history"
+	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/problem"
 )
 
@@ -62,12 +60,9 @@ func (rc *reconciler) preflight(ctx context.Context, app *v1alpha1.Application) 
 	if name == "" || rc.preflightPassed {
 		return nil
 	}
-	// The API server allows impersonating a ServiceAccount that does not exist, with the permissions of any RoleBinding that names it.
-	serviceAccounts := rc.session.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("serviceaccounts")).Namespace(app.Namespace)
-	_, err := serviceAccounts.Get(ctx, name, metav1.GetOptions{})
-	if apierrors.IsNotFound(err) {
-		cause := fmt.Sprintf("spec.serviceAccountName: namespace %s has no ServiceAccount called %s", app.Namespace, name)
-		return problem.New(cause, "Create it, or correct the name.")
+	err := rc.session.CheckServiceAccount(ctx, types.NamespacedName{Namespace: app.Namespace, Name: name})
+	if missing, isMissing := errors.AsType[kube.MissingServiceAccountError](err); isMissing {
+		return problem.New("spec.serviceAccountName: "+missing.Error(), "Create it, or correct the name.")
 	}
 	if err == nil && app.DeletionTimestamp == nil && rc.options.Pipeline == nil {
 		err = rc.store.Sentinel.Create(ctx, app)

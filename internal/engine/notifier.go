@@ -77,7 +77,7 @@ func (n *Notifier) deliver(ctx context.Context, app *v1alpha1.Application, index
 		webhook := app.Spec.Notify[index]
 		contentType, body := notice.Encode(webhook.Format)
 		if err := call.New(n.session, n.options.Guard).Post(ctx, webhook, app.Namespace, contentType, body); err != nil {
-			n.failed(app, fmt.Errorf("could not send the %s event of %s to spec.notify[%d]: %w", notice.Event, notice.Release.Title(), index, err))
+			n.failed(app, fmt.Errorf("could not send the %s event of %s to spec.notify[%d]: %w", notice.Event, notice.Subject(), index, err))
 		}
 	}()
 	return done

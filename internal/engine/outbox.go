@@ -50,7 +50,7 @@ func (o *outbox) statusSaved(ctx context.Context, app *v1alpha1.Application, bef
 		return o.notice(app, saved, history.OccurrenceOf(event, saved.Status))
 	})
 	if observer := o.notifier.options.Observer; observer != nil {
-		observer.StatusSaved(app, summaryOf(saved), notices)
+		observer.StatusSaved(app, report.OfWork(saved, saved.Status).WithoutDetails(), notices)
 	}
 	if saved.Release == nil {
 		return
@@ -64,16 +64,9 @@ func (o *outbox) statusSaved(ctx context.Context, app *v1alpha1.Application, bef
 	o.send(ctx, app, saved)
 }
 
-func summaryOf(w *history.Work) report.Release {
-	summary := report.OfWork(w, w.Status)
-	summary.Steps, summary.Objects = []report.Step{}, []report.Object{}
-	summary.Restored, summary.Removed = nil, nil
-	return summary
-}
-
 func (o *outbox) notice(app *v1alpha1.Application, w *history.Work, occurrence history.Occurrence) report.Notification {
 	return report.Notification{
-		Event: occurrence.Event, Application: app.Name, Namespace: app.Namespace, Release: summaryOf(w),
+		Event: occurrence.Event, Application: app.Name, Namespace: app.Namespace, Release: report.OfWork(w, w.Status).WithoutDetails(),
 		Pipeline: o.notifier.options.Pipeline != nil, ID: string(w.UID) + "/" + occurrence.Key, Time: o.notifier.session.Clock.Now(),
 	}
 }

@@ -9,18 +9,18 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/spec"
 )
 
 // NotificationsAnnotation holds a Release's NotificationLog as JSON. Only Releases of applications with spec.notify have it.
 // It is not part of the status, because earlier versions of Sluice refuse to run a Release whose status has an unknown field.
 const NotificationsAnnotation = "sluice.dev/notifications"
 
-// releaseEvents are the events of a webhook that lists none.
-var releaseEvents = []v1alpha1.Event{v1alpha1.EventStarted, v1alpha1.EventWaiting, v1alpha1.EventCompleted, v1alpha1.EventFailed}
+
 
 // Wants reports whether a webhook is to be told of an event.
 func Wants(webhook v1alpha1.Notification, event v1alpha1.Event) bool {
-	return slices.Contains(webhook.Events, event) || (len(webhook.Events) == 0 && slices.Contains(releaseEvents, event))
+	return slices.Contains(webhook.Events, event) || (len(webhook.Events) == 0 && slices.Contains(spec.ReleaseEvents, event))
 }
 
 // Occurrence is one event of one Release. Its Key is the same for every driver, and differs from that of the Release's other events.
@@ -63,7 +63,7 @@ type NotificationLog struct {
 
 // NewNotificationLog returns the log of a new Release. It has no Events if nothing is to be sent.
 func NewNotificationLog(app *v1alpha1.Application) NotificationLog {
-	return NotificationLog{Events: slicesx.Filter(releaseEvents, func(event v1alpha1.Event) bool {
+	return NotificationLog{Events: slicesx.Filter(spec.ReleaseEvents, func(event v1alpha1.Event) bool {
 		return slices.ContainsFunc(app.Spec.Notify, func(webhook v1alpha1.Notification) bool { return Wants(webhook, event) })
 	})}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/spec"
 )
 
 func TestOwedNotifications(t *testing.T) {
@@ -12,7 +13,7 @@ func TestOwedNotifications(t *testing.T) {
 		gate := v1alpha1.StepStatus{Name: "qa", Action: "Gate", State: v1alpha1.StepRunning, Attempts: pass}
 		return v1alpha1.ReleaseStatus{Phase: v1alpha1.PhaseWaiting, Steps: []v1alpha1.StepStatus{gate}}
 	}
-	all := func(sent ...string) string { return NotificationLog{Events: releaseEvents, Sent: sent}.Encode() }
+	all := func(sent ...string) string { return NotificationLog{Events: spec.ReleaseEvents, Sent: sent}.Encode() }
 	firstWait := OccurrenceOf(v1alpha1.EventWaiting, atGate(1)).Key
 	complete := v1alpha1.ReleaseStatus{Phase: v1alpha1.PhaseComplete}
 	for name, test := range map[string]struct {

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/dynamic"
 	core "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/metadata"
@@ -47,7 +46,7 @@ type Connection struct {
 
 	config *rest.Config
 	client *http.Client
-	// impersonated is the user name that was passed to Impersonate. It is empty on the original connection.
+	// impersonated is the user name of the ServiceAccount that was passed to Impersonate. It is empty on the original connection.
 	impersonated string
 	server       *serverState
 	// remoteDialer is set by ConnectRemote.
@@ -56,11 +55,10 @@ type Connection struct {
 
 // serverState is shared by a connection and all the impersonating connections that are derived from it.
 type serverState struct {
-	outage    outageGate
-	watches   watchPool
-	feeds     feedPool
-	discovery sharedDiscovery
-	memo      sync.Map
+	outage  outageGate
+	watches watchPool
+	feeds   feedPool
+	memo    sync.Map
 }
 
 // Connect builds the clients for a configuration. It sends no request.
@@ -88,9 +86,7 @@ func connect(base *rest.Config, dialer *net.Dialer) (*Connection, error) {
 		return nil, fmt.Errorf("setting up a client for %s: %w", config.Host, err)
 	}
 	c.client.Transport = reauthenticatingTransport{next: c.client.Transport}
-	err = c.buildClients()
-	c.server.discovery.CachedDiscoveryInterface = memory.NewMemCacheClient(c.Discovery)
-	return c, err
+	return c, c.buildClients()
 }
 
 // buildClients builds the API clients on top of c.client.

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 )
 
@@ -21,7 +22,7 @@ type subsetReader struct {
 
 func startSubsetReader(t *testing.T, base *Connection, user, app string) subsetReader {
 	t.Helper()
-	connection, err := base.Impersonate(user)
+	connection, err := base.Impersonate(types.NamespacedName{Namespace: "shop", Name: user})
 	if err != nil {
 		t.Fatal(err)
 	}

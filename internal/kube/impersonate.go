@@ -1,21 +1,21 @@
 package kube
 
 import (
+	"context"
+	"fmt"
 	"net/http"
-	"sync"
-	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/discovery"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
 )
 
-// sharedDiscoveryTTL is how long impersonating connections reuse one discovery result.
-const sharedDiscoveryTTL = 2 * time.Second
-
-// Impersonate returns a connection that impersonates a user. It reuses the TCP connections of c.
-func (c *Connection) Impersonate(user string) (*Connection, error) {
+// Impersonate returns a connection that impersonates a ServiceAccount. It reuses the TCP connections and the discovery client of c.
+func (c *Connection) Impersonate(account types.NamespacedName) (*Connection, error) {
+	user := "system:serviceaccount:" + account.Namespace + ":" + account.Name
 	derived := *c
 	derived.impersonated = user
 	derived.config = rest.CopyConfig(c.config)
@@ -25,25 +25,24 @@ func (c *Connection) Impersonate(user string) (*Connection, error) {
 		Transport: transport.NewImpersonatingRoundTripper(transport.ImpersonationConfig{UserName: user}, c.client.Transport),
 	}
 	err := derived.buildClients()
-	derived.Discovery = &c.server.discovery
+	derived.Discovery = c.Discovery
 	return &derived, err
 }
 
-// sharedDiscovery adds an expiry time to client-go's in-memory discovery cache.
-// Discovery is the same for every user, so a thousand Applications need not each fetch it.
-type sharedDiscovery struct {
-	discovery.CachedDiscoveryInterface
+// MissingServiceAccountError means that a ServiceAccount does not exist.
+type MissingServiceAccountError types.NamespacedName
 
-	mu        sync.Mutex
-	fetchedAt time.Time
+func (e MissingServiceAccountError) Error() string {
+	return fmt.Sprintf("namespace %s has no ServiceAccount called %s", e.Namespace, e.Name)
 }
 
-func (d *sharedDiscovery) ServerGroupsAndResources() ([]*metav1.APIGroup, []*metav1.APIResourceList, error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if time.Since(d.fetchedAt) >= sharedDiscoveryTTL {
-		d.Invalidate()
-		defer func() { d.fetchedAt = time.Now() }()
+// CheckServiceAccount returns a MissingServiceAccountError if the account does not exist. The API server allows impersonating
+// such an account, with the permissions of any RoleBinding that names it.
+func (c *Connection) CheckServiceAccount(ctx context.Context, account types.NamespacedName) error {
+	accounts := c.Metadata.Resource(corev1.SchemeGroupVersion.WithResource("serviceaccounts")).Namespace(account.Namespace)
+	_, err := accounts.Get(ctx, account.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return MissingServiceAccountError(account)
 	}
-	return d.CachedDiscoveryInterface.ServerGroupsAndResources()
+	return err
 }

@@ -35,8 +35,7 @@ func Owed(r history.Records) (notices []report.Notification, annotation string) 
 		sent = notified{}
 	}
 	owe := func(event v1alpha1.Event, at metav1.Time, message string) {
-		release := report.OfRelease(newest, newest.Status)
-		release.Steps, release.Objects, release.Restored, release.Removed = []report.Step{}, []report.Object{}, nil, nil
+		release := report.OfRelease(newest, newest.Status).WithoutDetails()
 		notices = append(notices, report.Notification{
 			Event: event, Application: app.Name, Namespace: app.Namespace, Release: release, Message: message,
 			ID: fmt.Sprintf("%s/%d/%s", app.UID, at.Unix(), event), Time: at.Time,

@@ -29,6 +29,20 @@ type Notification struct {
 	Time time.Time `json:"-"`
 }
 
+// WithoutDetails returns the release as a Notification has it.
+func (r Release) WithoutDetails() Release {
+	r.Steps, r.Objects, r.Restored, r.Removed = []Step{}, []Object{}, nil, nil
+	return r
+}
+
+// Subject names what the event is about: a release, such as "release 7", or the application.
+func (n Notification) Subject() string {
+	if _, ok := applicationEvents[n.Event]; ok {
+		return n.Application
+	}
+	return n.Release.Title()
+}
+
 // applicationEvents describes the events that are about an application rather than one of its releases.
 var applicationEvents = map[v1alpha1.Event]string{
 	v1alpha1.EventDegraded:  "is degraded: ",

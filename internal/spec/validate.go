@@ -155,9 +155,11 @@ func (v *Validator) checkReadinessRules() {
 	}
 }
 
+// ReleaseEvents are the events that a webhook gets if it lists none.
+var ReleaseEvents = []v1alpha1.Event{v1alpha1.EventStarted, v1alpha1.EventWaiting, v1alpha1.EventCompleted, v1alpha1.EventFailed}
+
 func (v *Validator) checkNotification(field string, n v1alpha1.Notification) {
-	events := []v1alpha1.Event{v1alpha1.EventStarted, v1alpha1.EventWaiting, v1alpha1.EventCompleted, v1alpha1.EventFailed}
-	events = append(events, healthEvents...)
+	events := slices.Concat(ReleaseEvents, healthEvents)
 	switch address, err := url.Parse(n.URL); {
 	case (n.URL == "") == (n.SecretRef == nil):
 		v.Reject(field, "must have exactly one of url and secretRef", "If the URL is secret, put it in the key url of a Secret.")

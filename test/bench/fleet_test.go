@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,10 +25,23 @@ const (
 // BenchmarkFleet compares the controller with kubectl, each on its own cluster.
 // All objects are in one namespace, which is the worst case for Sluice.
 func BenchmarkFleet(b *testing.B) {
-	for _, size := range []int{100, 1000} {
+	for _, size := range fleetSizes(b) {
 		b.Run(fmt.Sprintf("%d/kubectl", size), onPrivateCluster(size, applyWithKubectl))
 		b.Run(fmt.Sprintf("%d/sluice", size), onPrivateCluster(size, applyApplications))
 	}
+}
+
+// fleetSizes returns 100 and 1,000, or the size that the variable FLEET gives.
+func fleetSizes(b *testing.B) []int {
+	b.Helper()
+	if os.Getenv("FLEET") == "" {
+		return []int{100, 1000}
+	}
+	size, err := strconv.Atoi(os.Getenv("FLEET"))
+	if err != nil {
+		b.Fatalf("FLEET must be a number of applications: %v", err)
+	}
+	return []int{size}
 }
 
 // BenchmarkWaiting measures the controller while every Application's first release waits at a gate.
@@ -88,7 +102,7 @@ func onPrivateCluster(size int, measure func(*harness.Space, int, samples)) func
 		results := samples{}
 		for b.Loop() {
 			s := harness.Private(b)
-			s.ExtraTimeout = 15 * time.Minute
+			s.ExtraTimeout = 30 * time.Minute
 			measure(s, size, results)
 		}
 		results.reportMedians(b)
@@ -108,10 +122,12 @@ func applyWithKubectl(s *harness.Space, size int, results samples) {
 	}
 	s.Write("fleet.yaml", documents...)
 	available := watchValues(s, "deployments", "{.status.availableReplicas}")
+	addClusterCPU := measureClusterCPU(s, size, results)
 	results.add("ready-s", seconds(func() {
 		s.Kubectl("apply", "-f", "fleet.yaml")
 		available.await(size, "1")
 	}))
+	addClusterCPU()
 }
 
 func applyApplications(s *harness.Space, size int, results samples) {
@@ -134,11 +150,10 @@ func applyApplications(s *harness.Space, size int, results samples) {
 	signals := watchValues(s, "signals.sluice.dev", "{.metadata.ownerReferences[0].name}")
 	gates := watchValues(s, "releases.sluice.dev", `{.metadata.name} {.status.steps[?(@.name=="qa")].state}`,
 		"-l", "sluice.dev/application in (gated-0,gated-1,gated-2,gated-3,gated-4)")
-	health := watchValues(s, "applications.sluice.dev", healthReason)
 	s.Kubectl("apply", "-f", "gated.yaml")
 	apps.await(approvals, "Waiting")
 
-	before := requestsOf(s, controller)
+	before, addClusterCPU := requestsOf(s, controller), measureClusterCPU(s, size, results)
 	results.add("ready-s", seconds(func() {
 		applying := s.Launch(s.Command(harness.Tool(s.TB, "kubectl"), "apply", "-n", s.Namespace, "-f", "fleet.yaml"))
 		for i := range approvals {
@@ -150,8 +165,10 @@ func applyApplications(s *harness.Space, size int, results samples) {
 		applying.Wait().Exits(0)
 		apps.await(size+approvals, "Complete")
 	}))
+	addClusterCPU()
 	results.add("worst-approval-s", slices.Max(results["approval-s"]))
 
+	health := watchValues(s, "applications.sluice.dev", healthReason)
 	health.await(size+approvals, "Healthy")
 	awaitNoLeases(s)
 	busy, settled := usageOf(controller.Process), requestsOf(s, controller)

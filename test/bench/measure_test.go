@@ -1,8 +1,11 @@
 package bench
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -38,9 +41,11 @@ func seconds(work func()) float64 {
 type usage struct{ cpuSeconds, peakMiB float64 }
 
 // usageOf reads /proc, because the peak memory that wait4 reports includes the parent's. It returns zero once the process has ended.
-func usageOf(p *harness.Process) (u usage) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", p.PID()))
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))
+func usageOf(p *harness.Process) usage { return usageOfPID(p.PID()) }
+
+func usageOfPID(pid int) (u usage) {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	_, peak, running := strings.Cut(string(status), "VmHWM:")
 	const userTime, ticksPerSecond = 13, 100
 	if fields := strings.Fields(string(stat)); running && len(fields) > userTime+1 {
@@ -50,6 +55,28 @@ func usageOf(p *harness.Process) (u usage) {
 		u = usage{cpuSeconds: (user + system) / ticksPerSecond, peakMiB: kib / 1024}
 	}
 	return u
+}
+
+// measureClusterCPU returns a function that reports how much CPU time each component of the sandbox has used since, per application.
+func measureClusterCPU(s *harness.Space, applications int, results samples) (report func()) {
+	cpuSeconds := func() map[string]float64 {
+		used := map[string]float64{}
+		for _, component := range []string{"kube-apiserver", "etcd", "kube-controller-manager", "kube-scheduler", "kwok"} {
+			var process struct{ PID int }
+			record, err := os.ReadFile(filepath.Join(filepath.Dir(s.Kubeconfig), "processes", component+".json"))
+			if err := errors.Join(err, json.Unmarshal(record, &process)); err != nil {
+				s.TB.Fatal(err)
+			}
+			used[component] = usageOfPID(process.PID).cpuSeconds
+		}
+		return used
+	}
+	before := cpuSeconds()
+	return func() {
+		for component, after := range cpuSeconds() {
+			results.add(component+"-ms/app", 1000*(after-before[component])/float64(applications))
+		}
+	}
 }
 
 // lastUsageOf waits for a process to end, and returns the last usage seen.

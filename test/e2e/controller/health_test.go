@@ -112,6 +112,32 @@ func testHealthWithoutPermissions(s *harness.Space, _ harness.Controller, servic
 	await(s, "sapp/other", condition("Healthy", "status"), "True")
 }
 
+// The new pods take longer to start than the application's patience, so Ready would turn False if they counted as an outage.
+func TestScaleUpAndEvictionLeaveApplicationReady(t *testing.T) {
+	t.Parallel()
+	s := spaceWithController(t)
+	web := harness.Workload{Name: "web", Container: "env: [{name: READY_AFTER, value: 5s}],"}
+	apply(s, app, []string{web.Deployment(), harness.Service("web")}, s.CreateServiceAccount("deployer", "edit"))
+	await(s, "sapp/shop", condition("Healthy", "status"), "True")
+	s.Kubectl("patch", "sapp/shop", "--type=merge", "-p", `{"spec": {"patience": "1s"}}`)
+	await(s, "sapp/shop", condition("Ready", "observedGeneration"), "2")
+	conditions := s.Launch(s.Command(harness.Tool(t, "kubectl"), "-n", s.Namespace, "get", "sapp/shop", "--watch", "-o",
+		"jsonpath=Ready={"+condition("Ready", "status")+"} {"+condition("Healthy", "reason")+`} {"\n"}`))
+	firstPod := s.Kubectl("get", "pods", "-o", "jsonpath={.items[0].metadata.name}")
+	awaitNewPod := func() {
+		await(s, "sapp/shop", condition("Healthy", "reason"), "Progressing")
+		await(s, "sapp/shop", condition("Healthy", "status"), "True")
+	}
+
+	s.Kubectl("scale", "deployment/web", "--replicas=2")
+	awaitNewPod()
+	// This is what `kubectl drain` asks for. The node itself is shared with other tests.
+	s.Write("eviction.json", `{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "`+firstPod+`"}}`)
+	s.Kubectl("create", "--raw", "/api/v1/namespaces/"+s.Namespace+"/pods/"+firstPod+"/eviction", "-f", "eviction.json")
+	awaitNewPod()
+	conditions.Signal(syscall.SIGTERM).Says("Ready=True Progressing").Omits("Ready=False", "Degraded")
+}
+
 func TestHealthNotificationSurvivesItsController(t *testing.T) {
 	t.Parallel()
 	s := harness.Private(t)
