@@ -103,14 +103,11 @@ func (c *objectCache) cached(ctx context.Context, ref bundle.Ref) (liveObject, e
 	return locations[0].cached()
 }
 
-// byName is the start of a field selector for one object.
-const byName = "metadata.name="
-
 func (c *objectCache) queryFor(loc location) kube.Query {
 	q := kube.Query{Resource: loc.resource, Namespace: loc.ref.Namespace}
 	if isAlwaysShareable(loc.ref.GroupKind()) || c.shared[loc.ref] {
 		// A borrowed or shared object may not have this application's label.
-		q.Fields = byName + loc.ref.Name
+		q.Fields = kube.ByName + loc.ref.Name
 	} else if c.owner.Name != "" {
 		q.Labels = v1alpha1.ApplicationLabel + "=" + c.owner.Name
 	}
@@ -144,7 +141,7 @@ func newWatch[T any](session *kube.Session, q kube.Query, decode kube.Decoder[T]
 		return kube.SubsetWatch(session, q, v1alpha1.ApplicationLabel, decode)
 	case q.Labels != "":
 		return kube.SubsetWatch(session, q, "", decode)
-	case strings.HasPrefix(q.Fields, byName):
+	case strings.HasPrefix(q.Fields, kube.ByName):
 		return kube.NewWatch(session, q, decode)
 	}
 	return kube.SharedWatch(session, q, decode)

@@ -92,7 +92,7 @@ func (c *objectCache) ownCRD(ctx context.Context, kind kindInfo) liveObject {
 	if !c.shared[ref] {
 		return nil
 	}
-	watch := c.watch(kube.Query{Resource: crdResource, Fields: byName + ref.Name})
+	watch := c.watch(kube.Query{Resource: crdResource, Fields: kube.ByName + ref.Name})
 	if watch.Load(ctx, ref.Name) != nil {
 		return nil
 	}
@@ -154,7 +154,7 @@ func readColumns(ctx context.Context, c *kube.Connection, kind kindInfo, live li
 		prefix = path.Join(prefix, "namespaces", live.GetNamespace())
 	}
 	body, err := c.Core.RESTClient().Get().AbsPath(prefix, kind.resource.Resource).
-		Param("fieldSelector", byName+live.GetName()).Param("includeObject", string(metav1.IncludeNone)).
+		Param("fieldSelector", kube.ByName+live.GetName()).Param("includeObject", string(metav1.IncludeNone)).
 		SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io,application/json").DoRaw(ctx)
 	if err != nil {
 		return nil, err

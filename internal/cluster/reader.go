@@ -70,7 +70,7 @@ func (r *Reader) Lookup(ctx context.Context, gvk schema.GroupVersionKind, namesp
 // The result is the zero Object if it does not exist.
 func (r *Reader) ConfigMapOrSecret(ctx context.Context, kind schema.GroupKind, name string) (bundle.Object, error) {
 	resource := corev1.SchemeGroupVersion.WithResource(strings.ToLower(kind.Kind) + "s")
-	watch := r.cache.watch(kube.Query{Resource: resource, Namespace: r.owner.Namespace, Fields: byName + name})
+	watch := r.cache.watch(kube.Query{Resource: resource, Namespace: r.owner.Namespace, Fields: kube.ByName + name})
 	if err := watch.Load(ctx, name); err != nil {
 		return bundle.Object{}, err
 	}

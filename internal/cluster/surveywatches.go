@@ -63,7 +63,7 @@ func (s *Survey) LostAccess(ctx context.Context) bool {
 	})
 	q := allowed[s.accessChecks%len(allowed)]
 	s.accessChecks++
-	nothing := metav1.ListOptions{FieldSelector: byName + "sluice-access-check", ResourceVersion: "0"}
+	nothing := metav1.ListOptions{FieldSelector: kube.ByName + "sluice-access-check", ResourceVersion: "0"}
 	_, err := s.cache.session.Metadata.Resource(q.Resource).Namespace(q.Namespace).List(ctx, nothing)
 	return apierrors.IsForbidden(err)
 }

@@ -26,7 +26,7 @@ func (c *objectCache) servedKind(ctx context.Context, gvk schema.GroupVersionKin
 	}
 	// The application's bundles hold several revisions of this CRD, and a release may replace it at any moment.
 	// Unlike discovery, the watch on the CRD shows at once which revision is in effect.
-	watch := c.watch(kube.Query{Resource: crdResource, Fields: byName + crd.Name})
+	watch := c.watch(kube.Query{Resource: crdResource, Fields: kube.ByName + crd.Name})
 	if err := watch.Load(ctx, crd.Name); err != nil {
 		return kind, known, err
 	}

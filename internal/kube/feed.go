@@ -151,7 +151,7 @@ func (f *feed) subscribe(ctx context.Context, q Query) *subscription {
 		return nil
 	}
 	s := &subscription{
-		feed: f, name: strings.TrimPrefix(q.Fields, byName), selector: selector, filter: q.Filter, emptyAt: f.version,
+		feed: f, name: strings.TrimPrefix(q.Fields, ByName), selector: selector, filter: q.Filter, emptyAt: f.version,
 		wake: make(chan struct{}, 1),
 	}
 	for name, objectLabels := range f.objects {

@@ -10,9 +10,6 @@ import (
 // feedLinger is how long a feed outlives its last reader, so that releases which follow each other do not each list the namespace.
 const feedLinger = 10 * time.Second
 
-// byName is the start of a field selector for one object.
-const byName = "metadata.name="
-
 // feedPool holds the feeds of the controller's sessions.
 // The key includes the user, so that a session never gets events that were read with another user's permissions.
 type feedPool struct {
@@ -38,7 +35,7 @@ type feedEntry struct {
 // label commonLabel, which the query must then require.
 func SubsetWatch[T any](s *Session, q Query, commonLabel string, decode Decoder[T]) *Watch[T] {
 	w := NewWatch(s, q, decode)
-	onlyByName := q.Fields == "" || (strings.HasPrefix(q.Fields, byName) && !strings.Contains(q.Fields, ","))
+	onlyByName := q.Fields == "" || (strings.HasPrefix(q.Fields, ByName) && !strings.Contains(q.Fields, ","))
 	if s.subsets == nil || q.AllNamespaces || !onlyByName {
 		return w
 	}

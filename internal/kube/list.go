@@ -15,6 +15,9 @@ import (
 	"k8s.io/client-go/kubernetes/scheme"
 )
 
+// ByName is the start of a field selector for one object.
+const ByName = "metadata.name="
+
 // Query selects objects of one resource. Namespace is empty for a cluster-scoped resource.
 type Query struct {
 	Resource  schema.GroupVersionResource
