@@ -1,44 +1,145 @@
 package bench
 
 import (
+	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+	appsclient "k8s.io/client-go/kubernetes/typed/apps/v1"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+	"sigs.k8s.io/yaml"
 
 	"sluice.dev/sluice/test/harness"
 )
 
 // BenchmarkLargeApplication reports the time, CPU, memory and requests of each stage. One object in four is a Deployment with a pod.
+// It also runs the same stages without Sluice, on a cluster of their own, to show how much of the time the cluster needs anyway.
 func BenchmarkLargeApplication(b *testing.B) {
 	for _, objects := range []int{200, 2000} {
-		b.Run(fmt.Sprint(objects), func(b *testing.B) {
-			results := samples{}
-			for b.Loop() {
-				var requests atomic.Int64
-				s := harness.Private(b).ThroughProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-					requests.Add(1)
-					server.ServeHTTP(w, r)
-				})
-				for _, stage := range stages {
-					var documents []string
-					for i := range objects / 4 {
-						name := fmt.Sprintf("service-%d", i)
-						documents = append(append(documents, harness.Secret(name, "hello")), service(name, stage.image, 1)...)
-					}
-					s.Write("app.yaml", documents...)
-					results.add(stage.name+"-s", seconds(func() {
-						deploy := s.Start("deploy", "bench", "-f", "app.yaml")
-						cost := lastUsageOf(deploy)
-						deploy.Wait().Exits(0)
-						results.add(stage.name+"-cpu-s", cost.cpuSeconds)
-						results.add(stage.name+"-MiB", cost.peakMiB)
-					}))
-					results.add(stage.name+"-requests/object", float64(requests.Swap(0))/float64(objects))
-				}
-			}
-			results.reportMedians(b)
+		b.Run(fmt.Sprintf("%d/sluice", objects), func(b *testing.B) { runStages(b, objects, deployWithSluice) })
+		b.Run(fmt.Sprintf("%d/apply", objects), func(b *testing.B) { runStages(b, objects, applyAndWait) })
+	}
+}
+
+// releaseFunc releases manifests, and returns when they are ready. It reports its measurements to record.
+type releaseFunc func(s *harness.Space, documents []string, record func(metric string, sample float64))
+
+func runStages(b *testing.B, objects int, release releaseFunc) {
+	results := samples{}
+	for b.Loop() {
+		var requests atomic.Int64
+		direct := harness.Private(b)
+		s := direct.ThroughProxy(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+			requests.Add(1)
+			server.ServeHTTP(w, r)
 		})
+		for _, stage := range stages {
+			var documents []string
+			for i := range objects / 4 {
+				name := fmt.Sprintf("service-%d", i)
+				documents = append(append(documents, harness.Secret(name, "hello")), service(name, stage.image, 1)...)
+			}
+			record := func(metric string, sample float64) { results.add(stage.name+"-"+metric, sample) }
+			before := clusterCPU(direct)
+			release(s, documents, record)
+			for program, cpuSeconds := range clusterCPU(direct) {
+				record(program+"-cpu-s", cpuSeconds-before[program])
+			}
+			record("requests/object", float64(requests.Swap(0))/float64(objects))
+		}
+	}
+	results.reportMedians(b)
+}
+
+// clusterCPU returns the CPU seconds that the API server, the controller manager and the rest of a sandbox have used so far.
+func clusterCPU(s *harness.Space) map[string]float64 {
+	cpuSeconds := map[string]float64{}
+	for program, metric := range map[string]string{
+		"kube-apiserver": "apiserver", "kube-controller-manager": "controllers", "etcd": "rest", "kube-scheduler": "rest", "kwok": "rest",
+	} {
+		var process struct{ PID int }
+		data, err := os.ReadFile(filepath.Join(filepath.Dir(s.Kubeconfig), "processes", program+".json"))
+		check(s, err)
+		check(s, json.Unmarshal(data, &process))
+		cpuSeconds[metric] += usageOfPID(process.PID).cpuSeconds
+	}
+	return cpuSeconds
+}
+
+func deployWithSluice(s *harness.Space, documents []string, record func(string, float64)) {
+	s.Write("app.yaml", documents...)
+	record("s", seconds(func() {
+		deploy := s.Start("deploy", "bench", "-f", "app.yaml")
+		cost := lastUsageOf(deploy)
+		deploy.Wait().Exits(0)
+		record("cpu-s", cost.cpuSeconds)
+		record("MiB", cost.peakMiB)
+	}))
+}
+
+// applyAndWait sends a server-side apply for each object, 16 at a time as Sluice does, and watches the Deployments until they
+// have rolled out. Starting a process and parsing the manifests are not part of its time.
+func applyAndWait(s *harness.Space, documents []string, record func(string, float64)) {
+	ctx, cancel := context.WithTimeout(s.TB.Context(), harness.Timeout)
+	defer cancel()
+	proxied := s.For(s.TB)
+	proxied.Kubeconfig = filepath.Join(s.Dir, s.Kubeconfig)
+	client, apps := dynamic.NewForConfigOrDie(proxied.Config()), appsclient.NewForConfigOrDie(proxied.Config())
+	objects, pending := make([]unstructured.Unstructured, len(documents)), sets.New[string]()
+	for i, document := range documents {
+		check(s, yaml.Unmarshal([]byte(document), &objects[i]))
+		if objects[i].GetKind() == "Deployment" {
+			pending.Insert(objects[i].GetName())
+		}
+	}
+	record("s", seconds(func() {
+		var applies errgroup.Group
+		applies.SetLimit(16)
+		for _, object := range objects {
+			resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+			applies.Go(func() error {
+				_, err := client.Resource(resource).Namespace(s.Namespace).
+					Apply(ctx, object.GetName(), &object, metav1.ApplyOptions{FieldManager: "bench"})
+				return err
+			})
+		}
+		check(s, applies.Wait())
+		deployments := cache.NewListWatchFromClient(apps.RESTClient(), "deployments", s.Namespace, fields.Everything())
+		_, err := watchtools.UntilWithSync(ctx, deployments, &appsv1.Deployment{}, nil, func(event watch.Event) (bool, error) {
+			if deployment, ok := event.Object.(*appsv1.Deployment); ok && hasRolledOut(deployment) {
+				pending.Delete(deployment.Name)
+			}
+			return len(pending) == 0, nil
+		})
+		check(s, err)
+	}))
+}
+
+func hasRolledOut(d *appsv1.Deployment) bool {
+	status, wanted := d.Status, *d.Spec.Replicas
+	return status.ObservedGeneration == d.Generation &&
+		status.UpdatedReplicas == wanted && status.Replicas == wanted && status.AvailableReplicas == wanted
+}
+
+func check(s *harness.Space, err error) {
+	s.TB.Helper()
+	if err != nil {
+		s.TB.Fatal(err)
 	}
 }
 
