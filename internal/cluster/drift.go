@@ -19,6 +19,8 @@ import (
 type driftCheck struct {
 	key  writeKey
 	live liveObject
+	// want is the manifest. It is nil until the Observer has found that the application has applied it to live.
+	want *unstructured.Unstructured
 	// drift is nil if the object has not drifted.
 	drift *plan.Drift
 }
@@ -45,22 +47,34 @@ func (o *Observer) ObserveDrift(ctx context.Context, applied []bundle.Object) ([
 		if err != nil {
 			return nil, err
 		}
-		if live == nil || !o.owner.hasApplied(want, live) {
-			continue
-		}
-		check := o.writes.driftChecks[want.Ref()]
-		if !check.holdsFor(want, live) {
-			if check.drift, err = o.findDrift(ctx, locations[i], want, live); err != nil {
-				return nil, err
-			}
-		}
-		o.writes.driftChecks[want.Ref()] = driftCheck{keyOf(want), live, check.drift}
-		if check.drift != nil {
-			drifts[i] = new(*check.drift)
-			drifts[i].Corrections = o.writes.corrections[keyOf(want)]
+		if drifts[i], err = o.driftOf(ctx, locations[i], want, live); err != nil {
+			return nil, err
 		}
 	}
 	return drifts, nil
+}
+
+// driftOf returns the drift of one object, from its last check if that still holds. live may be nil.
+func (o *Observer) driftOf(ctx context.Context, loc location, want bundle.Object, live liveObject) (_ *plan.Drift, err error) {
+	check := o.writes.driftChecks[loc.ref]
+	if check.want != want.Unstructured || check.live != live {
+		if live == nil || !o.owner.hasApplied(want, live) {
+			return nil, nil
+		}
+		if !check.holdsFor(want, live) {
+			if check.drift, err = o.findDrift(ctx, loc, want, live); err != nil {
+				return nil, err
+			}
+		}
+		check.key, check.want, check.live = keyOf(want), want.Unstructured, live
+		o.writes.driftChecks[loc.ref] = check
+	}
+	if check.drift == nil {
+		return nil, nil
+	}
+	drift := *check.drift
+	drift.Corrections = o.writes.corrections[check.key]
+	return &drift, nil
 }
 
 func (o *Observer) findDrift(ctx context.Context, loc location, want bundle.Object, live liveObject) (*plan.Drift, error) {

@@ -33,9 +33,9 @@ func setPausedLabel(deployment *unstructured.Unstructured) {
 }
 
 // observeDeployment sets what a Deployment itself says about its rollout.
-func observeDeployment(state *plan.Object, live liveObject) {
+func observeDeployment(state *plan.Workload, live liveObject, borrowed bool) {
 	state.Paused = field.Get[bool](live.Object, "spec.paused")
-	state.PausedBySluice = !state.Borrowed && hasPausedLabel(live)
+	state.PausedBySluice = !borrowed && hasPausedLabel(live)
 	state.Rollout = plan.Rollout{
 		Observed: field.Get[int64](live.Object, "status.observedGeneration") >= live.GetGeneration(),
 		Updated:  countAt(live, "status.updatedReplicas"),

@@ -13,6 +13,7 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/slicesx"
 	"sluice.dev/sluice/internal/workload"
+	"sluice.dev/sluice/internal/workload/field"
 )
 
 // managerFilter selects entries of an object's metadata.managedFields.
@@ -30,6 +31,14 @@ func isKubectl(entry metav1.ManagedFieldsEntry) bool {
 // isForeignManager selects the changes that anything but Sluice has made, except to a subresource such as the status.
 func isForeignManager(entry metav1.ManagedFieldsEntry) bool {
 	return entry.Subresource == "" && !workload.IsSluiceManager(entry.Manager)
+}
+
+// managersOf returns who has set fields of an object. The entries lack the fields, whose conversion is what makes GetManagedFields slow.
+func managersOf(live liveObject) []metav1.ManagedFieldsEntry {
+	entries := field.All[map[string]any](live.Object, "metadata.managedFields")
+	return slicesx.Map(entries, func(entry map[string]any) metav1.ManagedFieldsEntry {
+		return metav1.ManagedFieldsEntry{Manager: field.Get[string](entry, "manager"), Subresource: field.Get[string](entry, "subresource")}
+	})
 }
 
 // fieldsOf returns the fields of one entry, or nil if they cannot be read.

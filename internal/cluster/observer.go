@@ -18,7 +18,6 @@ import (
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/slicesx"
 	"sluice.dev/sluice/internal/spec"
-	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/internal/workload/field"
 	"sluice.dev/sluice/pkg/readiness"
 )
@@ -32,6 +31,7 @@ type Observer struct {
 	owner    owner
 	writes   *writeTracker
 	logs     *LogReader
+	facts    map[bundle.Ref]*objectFacts
 	verdicts map[types.UID]cachedVerdict
 	// unlabelled holds the results of unlabelledNote.
 	unlabelled map[bundle.Ref]string
@@ -59,6 +59,7 @@ func newObserver(cache *objectCache, writes *writeTracker) *Observer {
 		owner:      cache.owner,
 		writes:     writes,
 		logs:       &LogReader{cache: cache, tails: map[types.UID]logTail{}, streams: map[types.UID]chan struct{}{}},
+		facts:      map[bundle.Ref]*objectFacts{},
 		verdicts:   map[types.UID]cachedVerdict{},
 		unlabelled: map[bundle.Ref]string{},
 		found:      map[bundle.Ref]types.UID{},
@@ -85,10 +86,14 @@ func (o *Observer) ObserveDesired(ctx context.Context, desired []bundle.Object, 
 		state.SkipWait = rules.Spec.SkipsWait(want)
 		state.Timeout = rules.Spec.TimeoutOf(want)
 		state.Rejection = o.writes.lastRejection(keyOf(want), rules.Mask)
-		if live == nil || (!o.owner.owns(live) && !o.owner.canBorrow(want, live)) {
+		if live == nil {
 			continue
 		}
-		if err := o.observeLive(ctx, state, locations[i], want, live, rules); err != nil {
+		facts := o.factsOf(locations[i].ref, want, live)
+		if !facts.usable {
+			continue
+		}
+		if err := o.observeLive(ctx, state, locations[i], facts, rules); err != nil {
 			return nil, err
 		}
 		if culprit := state.Verdict.Culprit; culprit != nil && state.UpToDate {
@@ -98,9 +103,8 @@ func (o *Observer) ObserveDesired(ctx context.Context, desired []bundle.Object, 
 	return observed, nil
 }
 
-func (o *Observer) observeLive(
-	ctx context.Context, state *plan.Object, loc location, want bundle.Object, live liveObject, rules Rules,
-) error {
+func (o *Observer) observeLive(ctx context.Context, state *plan.Object, loc location, facts *objectFacts, rules Rules) error {
+	want, live, kind := bundle.Object{Unstructured: facts.want}, facts.live, loc.ref.GroupKind()
 	related, err := o.cache.ownedPods(ctx, live)
 	if err != nil {
 		return err
@@ -108,9 +112,9 @@ func (o *Observer) observeLive(
 	if state.Verdict, err = o.verdictOf(ctx, loc, live, related, rules); err != nil {
 		return err
 	}
-	o.observeLifecycle(state, live)
-	state.Borrowed = !o.owner.owns(live) || o.owner.Name == ""
-	state.UpToDate = state.Borrowed || (!o.writes.outdated[loc.ref] && o.owner.hasApplied(want, live))
+	o.observeLifecycle(state, facts.lifecycle)
+	state.Borrowed = facts.borrowed
+	state.UpToDate = state.Borrowed || (!o.writes.outdated[loc.ref] && facts.applied)
 	if state.Borrowed {
 		state.ChangedAt = time.Time{}
 	}
@@ -120,27 +124,28 @@ func (o *Observer) observeLive(
 		state.Verdict.MayHeal = true
 	}
 	state.Statusless = state.Verdict.Silent && o.cache.kindHasNoStatus(ctx, loc.kindInfo, live)
-	state.Replicas = workload.Replicas(bundle.Object{Unstructured: live})
-	if kindOf(live) == bundle.Deployment {
-		observeDeployment(state, live)
+	state.Workload = facts.workload
+	if kind == bundle.Deployment && len(related.Owners) == 0 && state.Rollout.Total == 0 {
 		_, replicaSets := o.cache.podWatches(live)
-		state.Rollout.NoReplicaSets = len(related.Owners) == 0 && state.Rollout.Total == 0 && replicaSets.ListDenied() == nil
+		state.Rollout.NoReplicaSets = replicaSets.ListDenied() == nil
 	}
-	if state.UpToDate {
+	if state.UpToDate && facts.hasPlaceholder {
 		if state.UpToDate, err = o.cache.selectsLivePods(ctx, want, live); err != nil {
 			return err
 		}
 	}
-	state.Stage = o.observeStage(live, related.Pods)
-	if state.Stopped = isScaledToZero(live); state.Stopped {
+	if facts.staged {
+		state.Stage = o.observeStage(live, related.Pods)
+	}
+	if state.Stopped {
 		state.Pods = remainingPods(live, related)
 	}
-	if kindOf(live) == bundle.Job {
+	if kind == bundle.Job {
 		state.Job = jobState(want, live, rules.Release)
 		observeHook(state, live, related.Pods)
 		state.Verdict.Message = rules.Mask.Redact(state.Verdict.Message)
 	}
-	if kindOf(live) == bundle.StatefulSet && state.Verdict.State != readiness.Ready {
+	if kind == bundle.StatefulSet && state.Verdict.State != readiness.Ready {
 		state.StuckPods = slicesx.Filter(stuckPods(live, related.Pods), func(pod plan.Pod) bool { return o.writes.deletedAt[pod.UID].IsZero() })
 	}
 	return nil
@@ -170,7 +175,7 @@ func (o *Observer) ObserveUnwanted(ctx context.Context, unwanted []bundle.Ref, r
 			state.KeepReason = cmp.Or(o.owner.sharedNote(live), notOwnedNote)
 			continue
 		}
-		o.observeLifecycle(state, live)
+		o.observeLifecycle(state, lifecycleOf(live))
 		state.Timeout = rules.Spec.TimeoutOf(bundle.Object{Unstructured: live})
 		state.KeepReason = o.owner.keepReason(live, replaced)
 		state.Rejection = o.writes.lastRejection(writeKey{ref: loc.ref}, rules.Mask)
@@ -215,17 +220,11 @@ func (o *Observer) ObserveExternal(ctx context.Context, refs []bundle.Ref, rules
 }
 
 // observeLifecycle sets the object's UID, whether it is being deleted, and when it was last applied or deleted.
-func (o *Observer) observeLifecycle(state *plan.Object, live liveObject) {
-	state.UID = live.GetUID()
-	deletedAt := o.writes.deletedAt[state.UID]
-	if timestamp := live.GetDeletionTimestamp(); deletedAt.IsZero() && timestamp != nil {
-		deletedAt = timestamp.Time
-	}
+func (o *Observer) observeLifecycle(state *plan.Object, live lifecycle) {
+	state.UID = live.uid
+	deletedAt := cmp.Or(o.writes.deletedAt[live.uid], live.deletedAt)
 	state.Terminating = !deletedAt.IsZero()
-	state.ChangedAt = cmp.Or(deletedAt, o.writes.changedAt[state.UID])
-	if state.ChangedAt.IsZero() {
-		state.ChangedAt = lastAppliedAt(live)
-	}
+	state.ChangedAt = cmp.Or(deletedAt, o.writes.changedAt[live.uid], live.appliedAt)
 }
 
 // lastAppliedAt returns when Sluice last applied the object. It avoids GetManagedFields, which would copy every field's name.

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,6 +45,9 @@ func dropPlaceholders(object *unstructured.Unstructured) {
 // dropFilledBlanks removes any other field that the manifest leaves blank, and any caBundle, once a controller has filled it in.
 // An example is a Secret with an empty key, into which an operator writes a password.
 func dropFilledBlanks(object, live *unstructured.Unstructured) {
+	if !slices.ContainsFunc(managersOf(live), isForeignManager) {
+		return
+	}
 	wroteManifest := manifestManagersOf(live)
 	isController := func(entry metav1.ManagedFieldsEntry) bool {
 		return isForeignManager(entry) && !isKubectl(entry) && !wroteManifest(entry)

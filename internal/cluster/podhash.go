@@ -26,6 +26,13 @@ func placeholderIn(selector map[string]any) (deployment string, found bool) {
 	return strings.CutPrefix(value, bundle.PodHashPlaceholder)
 }
 
+func hasPodHashPlaceholder(want bundle.Object) bool {
+	return slices.ContainsFunc(selectorsOf(want.Unstructured), func(selector map[string]any) bool {
+		_, found := placeholderIn(selector)
+		return found
+	})
+}
+
 // resolvePodHashes fills in the pod-template-hash placeholders in a Service's selector or a DestinationRule's subsets.
 // A placeholder names a Deployment. Only the cluster knows which labels that Deployment's ready pods have at this moment.
 func (c *objectCache) resolvePodHashes(ctx context.Context, object *unstructured.Unstructured) error {
@@ -53,13 +60,6 @@ func (c *objectCache) resolvePodHashes(ctx context.Context, object *unstructured
 
 // selectsLivePods reports whether the placeholders in a manifest would still be filled in as they are in the live object.
 func (c *objectCache) selectsLivePods(ctx context.Context, want bundle.Object, live liveObject) (bool, error) {
-	hasPlaceholder := func(selector map[string]any) bool {
-		_, found := placeholderIn(selector)
-		return found
-	}
-	if !slices.ContainsFunc(selectorsOf(want.Unstructured), hasPlaceholder) {
-		return true, nil
-	}
 	resolved := want.DeepCopy()
 	if err := c.resolvePodHashes(ctx, resolved); err != nil {
 		return false, err

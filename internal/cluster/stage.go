@@ -33,11 +33,8 @@ const maxAbandoned = 10
 
 func revisionOf(pod *corev1.Pod) string { return pod.Labels[appsv1.ControllerRevisionHashLabelKey] }
 
-// observeStage describes a workload whose pods may be of two versions. It returns the zero Stage for any other.
+// observeStage describes a staged workload, whose pods may be of two versions.
 func (o *Observer) observeStage(live liveObject, pods []*corev1.Pod) plan.Stage {
-	if annotation(live, v1alpha1.StagedKey) == "" && live.GetLabels()[v1alpha1.StagedKey] == "" {
-		return plan.Stage{}
-	}
 	stage := plan.Stage{
 		Observed: field.Get[int64](live.Object, "status.observedGeneration") >= live.GetGeneration(),
 		Desired:  workload.Replicas(bundle.Object{Unstructured: live}), Available: countAt(live, "status.availableReplicas"),
@@ -55,6 +52,10 @@ func (o *Observer) observeStage(live liveObject, pods []*corev1.Pod) plan.Stage 
 		stage.Pods = slicesx.Map(pods, func(pod *corev1.Pod) plan.StagedPod { return stagedPod(pod, true, false) })
 	}
 	return stage
+}
+
+func isStaged(live liveObject) bool {
+	return annotation(live, v1alpha1.StagedKey) != "" || live.GetLabels()[v1alpha1.StagedKey] != ""
 }
 
 func stagedPod(pod *corev1.Pod, updated, revertible bool) plan.StagedPod {
