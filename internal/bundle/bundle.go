@@ -70,18 +70,22 @@ type Bundle struct {
 // New returns a bundle of the objects. If an object occurs more than once, New keeps the first occurrence and reports
 // the others. The bundle is usable even then, so that later checks can report their problems in the same run.
 func New(objects []Object) (Bundle, problem.List) {
-	sorted := slices.Clone(objects)
-	slices.SortStableFunc(sorted, func(a, b Object) int { return a.Ref().Compare(b.Ref()) })
+	type entry struct {
+		ref    Ref
+		object *Object
+	}
+	sorted := slicesx.Map(objects, func(object Object) entry { return entry{object.Ref(), &object} })
+	slices.SortStableFunc(sorted, func(a, b entry) int { return a.ref.Compare(b.ref) })
 
 	b := Bundle{index: make(map[Ref]int, len(sorted))}
 	var problems problem.List
-	for _, object := range sorted {
-		if first, ok := b.Get(object.Ref()); ok {
-			problems = append(problems, Duplicate(object, first))
+	for _, e := range sorted {
+		if first, ok := b.Get(e.ref); ok {
+			problems = append(problems, Duplicate(*e.object, first))
 			continue
 		}
-		b.index[object.Ref()] = len(b.Objects)
-		b.Objects = append(b.Objects, object)
+		b.index[e.ref] = len(b.Objects)
+		b.Objects = append(b.Objects, *e.object)
 	}
 	return b, problems
 }

@@ -204,8 +204,9 @@ func (in taskInput) yields(node program.Node) bool {
 	return slices.ContainsFunc(later, in.hasStarted) || (node.Staging.Unstages && !slices.ContainsFunc(later, wasTried))
 }
 
+// withoutYielded changes items in place.
 func withoutYielded(items []item) []item {
-	return slicesx.Filter(items, func(it item) bool { return !it.yielded })
+	return slices.DeleteFunc(items, func(it item) bool { return it.yielded })
 }
 
 func (evaluator) yield(item) objectResult {

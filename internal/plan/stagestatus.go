@@ -16,8 +16,8 @@ const (
 // stagedWorkloads returns how many pods of each staged workload among the items are updated, and which.
 func stagedWorkloads(items []item) []v1alpha1.StagedWorkload {
 	var staged []v1alpha1.StagedWorkload
-	for _, it := range withoutYielded(items) {
-		if !it.HasUpdatedPods() || !it.live.UpToDate || len(staged) == maxStagedWorkloads {
+	for _, it := range items {
+		if it.yielded || !it.HasUpdatedPods() || !it.live.UpToDate || len(staged) == maxStagedWorkloads {
 			continue
 		}
 		ref, updated := it.Workload(), slicesx.Filter(it.live.Stage.Pods, isUpdated)

@@ -139,6 +139,7 @@ func (r *Release) addObjects(step Step, objects []v1alpha1.ObjectStatus) {
 	for i, object := range *list {
 		indexOf[object.Ref()] = i
 	}
+	*list = slices.Grow(*list, len(objects))
 	for _, status := range objects {
 		object := OfObject(status)
 		switch i, listed := indexOf[object.Ref()]; {

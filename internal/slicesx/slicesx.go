@@ -16,7 +16,7 @@ func Filter[S ~[]E, E any](s S, keep func(E) bool) S {
 
 // Map returns the result of convert for each element, or nil if there are none.
 func Map[E, R any](s []E, convert func(E) R) []R {
-	var converted []R
+	converted := slices.Grow([]R(nil), len(s))
 	for _, element := range s {
 		converted = append(converted, convert(element))
 	}
