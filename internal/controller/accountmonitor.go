@@ -129,7 +129,8 @@ func (m *accountMonitor) watch(ctx context.Context) error {
 	accessChecks := time.NewTicker(wait.Jitter(accessCheckInterval, 0.1))
 	defer accessChecks.Stop()
 	var due <-chan time.Time
-	for session.Notify(); ; {
+	session.Notify() // The first pass does not wait for a change.
+	for {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -142,7 +143,8 @@ func (m *accountMonitor) watch(ctx context.Context) error {
 		case <-due:
 		}
 		wakeAt, judging := m.pass(ctx, session, observe)
-		if due = nil; !wakeAt.IsZero() {
+		due = nil
+		if !wakeAt.IsZero() {
 			due = time.After(wakeAt.Sub(session.Clock.Now()))
 		}
 		time.Sleep(min(max(pauseFactor*judging, minPause), maxPause))
@@ -161,7 +163,8 @@ func (m *accountMonitor) pass(ctx context.Context, session *kube.Session, observ
 	var actions []func() error
 	for application, r := range m.snapshot() {
 		paused, until := monitor.Paused(r, session.Clock.Now())
-		if wakeAt = plan.Earliest(wakeAt, until); paused || slices.Contains(application.overwritten, r.Application.ResourceVersion) {
+		wakeAt = plan.Earliest(wakeAt, until)
+		if paused || slices.Contains(application.overwritten, r.Application.ResourceVersion) {
 			continue
 		}
 		observed, err := observe(ctx, r)

@@ -61,7 +61,8 @@ func stripWork(meta *metav1.ObjectMeta, status *v1alpha1.ReleaseStatus, keepObje
 	if keepObjects {
 		return
 	}
-	if status.Objects = nil; status.Phase == v1alpha1.PhaseComplete {
+	status.Objects = nil
+	if status.Phase == v1alpha1.PhaseComplete {
 		status.Steps = nil
 	}
 }

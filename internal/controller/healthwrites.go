@@ -24,26 +24,40 @@ import (
 func (s *setup) carryOut(
 	ctx context.Context, account *kube.Session, application *monitoredApplication, r history.Records, d monitor.Decision,
 ) error {
-	app, err := s.saveConditions(ctx, r.Application, d.Conditions)
-	if err == nil && app != r.Application {
-		application.overwritten = []string{r.Application.ResourceVersion}
-		s.observer.conditionsChanged(app, r.Application.Status.Conditions)
-	}
-	if err == nil && d.Repair != "" {
-		patch := `{"metadata":{"resourceVersion":%q,"annotations":{%q:%q}}}`
-		if err = s.patch(ctx, app, fmt.Appendf(nil, patch, app.ResourceVersion, v1alpha1.RepairAnnotation, d.Repair)); err == nil {
-			application.overwritten = []string{r.Application.ResourceVersion, app.ResourceVersion}
-			s.observer.repairRequested(app)
-		}
-	}
-	if err == nil {
-		application.notifier.sendOwed(s, account, r.With(app))
-	}
+	app, err := s.saveDecision(ctx, application, r.Application, d)
 	// The write that caused a conflict leads to another pass.
-	if apierrors.IsConflict(err) {
+	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
 		return nil
 	}
-	return client.IgnoreNotFound(err)
+	if err != nil {
+		return err
+	}
+	application.notifier.sendOwed(s, account, r.With(app))
+	return nil
+}
+
+// saveDecision writes a decision's conditions and its request for a repair, and returns the Application with those conditions.
+func (s *setup) saveDecision(
+	ctx context.Context, application *monitoredApplication, before *v1alpha1.Application, d monitor.Decision,
+) (*v1alpha1.Application, error) {
+	app, err := s.saveConditions(ctx, before, d.Conditions)
+	if err != nil {
+		return nil, err
+	}
+	if app != before {
+		application.overwritten = []string{before.ResourceVersion}
+		s.observer.conditionsChanged(app, before.Status.Conditions)
+	}
+	if d.Repair == "" {
+		return app, nil
+	}
+	const patch = `{"metadata":{"resourceVersion":%q,"annotations":{%q:%q}}}`
+	if err := s.patch(ctx, app, fmt.Appendf(nil, patch, app.ResourceVersion, v1alpha1.RepairAnnotation, d.Repair)); err != nil {
+		return nil, err
+	}
+	application.overwritten = []string{before.ResourceVersion, app.ResourceVersion}
+	s.observer.repairRequested(app)
+	return app, nil
 }
 
 // saveConditions returns the Application with the conditions saved. If it has them already, the result is app itself.

@@ -126,8 +126,10 @@ func (o *observer) conditionsChanged(app *v1alpha1.Application, before []metav1.
 	for _, c := range app.Status.Conditions {
 		old := cmp.Or(meta.FindStatusCondition(before, c.Type), &metav1.Condition{})
 		healthy, drifted := c.Type == v1alpha1.ConditionHealthy, c.Type == v1alpha1.ConditionDrifted
+		if c.Reason == old.Reason {
+			continue
+		}
 		switch {
-		case c.Reason == old.Reason:
 		case healthy && c.Reason == history.ReasonDegraded, drifted && c.Status == metav1.ConditionTrue:
 			o.record(app, corev1.EventTypeWarning, c.Reason, c.Message)
 		case healthy && c.Status == metav1.ConditionUnknown:
@@ -149,7 +151,10 @@ func (o *observer) stalled(app *v1alpha1.Application, err error) {
 
 // record writes a log line and an Event. attributes are slog key-value pairs.
 func (o *observer) record(app *v1alpha1.Application, kind, reason, text string, attributes ...any) {
-	level := map[string]slog.Level{corev1.EventTypeNormal: slog.LevelInfo, corev1.EventTypeWarning: slog.LevelWarn}[kind]
+	level := slog.LevelInfo
+	if kind == corev1.EventTypeWarning {
+		level = slog.LevelWarn
+	}
 	o.logFor(app).With("reason", reason).Log(context.Background(), level, text, attributes...)
 	o.events.Event(app, kind, reason, stringsx.Truncate(text, maxEventMessage))
 }

@@ -13,15 +13,18 @@ import (
 // protectRecords makes the Releases and Runs survive a restore without their status, and saves the status of those
 // that have been through one. See history.Records.WithRecoveredStatus.
 func (rc *reconciler) protectRecords(ctx context.Context, r history.Records) error {
+	if rc.patchForbidden {
+		return nil
+	}
 	for _, w := range r.Work() {
-		if rc.patchForbidden {
-			break
-		}
 		err := rc.protect(ctx, r, w)
 		// A user's own role may lack the verb patch, which a deploy does not otherwise need. The controller's role has it.
-		if rc.patchForbidden = apierrors.IsForbidden(err) && rc.options.ServiceAccount == ""; rc.patchForbidden {
+		if apierrors.IsForbidden(err) && rc.options.ServiceAccount == "" {
 			logr.FromContextOrDiscard(ctx).V(1).Info("cannot add the annotations for backups", "error", err.Error())
-		} else if err != nil {
+			rc.patchForbidden = true
+			return nil
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -64,9 +64,14 @@ func (rc *reconciler) preflight(ctx context.Context, app *v1alpha1.Application) 
 	if missing, isMissing := errors.AsType[kube.MissingServiceAccountError](err); isMissing {
 		return problem.New("spec.serviceAccountName: "+missing.Error(), "Create it, or correct the name.")
 	}
-	if err == nil && app.DeletionTimestamp == nil && rc.options.Pipeline == nil {
-		err = rc.store.Sentinel.Create(ctx, app)
+	if err != nil {
+		return err
 	}
-	rc.preflightPassed = err == nil
-	return err
+	if app.DeletionTimestamp == nil && rc.options.Pipeline == nil {
+		if err := rc.store.Sentinel.Create(ctx, app); err != nil {
+			return err
+		}
+	}
+	rc.preflightPassed = true
+	return nil
 }

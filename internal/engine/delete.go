@@ -51,10 +51,11 @@ func (dl *deleter) start(ctx context.Context, r history.Records) (Result, error)
 	app := r.Application
 	if dl.pipeline != nil {
 		p, err := dl.pipeline.Removal(ctx, r)
-		if err == nil {
-			dl.removal = dl.executions.New(p, bundle.Mask{})
+		if err != nil {
+			return Result{}, err
 		}
-		return Result{}, err
+		dl.removal = dl.executions.New(p, bundle.Mask{})
+		return Result{}, nil
 	}
 	if !history.Ejecting(app) {
 		orphaned, err := dl.store.Sentinel.Orphaned(ctx, app)

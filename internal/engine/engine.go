@@ -100,7 +100,8 @@ func New(ctx context.Context, connection *kube.Connection, key types.NamespacedN
 	e.Status = status.NewReader(e.Store, appLease, executions)
 	e.Notifier = NewNotifier(objects, options)
 	var pipeline Pipeline
-	if e.Releaser = e.Builder; options.Pipeline != nil {
+	e.Releaser = e.Builder
+	if options.Pipeline != nil {
 		pipeline = options.Pipeline(e)
 		e.Releaser, executions.Targets = pipeline, pipeline
 	}

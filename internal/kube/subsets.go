@@ -19,7 +19,8 @@ func (s *subsets) add(refresh func(context.Context), seemsEmpty bool) (skipList 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.refreshers = append(s.refreshers, refresh)
-	if skipList = seemsEmpty && !s.mustList; skipList {
+	skipList = seemsEmpty && !s.mustList
+	if skipList {
 		s.unlisted = append(s.unlisted, refresh)
 	}
 	return skipList

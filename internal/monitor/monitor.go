@@ -3,7 +3,6 @@
 package monitor
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -92,7 +91,8 @@ func Next(r history.Records, observed Observation, unsettled Unsettled, now time
 	if r.Application.Spec.Drift.Mode != v1alpha1.DriftIgnore {
 		repair := planRepair(r, observed.Drift, now)
 		drifted := d.settle(&d.Unsettled.drift, stored, driftedCondition(r.Application, observed, repair), now)
-		if live = append(live, drifted...); meta.IsStatusConditionTrue(drifted, v1alpha1.ConditionDrifted) {
+		live = append(live, drifted...)
+		if meta.IsStatusConditionTrue(drifted, v1alpha1.ConditionDrifted) {
 			d.Repair, d.WakeAt = repair.request, plan.Earliest(d.WakeAt, repair.notBefore)
 		}
 	}
@@ -121,7 +121,10 @@ func (d *Decision) settle(seen *sighting, stored []metav1.Condition, wanted meta
 	if seen.reason != wanted.Reason {
 		*seen = sighting{wanted.Reason, now}
 	}
-	delay := cmp.Or(map[metav1.ConditionStatus]time.Duration{metav1.ConditionUnknown: unknownSettleTime}[wanted.Status], settleTime)
+	delay := settleTime
+	if wanted.Status == metav1.ConditionUnknown {
+		delay = unknownSettleTime
+	}
 	if settled := seen.since.Add(delay); now.Before(settled) {
 		d.WakeAt = plan.Earliest(d.WakeAt, settled)
 		return current
