@@ -34,6 +34,20 @@ func (all conditions) mayBeLeftOver(c condition) bool {
 	return c.isTrue() && (stepSucceeded || all.goodOutcome(c).exists() || all.get("Ready").isNewerThan(c))
 }
 
+// isSuperseded reports whether a true error condition is older than a success in the same thing.
+func (all conditions) isSuperseded(c condition) bool {
+	return c.isTrue() && meaningOf(c.name) == meansFailed && all.goodOutcome(c).isNewerThan(c)
+}
+
+// repairTypes are the conditions of a controller that is restoring redundancy.
+var repairTypes = setOf(`Resyncing Recovering Rebuilding Healing Repairing`)
+
+// isBeingRepaired reports whether a condition is Degraded, and another says that the controller is putting that right.
+func (all conditions) isBeingRepaired(c condition) bool {
+	isRepair := func(other condition) bool { return other.isTrue() && repairTypes.Has(other.name) }
+	return c.name == "Degraded" && slices.ContainsFunc(all, isRepair)
+}
+
 // isNewerThan is false unless both conditions have a lastTransitionTime.
 func (c condition) isNewerThan(other condition) bool {
 	at, err := time.Parse(time.RFC3339, c.raw.text("lastTransitionTime"))

@@ -89,7 +89,7 @@ func hasUnobservedChange(status fields, generation int64) bool {
 // runToCompletionNouns are the last words of kinds that run to completion, such as PipelineRun and DatabaseBackup.
 // For those kinds, the phase Running does not mean ready.
 var runToCompletionNouns = setOf(`run job task workflow backup restore migration build test experiment snapshot import export
-	request operation execution action`)
+	request operation execution action result`)
 
 func kindRunsToCompletion(kind string) bool {
 	return runToCompletionNouns.Has(lastWord(strings.TrimSuffix(kind, "Set"))) && !hasWord(kind, longRunningWords)
@@ -140,6 +140,8 @@ func (r statusReader) read(status, spec fields) Verdict {
 	if verdict.State != Ready {
 		return verdict
 	}
+	verdict = higherPriority(verdict, r.readPercentage(status))
+	verdict = higherPriority(verdict, r.readOutcome(status))
 	if byState.State == "" && !all.summary(r.kind).exists() {
 		// Nothing has spoken for the object as a whole.
 		verdict = higherPriority(verdict, readComponentCounts(status))

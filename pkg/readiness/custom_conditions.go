@@ -46,6 +46,8 @@ func (r statusReader) readConditions(all conditions) Verdict {
 		case c.name == summary.name || r.isDeclared(c):
 			verdict = higherPriority(verdict, conditionVerdict)
 		case !counts || r.isOptional(c):
+		case conditionVerdict.State == Failed && all.isBeingRepaired(c):
+			verdict = higherPriority(verdict, progressing(conditionVerdict.Reason, conditionVerdict.Message))
 		case saysReady && conditionVerdict.State == Progressing && all.goodOutcome(c).isNewerThan(c):
 		case saysReady && conditionVerdict.State == Failed && (isFailedPart(c) || all.mayBeLeftOver(c)):
 			// The controller knows of the failure, and still says Ready. That is too little to fail a release for.
@@ -66,8 +68,8 @@ func (r statusReader) readConditions(all conditions) Verdict {
 	return verdict
 }
 
-// currentConditions keeps only the last condition of each type. It also drops conditions that describe an earlier
-// generation, except for the summary types.
+// currentConditions keeps only the last condition of each type. It also drops errors that a later success has superseded,
+// and conditions that describe an earlier generation, except for the summary types.
 func (r statusReader) currentConditions(all conditions) conditions {
 	// Warnings come in any number and order, and say nothing about readiness.
 	all = slicesx.Filter(all, func(c condition) bool { return c.name != "Warning" })
@@ -83,7 +85,7 @@ func (r statusReader) currentConditions(all conditions) conditions {
 	var kept conditions
 	for i, c := range all {
 		isStale := c.raw.count("observedGeneration") > 0 && c.raw.isStale(r.generation)
-		if c.exists() && last[c.name] == i && (!isStale || slices.Contains(summaryTypes, c.name)) {
+		if c.exists() && last[c.name] == i && !all.isSuperseded(c) && (!isStale || slices.Contains(summaryTypes, c.name)) {
 			kept = append(kept, all.withCause(c))
 		}
 	}
@@ -142,7 +144,9 @@ func overridesSummary(c condition, state State) bool {
 	}
 	switch state {
 	case Progressing:
-		if c.isDelay() || c.isFalse() && hasWord(c.reason, changeWords) {
+		// Ready may describe the previous spec, while a condition such as Succeeded is false with the reason UpdateInProgress.
+		changing := hasWord(c.reason, changeWords) || slices.Contains(summaryTypes, c.name) && lastWord(c.reason) == "progress"
+		if c.isDelay() || c.isFalse() && changing {
 			return true
 		}
 		last := lastWord(c.name)

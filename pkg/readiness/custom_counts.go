@@ -30,7 +30,7 @@ func countPairOf(key string) (countPair, bool) {
 	case "numberReady":
 		return countPair{have: key, want: []string{"desiredNumberScheduled"}}, true
 	case "ready":
-		return countPair{have: key, want: []string{"size", "replicas", "desired", "total"}}, true
+		return countPair{have: key, want: []string{"size", "replicas", "desired", "total", "all"}}, true
 	}
 	match := readyCount.FindStringSubmatch(key)
 	if match == nil {
@@ -126,6 +126,19 @@ func readRatios(status fields) Verdict {
 		}
 	}
 	return verdict
+}
+
+// readPercentage reads a field such as "drainProgress: 50". It ignores 0, which may be unset, and 1, which may be a fraction.
+func (r statusReader) readPercentage(status fields) Verdict {
+	for _, key := range status.keys() {
+		done := status.count(key)
+		// A field such as requestsInProgress is a count.
+		isPercentage := lastWord(key) == "progress" && !slices.Contains(splitWords(key), "in")
+		if isPercentage && done > 1 && done < 100 && !r.isSideTopic(key) && !hasWord(key, notCurrentWords) {
+			return progressing("InProgress", fmt.Sprintf("%s is %d of 100", key, done))
+		}
+	}
+	return Verdict{}
 }
 
 func parseRatio(text string) (have, want int64, ok bool) {

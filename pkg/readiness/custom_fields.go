@@ -56,10 +56,10 @@ func (r statusReader) readState(status fields) Verdict {
 	return higherPriority(higherPriority(plain, health), qualified)
 }
 
+var detailKeys = []string{"message", "errorMessage", "error", "reason", "description"}
+
 // detailOf returns the free text that explains a status.
-func detailOf(status fields) string {
-	return status.firstText("message", "errorMessage", "error", "reason", "description")
-}
+func detailOf(status fields) string { return status.firstText(detailKeys...) }
 
 // stateVerdict interprets the value of a state field. "Warning" and "New" have a meaning there, but not within a reason.
 func (r statusReader) stateVerdict(key, state, detail string) Verdict {
@@ -107,7 +107,7 @@ func (r statusReader) readComponentProgress(status fields) Verdict {
 
 // readWorkLists reads lists of the nodes or pods that are being changed, such as status.applying.
 func readWorkLists(status fields) Verdict {
-	for _, key := range []string{"applying", "creating", "starting", "updating", "upgrading"} {
+	for _, key := range []string{"applying", "creating", "starting", "updating", "upgrading", "inProgress"} {
 		if items, _ := status[key].([]any); len(items) > 0 {
 			return progressing(key, "the list "+key+" is not empty")
 		}

@@ -1,6 +1,7 @@
 package readiness
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -25,7 +26,7 @@ func (r statusReader) readHints(status fields) Verdict {
 		word := lastWord(key)
 		switch m := r.meaningOf(key); {
 		case hasWord(key, sideTopics) || hasWord(key, notCurrentWords):
-		case strings.HasPrefix(key, "ableTo"), value && !r.runsToCompletion && restingStates.Has(word):
+		case key == "status", strings.HasPrefix(key, "ableTo"), value && !r.runsToCompletion && restingStates.Has(word):
 			verdict = higherPriority(verdict, flagVerdict(key, value))
 		case !value && len(splitWords(strings.TrimPrefix(key, "is"))) > 1:
 			// A flag such as tlsReady may be about a feature that is not in use, and stay false for good.
@@ -50,12 +51,34 @@ func (r statusReader) readHints(status fields) Verdict {
 	switch {
 	case verdict.State != "":
 		return verdict
-	case startsWithFailure(detail):
+	case startsWithFailure(detail) || endsWithFailure(detail):
 		return failedMayHeal("Error", detail)
 	case r.meaningOf(detail) == meansReady && hasWord(detail, successWords):
 		return ready("Reported", detail)
 	}
-	return Verdict{}
+	return cmp.Or(r.readStateMaps(status), r.readEndTime(status))
+}
+
+// readStateMaps reads fields that map names to states, such as "serviceHealth: {shop: Healthy}".
+func (r statusReader) readStateMaps(status fields) Verdict {
+	var verdict Verdict
+	for _, key := range status.keys() {
+		states := status.child(key)
+		isNoState := func(name string) bool {
+			return camelCase(states.text(name)) == "" || meaningOf(states.text(name)) < meansReady
+		}
+		isCurrentState := stateNouns.Has(lastWord(key)) && !hasWord(key, notCurrentWords) && !r.isSideTopic(key)
+		if !isCurrentState || slices.ContainsFunc(states.keys(), isNoState) {
+			continue
+		}
+		for _, name := range states.keys() {
+			// A part that is turned off does not pause the object.
+			if part := r.stateVerdict(key, states.text(name), ""); part.State != Suspended {
+				verdict = higherPriority(verdict, withLocation(name, part))
+			}
+		}
+	}
+	return verdict
 }
 
 var (
@@ -68,11 +91,20 @@ func startsWithFailure(message string) bool {
 	return len(words) > 0 && failureOpens.Has(words[0])
 }
 
+// endsWithFailure is true for "Decryption error", but not for "Synced without error" or "Recovered from an error".
+func endsWithFailure(message string) bool {
+	words := splitWords(message)
+	return len(words) == 2 && failureOpens.Has(words[1]) && meaningOf(message) == meansFailed
+}
+
 // signalWords are the words, besides those of the other conventions, in the names of fields that a verdict may be based on.
-var signalWords = setOf(`conditions condition error errors failure problems message reason description stage lifecycle operation`)
+var signalWords = setOf(`conditions condition error errors failure problems message reason description stage lifecycle`)
 
 // isSignalKey reports whether a field's name suggests that it says something about readiness.
 func isSignalKey(key string) bool {
+	if strings.HasPrefix(key, "lastOperation") || slices.Contains(endTimeKeys, key) {
+		return true
+	}
 	return slices.ContainsFunc(splitWords(key), func(word string) bool {
 		return signalWords.Has(word) || stateNouns.Has(word) || readinessWords.Has(word) || countNouns.Has(word) ||
 			word == "statuses" || word == "able"
@@ -89,11 +121,15 @@ func hasHandled(status fields, generation int64) bool {
 	return slices.ContainsFunc(generationKeys, func(key string) bool { return status.count(key) >= max(1, generation) })
 }
 
-// readAcknowledgement is for a kind whose CRD shows that its controller has nothing to report but the generation it has handled.
-// Without the CRD, the same status could be the first of several that the controller writes.
+// readAcknowledgement is for a kind whose CRD shows that its controller has nothing to report but the generation it has handled,
+// or an error. Without the CRD, the same status could be the first of several that the controller writes.
 func (r statusReader) readAcknowledgement(status fields) Verdict {
-	if r.definition == nil || r.definition.hasSignal || r.runsToCompletion || !hasHandled(status, r.generation) {
-		return Verdict{}
+	switch d := r.definition; {
+	case d == nil || r.runsToCompletion:
+	case !d.hasSignal && hasHandled(status, r.generation):
+		return ready("Observed", "its controller has seen the latest change")
+	case d.onlyReportsErrors && len(status) > 0 && detailOf(status) == "" && (!d.hasGeneration || hasHandled(status, r.generation)):
+		return ready("NoFault", "its controller has written a status, and reports no error")
 	}
-	return ready("Observed", "its controller has seen the latest change")
+	return Verdict{}
 }

@@ -1,6 +1,7 @@
 package readiness
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type Definition struct {
 	desired []string
 	// hasSignal is true if the status can hold anything, besides a generation, that a verdict could be based on.
 	hasSignal bool
+	// onlyReportsErrors is true if all that a verdict could be based on is a text such as message or error.
+	onlyReportsErrors bool
 	// hasGeneration is true if the status has a field such as observedGeneration.
 	hasGeneration bool
 	// omitsZeroReady is true if the status declares a count of ready replicas, so a missing count means zero.
@@ -65,7 +68,9 @@ func NewDefinition(schema map[string]any, hasStatusSubresource bool, columns []C
 			d.states = append(d.states, []string{"status", key})
 		}
 	}
-	d.hasSignal = d.hasSignal || len(d.states) > 0 || len(d.conditions) > 0
+	declaresState := len(d.states) > 0 || len(d.conditions) > 0
+	d.onlyReportsErrors = !declaresState && hasOnlyDetail(status)
+	d.hasSignal = d.hasSignal || declaresState
 	return d
 }
 
@@ -129,6 +134,16 @@ func canHoldSignal(schema fields) bool {
 		}
 		return isSignalKey(key) || property.text("type") == "boolean" || canHoldSignal(property)
 	})
+}
+
+// hasOnlyDetail reports whether the schema of a status has a text such as message, and nothing else that the conventions read.
+func hasOnlyDetail(status fields) bool {
+	properties := status.child("properties")
+	others := maps.Clone(properties)
+	maps.DeleteFunc(others, func(key string, _ any) bool {
+		return slices.Contains(detailKeys, key) && properties.child(key).text("type") == "string"
+	})
+	return len(others) < len(properties) && !isOpen(status) && !canHoldSignal(fields{"properties": map[string]any(others)})
 }
 
 // isStateEnum reports whether a field's allowed values include both one that means ready and one that means not yet, or failed.

@@ -24,6 +24,7 @@ func TestDefinitionFindsTheFieldThatMatters(t *testing.T) {
 		sealed    = `{name: Ready, jsonPath: '.status.conditions[?(@.type=="Sealed")].status'}`
 		enum      = "step: {enum: [Copying, Live, Broken]}"
 		observed  = "observedGeneration: {type: integer}"
+		onlyError = "id: {type: string}, message: {type: string}"
 		withReady = "replicas: {}, readyReplicas: {}"
 	)
 	for name, c := range map[string]struct{ properties, columns, status, want string }{
@@ -48,6 +49,10 @@ func TestDefinitionFindsTheFieldThatMatters(t *testing.T) {
 		"only a generation":      {observed, "", "observedGeneration: 2", "Ready"},
 		"earlier generation":     {observed, "", "observedGeneration: 1", "Progressing"},
 		"more to come":           {observed + ", conditions: {}", "", "observedGeneration: 2", silent},
+		"no error to report":     {onlyError, "", "id: a1", "Ready"},
+		"unclear message":        {onlyError, "", "id: a1, message: out of space", silent},
+		"nothing written yet":    {onlyError, "", "", silent},
+		"more than an error":     {onlyError + ", phase: {}", "", "id: a1", silent},
 		"omitted zero":           {withReady, "", "replicas: 2", "Progressing"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,6 +86,8 @@ func TestKindsThatNeverReportReadiness(t *testing.T) {
 		"conditions":               {withStatus("properties: {conditions: {}}"), true, true},
 		"generation":               {withStatus("properties: {observedGeneration: {}}"), true, true},
 		"flag":                     {withStatus("properties: {active: {type: boolean}}"), true, true},
+		"name of an operation":     {withStatus("properties: {operation: {type: string}}"), true, false},
+		"end time":                 {withStatus("properties: {completionTime: {type: string}}"), true, true},
 		"nested state":             {withStatus("properties: {zones: {items: {properties: {phase: {}}}}}"), true, true},
 	} {
 		if got := readiness.NewDefinition(object(t, c.schema).Object, c.subresource, nil).ReportsReadiness(); got != c.want {
