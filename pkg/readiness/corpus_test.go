@@ -19,6 +19,17 @@ import (
 type sample struct {
 	path, label string
 	object      *unstructured.Unstructured
+	// definition is nil if the object is judged without its CRD.
+	definition *readiness.Definition
+}
+
+// judge calls an object Ready if a release would pass it at once because its kind never reports readiness, as `sluice health` does.
+func (s sample) judge(evaluator *readiness.Evaluator) readiness.Verdict {
+	verdict := evaluator.Judge(s.object, readiness.Related{Definition: s.definition})
+	if verdict.Silent && s.definition != nil && !s.definition.ReportsReadiness() {
+		return readiness.Verdict{State: readiness.Ready, Message: verdict.Message}
+	}
+	return verdict
 }
 
 func loadCorpus(t *testing.T) []sample {
@@ -74,7 +85,7 @@ type score struct{ falseReady, missedReady, falseFailed, healthyFailed rate }
 func scoreOf(evaluator *readiness.Evaluator, samples []sample) score {
 	var result score
 	for _, s := range samples {
-		state := evaluator.Judge(s.object, readiness.Related{}).State
+		state := s.judge(evaluator).State
 		if s.label == "Progressing" || s.label == "Degraded" {
 			result.falseReady.add(state == readiness.Ready)
 		}

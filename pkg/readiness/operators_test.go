@@ -3,10 +3,14 @@ package readiness_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/yaml"
 
@@ -19,6 +23,8 @@ type operatorObject struct {
 	Label string
 	// Gets is the outcome of an object that is known not to get the state that its label calls for.
 	Gets string
+	// WithCRD is the outcome with the CRD, if that differs.
+	WithCRD string
 	// Conditions are in the form that conds reads.
 	Conditions   []string
 	Spec, Status map[string]any
@@ -43,45 +49,96 @@ func (o operatorObject) sample(t *testing.T, kind string) sample {
 	return sample{label: o.Label, object: subject}
 }
 
-func TestOperators(t *testing.T) {
-	files, err := filepath.Glob("testdata/operators/*.yaml")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no objects: %v", err)
-	}
-	for _, file := range files {
-		t.Run(filepath.Base(file), func(t *testing.T) {
-			text, err := os.ReadFile(file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var operators map[string]map[string][]operatorObject
-			if err := yaml.UnmarshalStrict(text, &operators); err != nil {
-				t.Fatal(err)
-			}
-			var samples []sample
-			for _, kinds := range operators {
-				for kind, objects := range kinds {
-					for i, o := range objects {
-						samples = append(samples, o.check(t, kind, fmt.Sprintf("%s %d", kind, i+1)))
-					}
-				}
-			}
-			t.Logf("%d operators, %d objects: %v", len(operators), len(samples), scoreOf(new(readiness.Evaluator), samples))
-			t.Logf("conventions only: %v", scoreOf(readiness.WithoutExceptions(), samples))
-		})
-	}
+// crdFacts is what a CRD declares about its status. testdata/definitions.yaml lists them by kind.
+type crdFacts struct {
+	// Status has the paths of the fields of each type. It is nil if the schema has no status.
+	Status              map[string][]string
+	Open, NoSubresource bool
+	Columns             map[string]string
 }
 
-func (o operatorObject) check(t *testing.T, kind, name string) sample {
+func (f crdFacts) definition(t *testing.T) *readiness.Definition {
 	t.Helper()
-	s := o.sample(t, kind)
-	verdict := readiness.Judge(s.object, readiness.Related{})
+	root := map[string]any{}
+	set := func(value any, path ...string) {
+		if err := unstructured.SetNestedField(root, value, append([]string{"properties", "status"}, path...)...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if f.Status != nil {
+		set(f.Open, "x-kubernetes-preserve-unknown-fields")
+	}
+	for fieldType, paths := range f.Status {
+		for _, path := range paths {
+			set(fieldType, strings.Split("properties."+strings.ReplaceAll(path, ".", ".properties.")+".type", ".")...)
+		}
+	}
+	var columns []readiness.Column
+	for _, name := range slices.Sorted(maps.Keys(f.Columns)) {
+		columns = append(columns, readiness.Column{Name: name, JSONPath: f.Columns[name]})
+	}
+	return readiness.NewDefinition(root, !f.NoSubresource, columns)
+}
+
+func readTestdata[T any](t *testing.T, name string) (content T) {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := yaml.UnmarshalStrict(text, &content); err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
+
+// checkOperators judges each object in a file alone and, if there are CRDs, also with its CRD.
+func checkOperators(t *testing.T, file string, crds map[string]crdFacts) (alone, withCRD []sample) {
+	t.Helper()
+	operators := readTestdata[map[string]map[string][]operatorObject](t, file)
+	for _, kinds := range operators {
+		for kind, objects := range kinds {
+			facts, hasCRD := crds[kind]
+			if crds != nil && !hasCRD {
+				t.Fatalf("%s has no CRD", kind)
+			}
+			for i, o := range objects {
+				s := o.sample(t, kind)
+				s.check(t, fmt.Sprintf("%s %d", kind, i+1), o.Gets)
+				alone = append(alone, s)
+				if hasCRD {
+					s.definition = facts.definition(t)
+					s.check(t, fmt.Sprintf("%s %d with its CRD", kind, i+1), cmp.Or(o.WithCRD, o.Gets))
+					withCRD = append(withCRD, s)
+				}
+			}
+		}
+	}
+	t.Logf("%d operators, %d objects", len(operators), len(alone))
+	return alone, withCRD
+}
+
+func TestStudiedOperators(t *testing.T) {
+	samples, _ := checkOperators(t, "operators/studied.yaml", nil)
+	t.Logf("alone: %v", scoreOf(new(readiness.Evaluator), samples))
+	t.Logf("conventions only: %v", scoreOf(readiness.WithoutExceptions(), samples))
+}
+
+func TestHeldOutOperators(t *testing.T) {
+	alone, withCRD := checkOperators(t, "operators/heldout.yaml", readTestdata[map[string]crdFacts](t, "definitions.yaml"))
+	t.Logf("alone: %v", scoreOf(new(readiness.Evaluator), alone))
+	t.Logf("with their CRDs: %v", scoreOf(new(readiness.Evaluator), withCRD))
+}
+
+// check compares the verdict with a known outcome or, if there is none, with the label.
+func (s sample) check(t *testing.T, name, known string) {
+	t.Helper()
+	verdict := s.judge(new(readiness.Evaluator))
 	got := string(verdict.State)
-	if o.Gets != "" {
+	if known != "" {
 		got = outcome(verdict)
 	}
-	if want := cmp.Or(o.Gets, string(stateForLabel[o.Label])); got != want {
+	if want := cmp.Or(known, string(stateForLabel[s.label])); got != want {
 		t.Errorf("%s is %s (%s), want %s", name, outcome(verdict), verdict.Message, want)
 	}
-	return s
 }
