@@ -6,6 +6,7 @@ package main
 import (
 	"archive/tar"
 	"bytes"
+	"debug/elf"
 	"errors"
 	"flag"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"slices"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
@@ -67,6 +69,9 @@ func buildImage(binary, arch string) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkStatic(program); err != nil {
+		return nil, fmt.Errorf("%s: %w", binary, err)
+	}
 	var files bytes.Buffer
 	w := tar.NewWriter(&files)
 	if err := w.WriteHeader(&tar.Header{Name: "sluice", Mode: 0o555, Size: int64(len(program))}); err != nil {
@@ -93,4 +98,16 @@ func buildImage(binary, arch string) (v1.Image, error) {
 		return nil, err
 	}
 	return mutate.AppendLayers(base, layer)
+}
+
+// checkStatic returns an error for a program that could not start in an image without a C library.
+func checkStatic(program []byte) error {
+	file, err := elf.NewFile(bytes.NewReader(program))
+	if err != nil {
+		return fmt.Errorf("not a Linux program; build it with GOOS=linux: %w", err)
+	}
+	if slices.ContainsFunc(file.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }) {
+		return errors.New("it is dynamically linked; build it with CGO_ENABLED=0")
+	}
+	return nil
 }

@@ -185,7 +185,7 @@ func (o *installOptions) run(ctx context.Context, env *environment) error {
 	if result.Phase != v1alpha1.PhaseComplete {
 		return &exitError{
 			code: exitFailed, message: what + " not all ready", causes: failedObjects(&result),
-			next: "Fix the cause, then install again. --image must name an image that the nodes can pull.",
+			next: "Fix the cause, then install again. --image must name an image of sluice that the nodes can pull and run.",
 		}
 	}
 	// The old shards go only now, so that they keep serving if the new ones cannot start.

@@ -16,6 +16,7 @@ import (
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/spec"
 	"sluice.dev/sluice/internal/workload"
 )
 
@@ -35,6 +36,8 @@ type Write struct {
 	plan.Action
 	// Desired is the zero Object if the object should not exist.
 	Desired bundle.Object
+	// KeepIgnoredBy is set for a write that must leave alone the fields in this spec's drift.ignore.
+	KeepIgnoredBy spec.Spec
 }
 
 func (w Write) object() bundle.Object {
@@ -132,7 +135,7 @@ func (a *Applier) apply(ctx context.Context, loc location, w Write) error {
 		return nil
 	}
 	if live != nil {
-		if live, err = patchBeforeApply(ctx, loc, w.Desired, live); err != nil {
+		if live, err = patchBeforeApply(ctx, loc, w, live); err != nil {
 			return err
 		}
 	}
@@ -140,7 +143,7 @@ func (a *Applier) apply(ctx context.Context, loc location, w Write) error {
 	if err != nil {
 		return err
 	}
-	applied, err := applyOverEdits(ctx, loc, object, live, a.owner.setOwnership(object, live))
+	applied, err := a.applyOverEdits(ctx, loc, w, object, live)
 	if logWrite(ctx, "apply", loc.ref, err) != nil {
 		return err
 	}
@@ -155,13 +158,14 @@ func (a *Applier) apply(ctx context.Context, loc location, w Write) error {
 }
 
 // applyOverEdits applies an object, and makes an edit that collides with it give way.
-func applyOverEdits(ctx context.Context, loc location, object, live *unstructured.Unstructured, manager string) (liveObject, error) {
+func (a *Applier) applyOverEdits(ctx context.Context, loc location, w Write, object, live *unstructured.Unstructured) (liveObject, error) {
+	manager := a.owner.setOwnership(object, live)
 	applied, err := loc.apply(ctx, object, manager)
 	collision := findCollision(ctx, loc, object, live, err)
 	if collision == nil {
 		return applied, err
 	}
-	if _, err := savePatchedFields(ctx, loc, withFieldsReclaimed(live, isForeignManager, collision.sections...)); err != nil {
+	if _, err := savePatchedFields(ctx, loc, withFieldsReclaimed(w, live, isForeignManager, collision.sections...)); err != nil {
 		return nil, err
 	}
 	return loc.apply(ctx, object, manager)

@@ -90,8 +90,8 @@ func blockedStrategy(want bundle.Object, live liveObject) (name, strategyType st
 }
 
 // patchBeforeApply makes the changes that server-side apply cannot make, and returns the updated object.
-func patchBeforeApply(ctx context.Context, loc location, want bundle.Object, live liveObject) (_ liveObject, err error) {
-	if name, strategyType, blocked := blockedStrategy(want, live); blocked {
+func patchBeforeApply(ctx context.Context, loc location, w Write, live liveObject) (_ liveObject, err error) {
+	if name, strategyType, blocked := blockedStrategy(w.Desired, live); blocked {
 		// The digest is removed too: if the apply never follows, the object matches neither the old manifest nor the new one.
 		patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:null}},"spec":{%q:{"type":%q,"rollingUpdate":null}}}`,
 			live.GetUID(), v1alpha1.DigestAnnotation, name, strategyType)
@@ -99,7 +99,7 @@ func patchBeforeApply(ctx context.Context, loc location, want bundle.Object, liv
 			return nil, err
 		}
 	}
-	return savePatchedFields(ctx, loc, withReplacedTemplateReclaimed(want, live))
+	return savePatchedFields(ctx, loc, withReplacedTemplateReclaimed(w, live))
 }
 
 // savePatchedFields passes the fields of patchManager to the field manager that applies, and returns the updated object.

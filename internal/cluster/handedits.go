@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/drift"
 )
 
 // Server-side apply restores the fields that a manifest sets, and leaves alone those that others have added. This file has the
@@ -22,7 +22,7 @@ import (
 // withReplacedTemplateReclaimed handles a pod template that someone has overwritten with kubectl. `kubectl rollout undo`,
 // for example, also brings back the variables and containers that only the old version had, and the new image must not
 // run with those. It returns the live object, with the managedFields that it should have before the apply.
-func withReplacedTemplateReclaimed(want bundle.Object, live liveObject) liveObject {
+func withReplacedTemplateReclaimed(w Write, live liveObject) liveObject {
 	template := podTemplatePath(live)
 	if template == nil {
 		return live
@@ -34,12 +34,13 @@ func withReplacedTemplateReclaimed(want bundle.Object, live liveObject) liveObje
 		if !isKubectl(entry) {
 			continue
 		}
-		overwritten := overwrittenFields(want.Unstructured, live, isManager(entry.Manager))
+		overwritten := overwrittenFields(w.Desired.Unstructured, live, isManager(entry.Manager))
 		if overwritten.Has(digest) || !within(overwritten, template).Empty() {
 			editors = append(editors, entry.Manager)
 		}
 	}
-	return withFieldsReclaimed(live, func(entry metav1.ManagedFieldsEntry) bool { return slices.Contains(editors, entry.Manager) }, template)
+	isEditor := func(entry metav1.ManagedFieldsEntry) bool { return slices.Contains(editors, entry.Manager) }
+	return withFieldsReclaimed(w, live, isEditor, template)
 }
 
 // collision is an edit that makes a valid manifest invalid when the two are merged. For example, the ports of a Service
@@ -95,9 +96,14 @@ func findCollision(ctx context.Context, loc location, manifest, live *unstructur
 
 // withFieldsReclaimed returns a copy of an object in which patchManager has the fields that the selected managers have
 // in some sections. It returns the object itself if there are none. savePatchedFields then gives the fields to Sluice.
-func withFieldsReclaimed(live liveObject, from managerFilter, sections ...fieldpath.Path) liveObject {
+//
+// Two sorts of fields stay with their managers. One is those that the write is to leave alone. The other is those that the apply
+// will overwrite anyway: if it fails or never follows, their managers are what shows that the object has still drifted.
+func withFieldsReclaimed(w Write, live liveObject, from managerFilter, sections ...fieldpath.Path) liveObject {
 	theirs, _ := managedFields(live, from)
-	reclaimed := within(theirs, sections...)
+	reclaimed := within(theirs, sections...).
+		Difference(drift.IgnoredFields(theirs, live, w.KeepIgnoredBy)).
+		Difference(overwrittenFields(w.Desired.Unstructured, live, from))
 	if reclaimed.Empty() {
 		return live
 	}

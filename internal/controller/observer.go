@@ -19,6 +19,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/history"
+	"sluice.dev/sluice/internal/monitor"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
@@ -130,7 +131,8 @@ func (o *observer) conditionsChanged(app *v1alpha1.Application, before []metav1.
 			continue
 		}
 		switch {
-		case healthy && c.Reason == history.ReasonDegraded, drifted && c.Status == metav1.ConditionTrue:
+		case healthy && c.Reason == history.ReasonDegraded,
+			drifted && (c.Status == metav1.ConditionTrue || c.Reason == monitor.ReasonInvalidPolicy):
 			o.record(app, corev1.EventTypeWarning, c.Reason, c.Message)
 		case healthy && c.Status == metav1.ConditionUnknown:
 			o.record(app, corev1.EventTypeWarning, "HealthUnknown", c.Message)
@@ -142,7 +144,8 @@ func (o *observer) conditionsChanged(app *v1alpha1.Application, before []metav1.
 
 func (o *observer) repairRequested(app *v1alpha1.Application) {
 	o.repairs.Inc()
-	o.record(app, corev1.EventTypeNormal, "Repairing", "undoing the drift, because spec.drift.mode is Repair")
+	drifted := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionDrifted)
+	o.record(app, corev1.EventTypeNormal, "Repairing", "undoing this drift, because spec.drift.mode is Repair: "+drifted.Message)
 }
 
 func (o *observer) stalled(app *v1alpha1.Application, err error) {

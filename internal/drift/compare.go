@@ -84,8 +84,7 @@ func (c *comparison) compareItems(path string, want, live []any, m managers, key
 			return other.Equals(key)
 		}
 		element := fieldpath.PathElement{Key: &key}
-		names := slicesx.Map(key, func(f value.Field) string { return fmt.Sprint(f.Value.Unstructured()) })
-		itemPath := path + "[" + strings.Join(names, "/") + "]"
+		itemPath := path + itemName(key)
 		erase := func() { want[i] = nil }
 		if liveItem, exists := slicesx.Find(live, hasKey); exists {
 			c.compare(itemPath, item, liveItem, m, element, erase)
@@ -93,6 +92,12 @@ func (c *comparison) compareItems(path string, want, live []any, m managers, key
 			c.record(itemPath, m.adder(), erase)
 		}
 	}
+}
+
+// itemName returns the part of a path that names a list item by its key, such as [app] or [80/TCP].
+func itemName(key value.FieldList) string {
+	names := slicesx.Map(key, func(f value.Field) string { return fmt.Sprint(f.Value.Unstructured()) })
+	return "[" + strings.Join(names, "/") + "]"
 }
 
 // byName is the key that is assumed for a list of which managedFields say nothing.

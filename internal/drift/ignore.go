@@ -3,8 +3,10 @@ package drift
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -33,6 +35,37 @@ func WithoutIgnored(found []report.Drift, objects []health.Object, s spec.Spec) 
 		}
 	}
 	return remaining
+}
+
+// IgnoredFields returns those of a live object's managed fields that spec.drift.ignore covers. It adds the maps and list items
+// that hold them, and the keys of those items, because removing any of these would remove the ignored field too.
+func IgnoredFields(fields *fieldpath.Set, live *unstructured.Unstructured, s spec.Spec) *fieldpath.Set {
+	ignores, ignored := s.IgnoresDriftOf(bundle.Object{Unstructured: live}), fieldpath.NewSet()
+	fields.Iterate(func(path fieldpath.Path) {
+		if !ignores(pathText(path)) {
+			return
+		}
+		for i, element := range path {
+			ignored.Insert(path[:i+1])
+			if element.Key == nil {
+				continue
+			}
+			for _, key := range *element.Key {
+				ignored.Insert(append(path[:i+1].Copy(), fieldpath.PathElement{FieldName: &key.Name}))
+			}
+		}
+	})
+	return ignored
+}
+
+// pathText writes a path from managedFields as `sluice status` prints it.
+func pathText(path fieldpath.Path) string {
+	return strings.Join(slicesx.Map(path, func(element fieldpath.PathElement) string {
+		if element.Key != nil {
+			return itemName(*element.Key)
+		}
+		return element.String()
+	}), "")
 }
 
 // KeepingIgnored returns a manifest whose apply undoes all drift of a live object, except what spec.drift.ignore covers.

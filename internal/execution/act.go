@@ -51,7 +51,11 @@ func (x *Execution) writeFor(action plan.Action) cluster.Write {
 	if plan.StepOf(x.Status, action.Task).Result != "" {
 		return cluster.Write{Action: action}
 	}
-	return cluster.Write{Action: action, Desired: x.desired[x.attemptOf(action.Task)].byRef[action.Ref]}
+	write := cluster.Write{Action: action, Desired: x.desired[x.attemptOf(action.Task)].byRef[action.Ref]}
+	if task, _ := x.program.Task(action.Task); task.KeepsIgnored {
+		write.KeepIgnoredBy = x.rules.Spec
+	}
+	return write
 }
 
 // startCall starts a task's HTTP request in the background. A later observation picks up the response.

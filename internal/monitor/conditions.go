@@ -9,8 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/spec"
 	"sluice.dev/sluice/internal/stringsx"
 )
 
@@ -19,6 +21,8 @@ const (
 	reasonNoDrift    = "NoDrift"
 	reasonNotChecked = "NotChecked"
 	reasonDrifted    = "Drifted"
+	// ReasonInvalidPolicy means that spec.drift is not valid, so that drift is neither reported nor repaired.
+	ReasonInvalidPolicy = "InvalidPolicy"
 	// ReasonRepairBackOff means that the drift keeps coming back, so that the next repair waits.
 	ReasonRepairBackOff = "RepairBackOff"
 )
@@ -39,6 +43,11 @@ func healthyCondition(health report.Health) metav1.Condition {
 
 func driftedCondition(app *v1alpha1.Application, observed Observation, repair repairPlan) metav1.Condition {
 	c := metav1.Condition{Type: v1alpha1.ConditionDrifted}
+	if invalid := spec.Of(app).ValidateDrift(); len(invalid) > 0 {
+		causes := slicesx.Map(invalid, func(p problem.Problem) string { return p.Cause + ". " + p.Fix })
+		c.Status, c.Reason, c.Message = metav1.ConditionUnknown, ReasonInvalidPolicy, join(causes)
+		return c
+	}
 	switch {
 	case len(observed.Drift) > 0:
 		c.Status, c.Reason, c.Message = metav1.ConditionTrue, reasonDrifted, describe(observed.Drift)

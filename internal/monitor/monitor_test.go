@@ -166,3 +166,15 @@ func TestPausedOnlyAtTheStartOfARelease(t *testing.T) {
 		}
 	}
 }
+
+// The rule was meant to protect a field, which a repair would overwrite.
+func TestNoRepairWithAnInvalidRule(t *testing.T) {
+	rule := v1alpha1.DriftIgnoreRule{Target: v1alpha1.PatchTarget{Kind: "("}, Paths: []string{".spec"}}
+	policy := v1alpha1.DriftPolicy{Mode: v1alpha1.DriftRepair, Ignore: []v1alpha1.DriftIgnoreRule{rule}}
+	c := newController(v1alpha1.ApplicationSpec{Drift: policy})
+	c.observe(edited, time.Minute)
+	drifted := meta.FindStatusCondition(c.records.Application.Status.Conditions, v1alpha1.ConditionDrifted)
+	if !strings.Contains(drifted.Message, "is not a regular expression") || c.records.Application.Annotations[v1alpha1.RepairAnnotation] != "" {
+		t.Errorf("Drifted says %q, and the annotations are %v", drifted.Message, c.records.Application.Annotations)
+	}
+}

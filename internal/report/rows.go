@@ -59,7 +59,12 @@ func Fold(r Release, followed map[bundle.Ref]bool) []Row {
 	filter := newObjectFilter(r, followed)
 	var rows []Row
 	for _, g := range groupTasks(tasksOf(r)) {
-		if row := g.row(filter.shows); row.Purpose != program.Finishes || g.isWorthShowing(row) {
+		row := g.row(filter.shows)
+		// A repair does not record which objects it has restored. Only a display that has followed it knows.
+		if r.Reason == ReasonRepair && followed == nil {
+			row.Unchanged = 0
+		}
+		if row.Purpose != program.Finishes || g.isWorthShowing(row) {
 			rows = append(rows, row)
 		}
 	}

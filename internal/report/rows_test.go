@@ -215,6 +215,9 @@ func TestFoldKeepsFollowedObjectsAndCountsTheOthers(t *testing.T) {
 	if got := describeRows(rows); !slices.Equal(got, []string{"repair Succeeded service/edited"}) || rows[0].Unchanged != 2 {
 		t.Errorf("rows = %q, with %d unchanged", got, rows[0].Unchanged)
 	}
+	if unchanged := Fold(r, nil)[0].Unchanged; unchanged != 0 {
+		t.Errorf("a repair that nobody followed claims %d unchanged objects", unchanged)
+	}
 }
 
 func TestFoldShowsEveryObjectIfTheListOfChangesIsIncomplete(t *testing.T) {

@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/problem"
 )
 
 // healthEvents are the events that only the controller sends, and only to the webhooks that list them.
@@ -28,14 +30,28 @@ func (s Spec) IgnoresDriftOf(object bundle.Object) func(path string) bool {
 	for _, rule := range s.Drift.Ignore {
 		if selected, err := selects(rule.Target, object); selected && err == nil {
 			for _, path := range rule.Paths {
-				anyItem := strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(path, "")), `\[\*\]`, `\[[^\]]*\]`)
-				ignored = append(ignored, regexp.MustCompile("^"+anyItem+`($|[.\[])`))
+				ignored = append(ignored, pathPattern(path, object.Ref().GroupKind()))
 			}
 		}
 	}
 	return func(path string) bool {
 		return slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(path) })
 	}
+}
+
+// These match a path that ends in a key which users choose. Such a key can contain dots, and has no fields below it.
+var (
+	metadataKeyPath = regexp.MustCompile(`\.(labels|annotations|matchLabels|nodeSelector)\..`)
+	dataKeyPath     = regexp.MustCompile(`^\.(data|binaryData)\..`)
+)
+
+// pathPattern matches a field and all fields below it. So .spec matches .spec.replicas, but .data.app does not match .data.app.conf.
+func pathPattern(path string, kind schema.GroupKind) *regexp.Regexp {
+	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(path, "")), `\[\*\]`, `\[[^\]]*\]`)
+	if metadataKeyPath.MatchString(path) || ((kind == bundle.ConfigMap || kind == bundle.Secret) && dataKeyPath.MatchString(path)) {
+		return regexp.MustCompile(pattern + "$")
+	}
+	return regexp.MustCompile(pattern + `($|[.\[])`)
 }
 
 // selects reports whether a target matches an object. It returns an error for any field that is not valid, whatever the object.
@@ -62,7 +78,14 @@ func selects(target v1alpha1.PatchTarget, object bundle.Object) (bool, error) {
 	return selected && byLabel.Matches(labels.Set(object.GetLabels())) && byAnnotation.Matches(labels.Set(object.GetAnnotations())), nil
 }
 
-const handToController = "Set spec.serviceAccountName to hand the application to the controller, or remove it."
+const handToController = "Set spec.serviceAccountName to hand the application to the controller, or remove this setting."
+
+// ValidateDrift checks spec.drift alone. Changing it starts no release, so nothing else would check it.
+func (s Spec) ValidateDrift() problem.List {
+	v := NewValidator(s)
+	v.checkDrift()
+	return v.Problems
+}
 
 func (v *Validator) checkDrift() {
 	policy := v.spec.Drift
@@ -76,7 +99,6 @@ func (v *Validator) checkDrift() {
 		v.Reject("spec.drift.ignore", fmt.Sprintf("may have at most %d rules", MaxDriftRules), "Give one rule several paths.")
 		return
 	}
-	const pathFix = "Write fields as `sluice status` prints them, such as .spec.replicas or .spec.template.spec.containers[app].image."
 	for i, rule := range policy.Ignore {
 		field := fmt.Sprintf("spec.drift.ignore[%d]", i)
 		if _, err := selects(rule.Target, bundle.Stub(bundle.Ref{}, "")); err != nil {
@@ -86,9 +108,28 @@ func (v *Validator) checkDrift() {
 			v.Reject(field+".paths", fmt.Sprintf("there must be from 1 to %d", MaxDriftPaths), pathFix)
 		}
 		for j, path := range rule.Paths {
-			if !strings.HasPrefix(path, ".") || strings.HasSuffix(path, ".") {
-				v.Reject(fmt.Sprintf("%s.paths[%d]", field, j), fmt.Sprintf("%q is not the path of a field", path), pathFix)
-			}
+			v.checkDriftPath(fmt.Sprintf("%s.paths[%d]", field, j), path)
 		}
+	}
+}
+
+const pathFix = "Write fields as `sluice status` prints them, such as .spec.replicas or .spec.template.spec.containers[app].image."
+
+var (
+	// A key can start with a dot, as in .data..dockerconfigjson.
+	fieldPath = regexp.MustCompile(`^(\.\.?[^.\[\]*]+(\[([^\[\]*]+|\*)\])*)+$`)
+	// Kubernetes identifies the items of these lists by name.
+	itemByPosition = regexp.MustCompile(`\.(containers|initContainers|env|volumes)\[\d+\]`)
+)
+
+// checkDriftPath rejects the paths that could never match a field.
+func (v *Validator) checkDriftPath(field, path string) {
+	switch {
+	case !fieldPath.MatchString(path):
+		v.Reject(field, fmt.Sprintf("%q is not the path of a field", path), pathFix+" A path includes all fields below it.")
+	case itemByPosition.MatchString(path):
+		v.Reject(field, fmt.Sprintf("%q names a list item by its position", path), "Use the item's name, as in containers[app], or [*].")
+	case path == ".stringData" || strings.HasPrefix(path, ".stringData."):
+		v.Reject(field, "a Secret in the cluster has no stringData", "Write .data instead.")
 	}
 }

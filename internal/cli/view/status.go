@@ -73,6 +73,8 @@ func (p Printer) driverLine(app report.Application, command Command) string {
 	switch {
 	case app.Deleting && app.Run != nil && app.Run.Reason == report.ReasonDeletion && app.Run.Phase == v1alpha1.PhaseFailed:
 		return p.paint(yellow, DeleteHooksFailedHint(command))
+	case app.Driver != "" && app.ServiceAccount != "":
+		return p.paint(plain, "It is being run by "+app.Driver+" (host/process ID/suffix).")
 	case app.Driver != "":
 		return p.paint(plain, "It is being run by "+app.Driver+" (host/process ID/suffix). "+
 			"If that process has died, run `"+command("resume")+"`.")

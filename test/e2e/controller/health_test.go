@@ -16,7 +16,7 @@ var longValue = strings.Repeat("x", 1000)
 
 func applyWebShop(s *harness.Space, spec ...string) {
 	s.TB.Helper()
-	web := harness.Workload{Name: "web", Spec: "replicas: 1,"}
+	web := harness.Workload{Name: "web", Spec: "replicas: 1,", Container: "resources: {limits: {memory: 64Mi}},"}
 	apply(s, app, []string{web.Deployment(), harness.Service("web"), harness.ConfigMap("config", longValue)}, spec...)
 	await(s, "sapp/shop", condition("Healthy", "status"), "True")
 	await(s, "sapp/shop", condition("Drifted", "status"), "False")
@@ -69,8 +69,10 @@ func testOutageIsReported(s *harness.Space, c harness.Controller, serviceAccount
 }
 
 func testDriftIsRepaired(s *harness.Space, _ harness.Controller, serviceAccount string) {
-	applyWebShop(s, serviceAccount, "drift: {mode: Repair, ignore: [{target: {kind: Deployment}, paths: [.spec.replicas]}]}")
-	const image = ".spec.template.spec.containers[0].image"
+	const containers = ".spec.template.spec.containers"
+	applyWebShop(s, serviceAccount, "drift: {mode: Repair, ignore: [{target: {kind: Deployment}, paths: [.spec.replicas,",
+		"  '"+containers+"[*].resources', '"+containers+"[app].env[KEPT].value']}]}")
+	const image = containers + "[0].image"
 	repaired := func(object, path, want string) {
 		s.TB.Helper()
 		await(s, object, path, want)
@@ -84,9 +86,13 @@ func testDriftIsRepaired(s *harness.Space, _ harness.Controller, serviceAccount 
 	repaired("deployment/web", image, harness.Image)
 
 	s.Kubectl("scale", "deployment/web", "--replicas=2")
+	// All three commands have one field manager.
+	s.Kubectl("set", "resources", "deployment/web", "--limits=memory=128Mi")
+	s.Kubectl("set", "env", "deployment/web", "KEPT=1", "ADDED=2")
 	s.Kubectl("set", "image", "deployment/web", "*=example.test/other")
 	repaired("deployment/web", image, harness.Image)
-	harness.Equal(s, "the ignored replicas", s.Field("deployment/web", ".spec.replicas"), "2")
+	ignored := s.Field("deployment/web", ".spec.replicas} {"+containers+"[0].resources.limits.memory} {"+containers+"[0].env")
+	harness.Equal(s, "the ignored fields", ignored, `2 128Mi [{"name":"KEPT","value":"1"}]`)
 	await(s, "sapp/shop", condition("Healthy", "status"), "True")
 	s.Sluice("status", app, "--exit-code").Exits(0)
 	s.Sluice("history", app, "--runs").Says("the controller")
