@@ -144,6 +144,18 @@ type AnalysisStatus struct {
 	// +optional
 	Elapsed metav1.Duration `json:"elapsed,omitzero"`
 
+	// For is the least elapsed time for a pass, as the step has it or by default.
+	// +optional
+	For metav1.Duration `json:"for,omitzero"`
+
+	// Timeout is the elapsed time at which the analysis is inconclusive.
+	// +optional
+	Timeout metav1.Duration `json:"timeout,omitzero"`
+
+	// MaxErrorRate is the step's maxErrorRate, if it has one.
+	// +optional
+	MaxErrorRate *float64 `json:"maxErrorRate,omitempty"`
+
 	// OnlyLacksEvidence is true if nothing but more requests is needed for a pass. In a lockstep step of a pipeline, the
 	// requests to other targets can make up for them.
 	// +optional
@@ -197,6 +209,34 @@ type Comparison struct {
 	// Evidence is the state of the statistical test. Restarts and OOM kills have none.
 	// +optional
 	Evidence *Evidence `json:"evidence,omitempty"`
+
+	// History divides the counts by time. It is only for display. Restarts and OOM kills have none.
+	// +optional
+	History *CountHistory `json:"history,omitempty"`
+}
+
+// CountHistory holds the counts of a comparison for consecutive periods. Each list has one entry for each period, oldest first.
+// There are at most 24 periods: as the analysis goes on, neighbouring ones are merged.
+type CountHistory struct {
+	// Seconds holds the elapsed time of the analysis at the end of each period.
+	// +listType=atomic
+	Seconds []int64 `json:"seconds"`
+
+	// CandidateBad holds the candidate's errors or slow requests.
+	// +listType=atomic
+	CandidateBad []int64 `json:"candidateBad"`
+
+	// CandidateTotal holds the candidate's requests.
+	// +listType=atomic
+	CandidateTotal []int64 `json:"candidateTotal"`
+
+	// CurrentBad holds the current version's errors or slow requests.
+	// +listType=atomic
+	CurrentBad []int64 `json:"currentBad"`
+
+	// CurrentTotal holds the current version's requests.
+	// +listType=atomic
+	CurrentTotal []int64 `json:"currentTotal"`
 }
 
 // Counts says how many events were bad.

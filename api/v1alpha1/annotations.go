@@ -55,6 +55,8 @@ const (
 	NextReleaseAnnotation = "sluice.dev/next-release"
 	// PipelineAnnotation, on the Application of a pipeline's target, holds the name of that target.
 	PipelineAnnotation = "sluice.dev/pipeline-target"
+	// PipelineHomeAnnotation, on the same Application, says where that pipeline is: NAMESPACE, or NAMESPACE/CONTEXT.
+	PipelineHomeAnnotation = "sluice.dev/pipeline-home"
 	// CancelledAnnotation names a change that `sluice abort` has cancelled while a freeze window blocked it. Its format is internal.
 	CancelledAnnotation = "sluice.dev/cancelled"
 )

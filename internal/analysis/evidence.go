@@ -30,6 +30,7 @@ func (s Settings) Add(before v1alpha1.AnalysisStatus, interval Interval) v1alpha
 	status := before.DeepCopy()
 	status.Scrapes++
 	status.Elapsed.Duration += interval.Length
+	status.For.Duration, status.Timeout.Duration, status.MaxErrorRate = s.For, s.Timeout, s.MaxErrorRate
 	for _, w := range interval.Workloads {
 		if !slices.ContainsFunc(status.Workloads, func(known v1alpha1.AnalyzedWorkload) bool { return known.Name == w.Name }) {
 			status.Workloads = append(status.Workloads, v1alpha1.AnalyzedWorkload{Name: w.Name})
@@ -94,13 +95,19 @@ func (e workloadEvidence) countRestarts() {
 func (e workloadEvidence) countRequests(seconds float64) {
 	candidate, current := e.interval.Candidate.Increase, e.interval.Current.Increase
 	counter, histogram := e.workload.ErrorMetric, e.workload.LatencyMetric
-	addRequests(e.comparison(Errors), candidate.Requests[counter], current.Requests[counter])
+	e.add(e.comparison(Errors), candidate.Requests[counter], current.Requests[counter])
 	e.workload.ProbeRequests += e.interval.Candidate.ProbesPerSecond * seconds
 	for _, name := range []string{LatencyP90, LatencyP99} {
 		if c := e.comparison(name); c != nil {
-			addRequests(c, candidate.Latency[histogram].slowerThan(*c.SlowerThan), current.Latency[histogram].slowerThan(*c.SlowerThan))
+			e.add(c, candidate.Latency[histogram].slowerThan(*c.SlowerThan), current.Latency[histogram].slowerThan(*c.SlowerThan))
 		}
 	}
+}
+
+// add adds the requests of the interval to a comparison's evidence, and to its history.
+func (e workloadEvidence) add(c *v1alpha1.Comparison, candidate, current v1alpha1.Counts) {
+	addRequests(c, candidate, current)
+	c.History = historyOf(addPeriod(Periods(*c), Period{e.status.Elapsed.Duration, candidate, current}, e.settings.Warmup))
 }
 
 func (e workloadEvidence) missingPods() string {

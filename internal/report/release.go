@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/analysis"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/plan"
@@ -158,6 +159,7 @@ func ofStep(s v1alpha1.StepStatus) Step {
 		Name: s.Name, Action: s.Action, State: s.State, Attempts: s.Attempts, Message: s.Message, Undo: s.Undo,
 		Done: s.Done, Total: s.Total, StartedAt: utc(s.StartedAt), FinishedAt: utc(s.FinishedAt),
 		ExitCode: s.ExitCode, Log: s.Log, Data: s.Data, Samples: s.Samples, Min: s.Min, Max: s.Max, Analysis: s.Analysis, Staged: s.Staged,
+		Outlook: analysis.OutlookOf(s),
 		Signals: slicesx.Map(s.Signals, func(signal v1alpha1.SignalRecord) Signal {
 			return Signal{By: signal.By, Status: signal.Status, At: signal.At.UTC(), Reason: signal.Reason, Pass: signal.Pass}
 		}),

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/analysis"
 	"sluice.dev/sluice/internal/plan"
 )
 
@@ -135,6 +136,8 @@ type Step struct {
 	Max       *float64          `json:"max,omitempty"`
 	// Analysis holds the verdict and the numbers of an analysis step.
 	Analysis *v1alpha1.AnalysisStatus `json:"analysis,omitempty"`
+	// Outlook says how near each verdict is, while an analysis has none.
+	Outlook *analysis.Outlook `json:"outlook,omitempty"`
 	// Staged says how many pods of each workload an apply step with updated has updated, and which.
 	Staged []v1alpha1.StagedWorkload `json:"staged,omitempty"`
 	// Asks lists the data keys that the approvals of a gate must provide.

@@ -1097,6 +1097,58 @@ spec:
                                 - fail
                                 - pass
                                 type: object
+                              history:
+                                description: History divides the counts by time. It
+                                  is only for display. Restarts and OOM kills have
+                                  none.
+                                properties:
+                                  candidateBad:
+                                    description: CandidateBad holds the candidate's
+                                      errors or slow requests.
+                                    items:
+                                      format: int64
+                                      type: integer
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  candidateTotal:
+                                    description: CandidateTotal holds the candidate's
+                                      requests.
+                                    items:
+                                      format: int64
+                                      type: integer
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  currentBad:
+                                    description: CurrentBad holds the current version's
+                                      errors or slow requests.
+                                    items:
+                                      format: int64
+                                      type: integer
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  currentTotal:
+                                    description: CurrentTotal holds the current version's
+                                      requests.
+                                    items:
+                                      format: int64
+                                      type: integer
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                  seconds:
+                                    description: Seconds holds the elapsed time of
+                                      the analysis at the end of each period.
+                                    items:
+                                      format: int64
+                                      type: integer
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - candidateBad
+                                - candidateTotal
+                                - currentBad
+                                - currentTotal
+                                - seconds
+                                type: object
                               name:
                                 description: Name is errors, latency p90, latency
                                   p99, restarts or OOM kills.
@@ -1123,6 +1175,14 @@ spec:
                             It leaves out the time in which no sluice process was
                             running.
                           type: string
+                        for:
+                          description: For is the least elapsed time for a pass, as
+                            the step has it or by default.
+                          type: string
+                        maxErrorRate:
+                          description: MaxErrorRate is the step's maxErrorRate, if
+                            it has one.
+                          type: number
                         onlyLacksEvidence:
                           description: |-
                             OnlyLacksEvidence is true if nothing but more requests is needed for a pass. In a lockstep step of a pipeline, the
@@ -1136,6 +1196,10 @@ spec:
                           description: Scrapes is how often the pods have been scraped.
                           format: int32
                           type: integer
+                        timeout:
+                          description: Timeout is the elapsed time at which the analysis
+                            is inconclusive.
+                          type: string
                         verdict:
                           description: Verdict is Pass, Fail or Inconclusive. It is
                             absent while the analysis is collecting evidence.
