@@ -8,6 +8,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
@@ -87,6 +88,7 @@ func New(ctx context.Context, connection *kube.Connection, key types.NamespacedN
 	if options.Pipeline == nil {
 		e.Store = store.New(session, objects, key)
 	} else {
+		key.Name = strings.TrimPrefix(key.Name, PipelinePrefix) // The key may be the Key of another engine.
 		e.Store, e.Key.Name = store.NewForPipeline(session, objects, key), PipelinePrefix+key.Name
 		key = store.PipelineKey(key)
 	}

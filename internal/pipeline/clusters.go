@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,26 @@ func NewClusters(name string, config Config) *Clusters {
 // Open returns the engine of a target's Application, and the identity of its cluster. The engine's watches run until the context ends.
 // If the address has an identity and the cluster's is another, the error is a problem.List.
 func (c *Clusters) Open(ctx context.Context, address v1alpha1.TargetAddress) (*engine.Engine, v1alpha1.ClusterID, error) {
+	connection, id, err := c.connect(ctx, address)
+	if err != nil {
+		return nil, id, err
+	}
+	return engine.New(ctx, connection, keyIn(address, c.application), c.config.Target), id, nil
+}
+
+// Reach returns the connection to a target's cluster, for a person who is waiting. It checks the cluster as Open does, and gives up
+// after a few seconds. Its errors are worded for users.
+func (c *Clusters) Reach(ctx context.Context, address v1alpha1.TargetAddress) (*kube.Connection, v1alpha1.ClusterID, error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	connection, id, err := c.connect(ctx, address)
+	if err != nil && !problem.Is(err) {
+		err = errors.New(whyUnreadable(cmp.Or(ctx.Err(), err)))
+	}
+	return connection, id, err
+}
+
+func (c *Clusters) connect(ctx context.Context, address v1alpha1.TargetAddress) (*kube.Connection, v1alpha1.ClusterID, error) {
 	connection, err := c.config.Connect(ctx, address)
 	if err != nil {
 		return nil, v1alpha1.ClusterID{}, err
@@ -52,7 +73,7 @@ func (c *Clusters) Open(ctx context.Context, address v1alpha1.TargetAddress) (*e
 		return nil, id, problem.New(fmt.Sprintf("%s leads to another cluster than the one that the target %s was released to", via, address.Name),
 			"Correct the kubeconfig. If the target has moved to a new cluster, give it a new name in spec.targets.")
 	}
-	return engine.New(ctx, connection, keyIn(address, c.application), c.config.Target), id, nil
+	return connection, id, nil
 }
 
 // With calls use with the engine of a target, and then stops that engine's watches.

@@ -51,9 +51,11 @@ func (l liveRelease) isOver() bool {
 
 // readReleasing reads the targets whose turn it is in a release of the pipeline.
 func readReleasing(ctx context.Context, e *engine.Engine, work *v1alpha1.Release) []liveRelease {
-	return readReleases(ctx, e, work, func(t v1alpha1.TargetStatus) bool {
-		return t.StartedAt != nil && t.FinishedAt == nil && !slices.Contains(ops.SkippedNames(work.Spec), t.Name)
-	})
+	return readReleases(ctx, e, work, func(t v1alpha1.TargetStatus) bool { return isReleasing(work, t) })
+}
+
+func isReleasing(work *v1alpha1.Release, t v1alpha1.TargetStatus) bool {
+	return t.StartedAt != nil && t.FinishedAt == nil && !slices.Contains(ops.SkippedNames(work.Spec), t.Name)
 }
 
 func readReleases(ctx context.Context, e *engine.Engine, work *v1alpha1.Release, keep func(v1alpha1.TargetStatus) bool) []liveRelease {

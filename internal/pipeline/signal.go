@@ -34,11 +34,16 @@ func Signal(ctx context.Context, e *engine.Engine, v ops.Vote) (Receipt, error) 
 		}
 		return Receipt{Goal: own.Goal, Notes: []string{own.Note}, Warnings: []string{own.Warning}}, err
 	}
+	return signalTargets(ctx, e, work, v, gate)
+}
+
+// signalTargets records a vote in each target that has the gate.
+func signalTargets(ctx context.Context, e *engine.Engine, work *v1alpha1.Release, v ops.Vote, gate targetGate) (Receipt, error) {
 	receipt := Receipt{Goal: ops.Completed(work)}
 	if v.Status == v1alpha1.SignalFailure {
 		receipt.Goal = CheckingRollbacks(ctx, e, ops.Rejected(work))
 	}
-	err = receipt.deliver(ctx, e, gate.in, func(target *engine.Engine, release *v1alpha1.Release) (ops.Receipt, error) {
+	err := receipt.deliver(ctx, e, gate.in, func(target *engine.Engine, release *v1alpha1.Release) (ops.Receipt, error) {
 		vote := v
 		vote.Gate, vote.Release = gate.name, release.Spec.Number
 		return ops.Signal(ctx, target, vote)

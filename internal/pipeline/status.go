@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/spec"
 	"sluice.dev/sluice/internal/store"
 )
 
@@ -23,56 +25,90 @@ func Status(ctx context.Context, e *engine.Engine, r history.Records) (report.Pi
 	if err != nil {
 		return view, err
 	}
-	addresses := Addresses(r)
-	all := slices.Concat(addresses, Removed(r))
-	targets, gone := make([]report.Target, len(all)), make([]bool, len(all))
-	record := func(i int, live report.LiveTarget) {
-		targets[i], gone[i] = report.OfTarget(r.Releases, all[i], live), live.Unreadable == "" && live.Records.Application == nil
-	}
+	all := allAddresses(r)
+	targets := make([]targetReport, len(all))
 	clusters := Of(e).Clusters()
 	errs := clusters.eachThatAnswers(ctx, all, func(i int) error {
-		record(i, clusters.readTarget(ctx, all[i]))
+		targets[i] = reportOf(r, all[i], clusters.readOnce(ctx, all[i]))
 		return nil
 	})
 	for i, err := range errs {
 		if err != nil {
-			record(i, report.LiveTarget{Unreadable: whyUnreadable(err)})
-		}
-	}
-	view.Targets = targets[:len(addresses)]
-	for i := len(addresses); i < len(all); i++ {
-		renamed := slices.ContainsFunc(addresses, func(a v1alpha1.TargetAddress) bool {
-			return a.Namespace == all[i].Namespace && (routeOf(a) == routeOf(all[i]) || SameCluster(a.Cluster, all[i].Cluster))
-		})
-		if !gone[i] && !renamed {
-			view.RemovedTargets = append(view.RemovedTargets, targets[i])
+			targets[i] = reportOf(r, all[i], unreadable(err, v1alpha1.ClusterID{}))
 		}
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return view, ctx.Err()
+		err = ctx.Err()
 	}
-	return view, nil
+	return withTargets(view, r, targets), err
 }
 
-func (c *Clusters) readTarget(ctx context.Context, address v1alpha1.TargetAddress) (live report.LiveTarget) {
+// allAddresses returns the pipeline's targets, followed by those that have been removed from it.
+func allAddresses(r history.Records) []v1alpha1.TargetAddress {
+	return slices.Concat(Addresses(r), Removed(r))
+}
+
+// targetReport is the report of one target. gone is set if it is known to have no Application.
+type targetReport struct {
+	report.Target
+	address v1alpha1.TargetAddress
+	gone    bool
+}
+
+func reportOf(r history.Records, address v1alpha1.TargetAddress, live report.LiveTarget) targetReport {
+	return targetReport{report.OfTarget(r.Releases, address, live), address, live.Unreadable == "" && live.Records.Application == nil}
+}
+
+// withTargets completes the report of a pipeline. targets is in the order of allAddresses.
+func withTargets(view report.Pipeline, r history.Records, targets []targetReport) report.Pipeline {
+	current, removed := targets[:len(r.Pipeline.Spec.Targets)], targets[len(r.Pipeline.Spec.Targets):]
+	steps := report.StepsByTarget(*cmp.Or(view.Release, &report.Release{}), spec.Pipeline{PipelineSpec: r.Pipeline.Spec})
+	for _, t := range current {
+		t.PipelineStep = steps[t.Name]
+		view.Targets = append(view.Targets, t.Target)
+	}
+	for _, t := range removed {
+		renamed := slices.ContainsFunc(current, func(other targetReport) bool {
+			a, b := other.address, t.address
+			return a.Namespace == b.Namespace && (routeOf(a) == routeOf(b) || SameCluster(a.Cluster, b.Cluster))
+		})
+		if !t.gone && !renamed {
+			view.RemovedTargets = append(view.RemovedTargets, t.Target)
+		}
+	}
+	return view
+}
+
+func (c *Clusters) readOnce(ctx context.Context, address v1alpha1.TargetAddress) report.LiveTarget {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
 	e, id, err := c.Open(ctx, address)
 	if err != nil {
-		// Only a cluster that has told its identity can be found to be the wrong one.
-		return report.LiveTarget{Unreadable: whyUnreadable(err), WrongCluster: problem.Is(err) && id != v1alpha1.ClusterID{}}
+		return unreadable(err, id)
 	}
-	if live.Records, err = e.Store.Read(ctx); err != nil {
-		return report.LiveTarget{Unreadable: whyUnreadable(err)}
-	}
-	if live.Records.Application == nil {
-		return live
-	}
-	app, err := e.Status.Application(ctx, live.Records)
-	if live.Health, live.Drifted = app.Health, len(app.Drift) > 0; err != nil && app.Health.State == "" {
-		live.Health = report.Health{State: report.Unknown, Message: whyUnreadable(err)}
+	live, err := readTarget(ctx, e)
+	if err != nil {
+		return unreadable(err, v1alpha1.ClusterID{})
 	}
 	return live
+}
+
+// unreadable describes a target that could not be read. id is the identity that came with the error, if it is from Open.
+func unreadable(err error, id v1alpha1.ClusterID) report.LiveTarget {
+	// Only a cluster that has told its identity can be found to be the wrong one.
+	return report.LiveTarget{Unreadable: whyUnreadable(err), WrongCluster: problem.Is(err) && id != v1alpha1.ClusterID{}}
+}
+
+func readTarget(ctx context.Context, e *engine.Engine) (live report.LiveTarget, err error) {
+	if live.Records, err = e.Store.Read(ctx); err != nil || live.Records.Application == nil {
+		return live, err
+	}
+	app, err := e.Status.Application(ctx, live.Records)
+	live.Health, live.Traffic, live.Drifted, live.Newest = app.Health, app.Traffic, len(app.Drift) > 0, app.Release
+	if err != nil && app.Health.State == "" {
+		live.Health = report.Health{State: report.Unknown, Message: whyUnreadable(err)}
+	}
+	return live, nil
 }
 
 func whyUnreadable(err error) string {

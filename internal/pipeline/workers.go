@@ -123,6 +123,9 @@ func (ws *workers) Ask(ctx context.Context, release types.UID, request plan.Targ
 			return fmt.Errorf("reading the input of release %d: %w", work.Spec.Number, err)
 		}
 		j.input = deployInput(work.Spec, request, input[request.Target])
+		if p := r.Pipeline; p != nil {
+			j.input.Annotations[v1alpha1.PipelineHomeAnnotation] = encodeHome(p.Namespace, addressIn(r, work, p.Spec.Home).Context)
+		}
 	}
 	if work.Spec.Aborted != nil {
 		j.reason = work.Spec.Aborted.Reason

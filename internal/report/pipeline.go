@@ -8,6 +8,7 @@ import (
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/spec"
 )
 
 // Pipeline is the state of one pipeline, as `sluice status` shows it.
@@ -58,12 +59,20 @@ type Target struct {
 	// Release is the number of the release that the pipeline's newest release has made or found here, and Step the step that it is at.
 	Release int32  `json:"release,omitempty"`
 	Step    string `json:"step,omitempty"`
+	// PipelineStep names the step of the pipeline that releases to the target.
+	PipelineStep string `json:"pipelineStep,omitempty"`
+	// Steps lists the target's own hooks and steps in that release.
+	Steps []TargetStep `json:"steps,omitempty"`
 	// Gates lists the gates at which that release waits.
 	Gates []Step `json:"gates,omitempty"`
+	// Uncounted is as in Release.
+	Uncounted bool `json:"uncounted,omitempty"`
 	// Current is the number of the target's last release that completed, or 0. Contents describes that release.
 	Current int32 `json:"current"`
 	Contents
 	Health Health `json:"health"`
+	// Traffic is as in Application.
+	Traffic []v1alpha1.Split `json:"traffic,omitempty"`
 	// Drifted is true if an object differs from what Sluice has applied.
 	Drifted bool `json:"drifted,omitempty"`
 	// Rollback is set if the pipeline has to roll the target back, or has done so.
@@ -77,16 +86,28 @@ type Target struct {
 	SkippedBy string `json:"skippedBy,omitempty"`
 	// WrongCluster is true if the target's context leads to another cluster than the one that it was released to.
 	WrongCluster bool `json:"wrongCluster,omitempty"`
+	// Reading is true if the dashboard has only just asked the target's cluster, and has no answer yet.
+	Reading bool `json:"reading,omitempty"`
+}
+
+// TargetStep is one of a target's own hooks and steps.
+type TargetStep struct {
+	Name  string             `json:"name"`
+	State v1alpha1.StepState `json:"state"`
 }
 
 // LiveTarget is what has been read from a target's cluster.
 type LiveTarget struct {
-	// Unreadable says why nothing could be read. The fields after WrongCluster are then unset.
+	// Unreadable says why nothing could be read. The fields after Reading are then unset.
 	Unreadable   string
 	WrongCluster bool
+	Reading      bool
 	Records      history.Records
 	Health       Health
+	Traffic      []v1alpha1.Split
 	Drifted      bool
+	// Newest is the report of the target's newest release, which also has the Signals that no driver has counted. It may be nil.
+	Newest *Release
 }
 
 // OfTarget returns the report of one target. releases holds the pipeline's releases.
@@ -95,7 +116,11 @@ func OfTarget(releases history.Releases, address v1alpha1.TargetAddress, live Li
 	if newest := releases.Newest(); newest != nil {
 		t.addProgress(newest, live.Records.Releases)
 	}
+	if own := live.Newest; len(t.Gates) > 0 && own != nil && own.Number == t.Release {
+		t.Gates, t.Uncounted = WaitingGates(*own), own.Uncounted
+	}
 	t.addOwedRollback(releases, live.Records.Releases)
+	t.Steps, t.Traffic, t.Reading = stepsOfTarget(live.Records.Releases.Get(t.Release)), live.Traffic, live.Reading
 	switch own := live.Records; {
 	case live.Unreadable != "":
 		if t.State != v1alpha1.TargetSkipped {
@@ -117,6 +142,19 @@ func OfTarget(releases history.Releases, address v1alpha1.TargetAddress, live Li
 		}
 	}
 	return t
+}
+
+// stepsOfTarget returns the hooks and steps that the user has written for a target's Release, which may be nil.
+func stepsOfTarget(release *v1alpha1.Release) (steps []TargetStep) {
+	if release == nil {
+		return nil
+	}
+	for _, row := range Fold(OfStatus(release.Status), nil) {
+		if row.Purpose == program.OwnStep && row.Name != spec.LockstepHook {
+			steps = append(steps, TargetStep{Name: row.Name, State: row.State})
+		}
+	}
+	return steps
 }
 
 func statusIn(release *v1alpha1.Release, name string) (v1alpha1.TargetStatus, bool) {

@@ -5,6 +5,8 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/program"
+	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/spec"
 )
 
 // withTargets puts each of a pipeline's targets below the release step that has dealt with it last.
@@ -45,6 +47,33 @@ func withTargets(rows []Row, targets []v1alpha1.TargetStatus) []Row {
 		}
 	}
 	return rows
+}
+
+// StepsByTarget returns, for the name of each target, the step that releases to it in a release of a pipeline. The release says so
+// for the targets whose turn has come, and the Pipeline's spec for the others.
+func StepsByTarget(r Release, written spec.Pipeline) map[string]string {
+	// Fold would put the targets that have been rolled back below the rollback.
+	r.Targets = slicesx.Map(r.Targets, func(t v1alpha1.TargetStatus) v1alpha1.TargetStatus { return v1alpha1.TargetStatus{Name: t.Name} })
+	rows := slicesx.Filter(Fold(r, nil), func(row Row) bool { return row.Is(program.Release) && !row.Undo })
+	steps := map[string]string{}
+	for _, step := range written.StepsOrDefault() {
+		if step.Release == nil {
+			continue
+		}
+		// A rollback has one step for all targets.
+		if len(rows) == 1 {
+			step.Name = rows[0].Name
+		}
+		for _, name := range written.TargetsOf(step.Release) {
+			steps[name] = step.Name
+		}
+	}
+	for _, row := range rows {
+		for _, t := range row.Targets {
+			steps[t.Name] = row.Name
+		}
+	}
+	return steps
 }
 
 // IsBusy reports whether a pipeline is waiting for a target's release or rollback.
