@@ -18,6 +18,11 @@ const Masked = "***"
 // minMaskedLength is the length of the shortest value that is masked. Shorter values, such as "1" or "on", occur by chance in any text.
 const minMaskedLength = 4
 
+// trivialValues are settings that Secrets often hold beside the real secrets. Masking one would hide that word in every manifest and log.
+var trivialValues = []string{
+	"true", "false", "null", "none", "enabled", "disabled", "debug", "info", "warn", "warning", "error", "http", "https",
+}
+
 // SecretData returns a Secret's data in base64. As in the API server, stringData overrides the same keys in data.
 func SecretData(secret *unstructured.Unstructured) map[string]string {
 	data := map[string]string{}
@@ -52,6 +57,7 @@ type Mask struct {
 //
 // A value that also occurs in an object's namespace or name, or in a Secret's key, is not masked. A user name such as
 // "postgres" often does. Such a value is already public, and masking it would garble every message about that object.
+// Neither is a trivial value, such as "true".
 func NewMask(objects []Object) Mask {
 	var names strings.Builder
 	for _, object := range objects {
@@ -71,7 +77,9 @@ func NewMask(objects []Object) Mask {
 		return Mask{}
 	}
 	index := suffixarray.New([]byte(names.String()))
-	isPublic := func(value string) bool { return len(index.Lookup([]byte(value), 1)) > 0 }
+	isPublic := func(value string) bool {
+		return len(index.Lookup([]byte(value), 1)) > 0 || slices.Contains(trivialValues, strings.ToLower(value))
+	}
 	return MaskOfValues(slices.DeleteFunc(values, isPublic))
 }
 

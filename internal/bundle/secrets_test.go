@@ -22,7 +22,8 @@ func TestStringDataOverridesData(t *testing.T) {
 func TestMask(t *testing.T) {
 	mask := bundle.NewMask(objects(t,
 		`{apiVersion: v1, kind: Secret, metadata: {name: postgres-login}, data: {password: aHVudGVyMg==},
-		  stringData: {longer: hunter2-and-more, user: postgres, debug: "on", key: "first line\nsecond line\n", odd: 'say "hi"'}}`,
+		  stringData: {longer: hunter2-and-more, user: postgres, debug: "on", key: "first line\nsecond line\n", odd: 'say "hi"',
+		    tls: "true", level: "INFO\n"}}`,
 		`{apiVersion: v1, kind: ConfigMap, metadata: {name: config}, data: {public: dmlzaWJsZQ==}}`,
 	))
 	for text, want := range map[string]string{
@@ -33,6 +34,7 @@ func TestMask(t *testing.T) {
 		`"first line\nsecond line\n"`:  `"***"`,
 		`got "say \"hi\"" or say "hi"`: `got "***" or ***`,
 		"pod postgres-0 is on a node":  "pod postgres-0 is on a node",
+		"INFO readOnly: true":          "INFO readOnly: true",
 		"visible dmlzaWJsZQ==":         "visible dmlzaWJsZQ==",
 	} {
 		if got := mask.Redact(text); got != want {
