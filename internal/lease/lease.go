@@ -30,6 +30,10 @@ const (
 	RenewInterval = 1500 * time.Millisecond
 )
 
+const namePrefix = "sluice."
+
+var leases = coordinationv1.SchemeGroupVersion.WithResource("leases")
+
 // ErrLost means that the Lease could not be renewed in time, or that another process has taken it.
 var ErrLost = errors.New("could not renew the application's Lease in time")
 
@@ -59,9 +63,9 @@ type Lease struct {
 // New returns the Lease of an application. It sends no request.
 func New(session *kube.Session, app types.NamespacedName) *Lease {
 	host, _ := os.Hostname() // the identity is unique without it
-	name := "sluice." + app.Name
+	name := namePrefix + app.Name
 	query := kube.Query{
-		Resource: coordinationv1.SchemeGroupVersion.WithResource("leases"), Namespace: app.Namespace, Fields: "metadata.name=" + name,
+		Resource: leases, Namespace: app.Namespace, Fields: "metadata.name=" + name,
 	}
 	return &Lease{
 		session:  session,
@@ -84,7 +88,7 @@ func (l *Lease) Term() context.Context { return l.term }
 // Holder returns the identity of the process that holds the Lease and when that expires, or "" if the Lease is free.
 func (l *Lease) Holder(ctx context.Context) (string, time.Time, error) {
 	current, err := l.read(ctx)
-	holder, expiry := l.holderOf(current)
+	holder, expiry := holderOf(current, l.session.Clock.Now())
 	return holder, expiry, err
 }
 
@@ -95,12 +99,12 @@ func (l *Lease) read(ctx context.Context) (*coordinationv1.Lease, error) {
 	return l.watch.Get(l.name)
 }
 
-func (l *Lease) holderOf(current *coordinationv1.Lease) (string, time.Time) {
+func holderOf(current *coordinationv1.Lease, now time.Time) (string, time.Time) {
 	if current == nil || current.Spec.HolderIdentity == nil || current.Spec.RenewTime == nil {
 		return "", time.Time{}
 	}
 	expiry := current.Spec.RenewTime.Add(leaseDuration)
-	if !l.session.Clock.Now().Before(expiry) {
+	if !now.Before(expiry) {
 		return "", time.Time{}
 	}
 	return *current.Spec.HolderIdentity, expiry
@@ -116,7 +120,7 @@ func (l *Lease) Acquire(ctx context.Context, owners []metav1.OwnerReference) err
 		}
 	}
 	current, err := l.read(ctx)
-	if holder, _ := l.holderOf(current); err != nil || (holder != "" && holder != l.identity) {
+	if holder, _ := holderOf(current, l.session.Clock.Now()); err != nil || (holder != "" && holder != l.identity) {
 		return err
 	}
 	if err := l.take(ctx, owners, current); err != nil {

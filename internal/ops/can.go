@@ -25,6 +25,7 @@ const (
 	ActionPin
 	ActionDelete
 	ActionEject
+	ActionRepair
 )
 
 // Can returns nil if the application's state allows an action, and otherwise the reason that it does not.
@@ -47,7 +48,7 @@ func Can(action Action, r history.Records) error {
 		}
 	case ActionPromote, ActionAbort:
 		return cmp.Or(checkInProgress(r, 0), checkNotRollingBack(r))
-	case ActionRestart:
+	case ActionRestart, ActionRepair:
 		return cmp.Or(checkNotDeleting(r), checkNoneInProgress(r), r.Releases.CheckCurrentIsDeployed())
 	case ActionPin:
 		return cmp.Or(checkNotDeleting(r), checkPinnable(r))
@@ -74,7 +75,7 @@ func recordsFor(ctx context.Context, e *engine.Engine, action Action) (history.R
 	if err != nil {
 		return r, err
 	}
-	return r, Can(action, r)
+	return r, cmp.Or(checkPrecondition(ctx, r), Can(action, r))
 }
 
 // checkInProgress returns an error unless the newest release is in progress. If number is not 0, it must be that release's.

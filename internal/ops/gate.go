@@ -31,10 +31,7 @@ func (g gate) String() string {
 	return fmt.Sprintf("gate %s of %s", g.Name, g.work)
 }
 
-// timedOut reports whether the gate is past its timeout. While no driver is running, its step does not show that yet.
-func (g gate) timedOut(now time.Time) bool {
-	return g.Timeout != nil && g.step.State == v1alpha1.StepRunning && now.After(g.step.StartedAt.Add(g.Timeout.Duration))
-}
+func (g gate) timedOut(now time.Time) bool { return plan.GateTimedOut(g.Gate, g.step, now) }
 
 func gatesOf(w *history.Work) []gate {
 	return slicesx.Map(w.Gates, func(g v1alpha1.Gate) gate { return gate{Gate: g, work: w, step: plan.StepOf(w.Status, g.Name)} })
@@ -138,7 +135,9 @@ func (g gate) admit(spec v1alpha1.SignalSpec, existing []*v1alpha1.Signal) (dupl
 	maps.Copy(data, spec.Data)
 	if missing := program.MissingData(g.Gate, data); len(missing) > 0 {
 		cause := fmt.Sprintf("this would open %s without the data %s, and a later step would fail", g, strings.Join(missing, ", "))
-		return nil, problem.New(cause, "Add --data "+strings.Join(missing, "=VALUE --data ")+"=VALUE.")
+		return nil, problem.List{{
+			Cause: cause, Code: problem.MissingData, Fix: "Add --data " + strings.Join(missing, "=VALUE --data ") + "=VALUE.",
+		}}
 	}
 	return nil, nil
 }

@@ -36,7 +36,7 @@ func Promote(ctx context.Context, e *engine.Engine, p Promotion) (goal engine.Go
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(checkInProgress(r, p.Release), Can(ActionPromote, r)); err != nil {
+		if err := cmp.Or(checkPrecondition(ctx, r), checkInProgress(r, p.Release), Can(ActionPromote, r)); err != nil {
 			return err
 		}
 		release := r.Releases.Newest()

@@ -14,6 +14,30 @@ import (
 	"sluice.dev/sluice/internal/report"
 )
 
+// Repair applies the current release's objects again, to undo drift. Unlike a deploy of the same files, it needs no input.
+func Repair(ctx context.Context, e *engine.Engine) (goal engine.Goal, warnings []string, err error) {
+	var r history.Records
+	err = retryOnConflict(func() (err error) {
+		if r, err = recordsFor(ctx, e, ActionRepair); err != nil || e.Driver.Manages(r.Application) {
+			return err
+		}
+		app, request := r.Application.DeepCopy(), newToken()
+		annotate(app, v1alpha1.RepairAnnotation, request)
+		setRequestedBy(ctx, e, app)
+		goal = repairAnswered(ctx, e, r.Releases.Newest().Spec.Number, request)
+		return saveApplication(ctx, e, r.Application, app)
+	})
+	if err != nil || goal != nil {
+		return goal, nil, err
+	}
+	prepared, err := e.Builder.Prepare(ctx, r, history.Intent{Kind: history.Repair}, release.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	goal, err = startRepair(ctx, e, prepared.Program)
+	return goal, driftWarnings(r, prepared.Changes), err
+}
+
 // startRepair returns the goal of a repair that this process drives. It creates the Run, unless one is in progress or
 // there is nothing to repair.
 func startRepair(ctx context.Context, e *engine.Engine, repair program.Program) (goal engine.Goal, err error) {

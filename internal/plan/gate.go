@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -70,6 +71,11 @@ func advanceGate(in taskInput) taskResult {
 func AwaitsApproval(step v1alpha1.StepStatus) bool {
 	inconclusive := analysisProgressOf(step).verdict == v1alpha1.VerdictInconclusive
 	return step.State == v1alpha1.StepRunning && (step.Action == string(program.Gate) || inconclusive)
+}
+
+// GateTimedOut reports whether a gate is past its timeout. While no driver is running, its step does not show that yet.
+func GateTimedOut(gate v1alpha1.Gate, step v1alpha1.StepStatus, now time.Time) bool {
+	return gate.Timeout != nil && step.State == v1alpha1.StepRunning && now.After(step.StartedAt.Add(gate.Timeout.Duration))
 }
 
 // TakesApprovals reports whether a step that is listed among a release's gates can be approved in its present state. A gate can be

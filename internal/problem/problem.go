@@ -66,6 +66,8 @@ const (
 	WrongType Code = "WrongType"
 	// AlreadyRollingBack means that a release cannot be promoted or aborted, because it has failed or was aborted.
 	AlreadyRollingBack Code = "AlreadyRollingBack"
+	// MissingData means that an approval lacks data that a later step reads.
+	MissingData Code = "MissingData"
 	// Unreachable means that the cluster of one of a pipeline's targets cannot be reached, so that its input cannot be validated.
 	Unreachable Code = "Unreachable"
 )

@@ -134,6 +134,8 @@ type Step struct {
 	Samples   []v1alpha1.Sample `json:"samples,omitempty"`
 	Min       *float64          `json:"min,omitempty"`
 	Max       *float64          `json:"max,omitempty"`
+	// Query is the PromQL query of a check that has started, or its expression for the value. It needs the stored program.
+	Query string `json:"query,omitempty"`
 	// Analysis holds the verdict and the numbers of an analysis step.
 	Analysis *v1alpha1.AnalysisStatus `json:"analysis,omitempty"`
 	// Outlook says how near each verdict is, while an analysis has none.

@@ -2,11 +2,11 @@ package status
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/health"
 	"sluice.dev/sluice/internal/history"
@@ -23,17 +23,20 @@ type Lister struct {
 	records *store.Catalog
 	survey  *cluster.Survey
 	lists   map[types.UID]*objectLists
+	// drift shares the survey.
+	drift *Watcher
 }
 
 // NewLister returns the Lister of a namespace, or of all namespaces if namespace is empty. It sends no request.
 func NewLister(session *kube.Session, namespace string) *Lister {
-	return &Lister{session: session, records: store.NewCatalog(session, namespace), survey: cluster.NewSurvey(session, namespace == "")}
+	survey := cluster.NewSurvey(session, namespace == "")
+	return &Lister{session: session, records: store.NewCatalog(session, namespace), survey: survey, drift: newWatcher(session, survey)}
 }
 
-// Listed is an Application and its summary.
+// Listed is an application's records and its summary.
 type Listed struct {
-	Resource *v1alpha1.Application
-	Summary  report.Summary
+	Records history.Records
+	Summary report.Summary
 }
 
 // List returns the applications, sorted by namespace and name.
@@ -57,7 +60,7 @@ func (l *Lister) List(ctx context.Context) ([]Listed, error) {
 		if len(r.Recovered) > 0 {
 			app.Status = history.ApplicationStatus(r, nil, l.session.Clock.Now())
 		}
-		listed[i] = Listed{Resource: r.Application, Summary: report.Summarize(&app)}
+		listed[i] = Listed{Records: r, Summary: report.Summarize(&app)}
 		if pending := listed[i].Summary.Pending; pending != nil {
 			listed[i].Summary.Release.Message = history.FrozenError{Until: pending.FrozenUntil}.MessageAt(l.session.Clock.Now())
 		}
@@ -66,6 +69,13 @@ func (l *Lister) List(ctx context.Context) ([]Listed, error) {
 		listed[i].Summary.Release.Revision = report.ContentsOf(r.Releases.Get(app.Status.Release)).Revision
 	}
 	return listed, nil
+}
+
+// Drift returns the drift of an application that List has returned, or nil if that is not known.
+// It reads the stored manifests only of an application that seems to have drifted.
+func (l *Lister) Drift(ctx context.Context, listed Listed) []report.Drift {
+	observed, _ := l.drift.Observe(ctx, listed.Records) // List has reported what cannot be read.
+	return observed.Drift
 }
 
 // Summaries is List without the Applications. The result is never nil, so that its JSON is a list.
@@ -94,5 +104,6 @@ func (l *Lister) preload(ctx context.Context, all []history.Records) {
 		}
 		l.lists[app.UID] = lists
 	}
+	maps.DeleteFunc(l.drift.applications, func(uid types.UID, _ *watchedApplication) bool { return l.lists[uid] == nil })
 	l.survey.Preload(ctx, expected)
 }

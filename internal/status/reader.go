@@ -3,6 +3,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,6 +16,7 @@ import (
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/lease"
 	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/spec"
 	"sluice.dev/sluice/internal/store"
@@ -99,23 +101,24 @@ func (s *Reader) progress(ctx context.Context, r history.Records) (report.Applic
 	if newest == nil {
 		return view, nil
 	}
-	view.Release = new(s.workWithSignals(ctx, app, history.OfRelease(newest), driver != ""))
+	view.Release = new(s.Detailed(ctx, app, history.OfRelease(newest), driver != ""))
 	s.addDerivedSummary(ctx, r.Releases, newest, view.Release)
 	if run := r.Runs.Newest(); run != nil && (!run.Status.Phase.Ended() || history.Follows(run, newest)) {
-		view.Run = new(s.workWithSignals(ctx, app, history.OfRun(run), driver != ""))
+		view.Run = new(s.Detailed(ctx, app, history.OfRun(run), driver != ""))
 	}
 	for _, run := range r.Runs.InProgress() {
 		if run != r.Runs.Newest() {
-			view.OtherRuns = append(view.OtherRuns, new(s.workWithSignals(ctx, app, history.OfRun(run), driver != "")))
+			view.OtherRuns = append(view.OtherRuns, new(s.Detailed(ctx, app, history.OfRun(run), driver != "")))
 		}
 	}
 	view.Release.Objects = append(view.Release.Objects, s.unrecordedObjects(ctx, app, newest, *view.Release)...)
 	return view, nil
 }
 
-// workWithSignals is Work plus the Signals that no driver has counted yet. Approvers often have no permission to drive.
-func (s *Reader) workWithSignals(ctx context.Context, app *v1alpha1.Application, w *history.Work, driven bool) report.Release {
+// Detailed is Work plus the queries of checks, and the Signals that no driver has counted yet. Approvers often may not drive.
+func (s *Reader) Detailed(ctx context.Context, app *v1alpha1.Application, w *history.Work, driven bool) report.Release {
 	view := s.Work(ctx, app, w, driven)
+	s.addQueries(ctx, w, view.Steps)
 	if len(w.Gates) == 0 || w.Status.Phase.Ended() {
 		return view
 	}
@@ -129,6 +132,23 @@ func (s *Reader) workWithSignals(ctx context.Context, app *v1alpha1.Application,
 	}
 	view.Uncounted = plan.HasPendingSignals(w.Gates, w.Status, signals)
 	return view
+}
+
+// addQueries gives the checks that have started their queries, if the stored content can be read.
+func (s *Reader) addQueries(ctx context.Context, w *history.Work, steps []report.Step) {
+	for i, step := range steps {
+		if !step.Is(program.Check) || step.Attempts == 0 {
+			continue
+		}
+		p, _ := s.store.Content.Program(ctx, w.Program)
+		task, _ := p.Task(step.Name)
+		if task.Call == nil || task.Call.Query == nil {
+			return
+		}
+		if objects, err := s.store.Content.Bundle(ctx, w.Applied); err == nil {
+			steps[i].Query = bundle.MaskOf(objects).Redact(cmp.Or(task.Call.Query.Text, task.Call.Query.Value))
+		}
+	}
 }
 
 // Work returns the report of a Release or Run, with the live state of the objects that it is working on.

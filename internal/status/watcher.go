@@ -42,7 +42,11 @@ type watchedApplication struct {
 
 // NewWatcher returns a Watcher that reads with the session's permissions. It sends no request.
 func NewWatcher(session *kube.Session) *Watcher {
-	return &Watcher{session: session, survey: cluster.NewSurvey(session, false), applications: map[types.UID]*watchedApplication{}}
+	return newWatcher(session, cluster.NewSurvey(session, false))
+}
+
+func newWatcher(session *kube.Session, survey *cluster.Survey) *Watcher {
+	return &Watcher{session: session, survey: survey, applications: map[types.UID]*watchedApplication{}}
 }
 
 // LostAccess reports whether the session has lost a permission that one of the watches was opened with.

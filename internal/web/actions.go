@@ -8,25 +8,16 @@ import (
 	"reflect"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/ops"
 	"sluice.dev/sluice/internal/problem"
+	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
 )
 
 const maxBody = 64 << 10
-
-// Binding ties an action to the release that the caller saw, so that a stale page cannot act on a newer release.
-// It is part of the body of every action. For example, {"release": 7} is rejected with 409 once release 8 exists.
-type Binding struct {
-	Release int32     `json:"release" jsonschema:"The number of the newest release. If a newer one exists, the request is rejected"`
-	UID     types.UID `json:"uid,omitempty" jsonschema:"The UID of that release, in case the application was deleted and created again"`
-}
-
-func (b Binding) binding() Binding { return b }
 
 // The request bodies of the actions.
 type (
@@ -64,17 +55,22 @@ type (
 		Binding
 		Flow string `json:"flow"`
 	}
-	pinBody struct {
+	repairBody struct{ Binding }
+	pinBody    struct {
 		Binding
 		Pins  []v1alpha1.Pin `json:"pins,omitempty"`
 		Unpin []int32        `json:"unpin,omitempty"`
 	}
 )
 
+func (b signalBody) run() int32 { return b.Run }
+func (b abortBody) run() int32  { return b.Run }
+
 // receipt confirms that a request has been recorded. Carrying it out may take much longer.
 type receipt struct {
 	Message  string   `json:"message"`
 	Warnings []string `json:"warnings,omitempty"`
+	Next     string   `json:"next,omitempty" jsonschema:"What the request still needs in order to take effect"`
 }
 
 func (s *Server) actionEndpoints() []endpoint {
@@ -88,6 +84,7 @@ func (s *Server) actionEndpoints() []endpoint {
 		actionEndpoint(s, "redeploy", "Fetches and renders the last deployed source again, and releases it", redeploy),
 		actionEndpoint(s, "run", "Runs a flow against the current release", runFlow),
 		actionEndpoint(s, "pin", "Adds or removes pins, which keep earlier releases serving traffic", changePins),
+		actionEndpoint(s, "repair", "Applies the objects of the current release again, to undo drift", repair),
 	}
 }
 
@@ -102,7 +99,7 @@ func sendSignal(status v1alpha1.SignalStatus) actionFunc[signalBody] {
 			vote.Release = b.Release
 		}
 		r, err := ops.Signal(ctx, e, vote)
-		return receipt{r.Note, strings.FieldsFunc(r.Warning, func(r rune) bool { return r == '\n' })}, err
+		return receipt{Message: r.Note, Warnings: strings.FieldsFunc(r.Warning, func(r rune) bool { return r == '\n' })}, err
 	}
 }
 
@@ -149,7 +146,12 @@ func changePins(ctx context.Context, e *engine.Engine, b pinBody) (receipt, erro
 		return receipt{}, problem.New("the request names no pin", "Send pins, unpin or both.")
 	}
 	_, warnings, err := ops.ChangePins(ctx, e, b.Pins, b.Unpin)
-	return receipt{"the pins are changing", warnings}, err
+	return receipt{Message: "the pins are changing", Warnings: warnings}, err
+}
+
+func repair(ctx context.Context, e *engine.Engine, _ repairBody) (receipt, error) {
+	_, warnings, err := ops.Repair(ctx, e)
+	return receipt{Message: "the repair was requested", Warnings: warnings}, err
 }
 
 // releaseReceipt converts the result of an operation that requests a new release.
@@ -157,22 +159,27 @@ func releaseReceipt(p *ops.Preview, _ engine.Goal, err error) (receipt, error) {
 	if err != nil {
 		return receipt{}, err
 	}
-	return receipt{fmt.Sprintf("release %d was requested", p.Intent.Release.Number), slicesx.Map(p.Warnings, p.Mask.Redact)}, nil
+	message := fmt.Sprintf("release %d was requested", p.Intent.Release.Number)
+	return receipt{Message: message, Warnings: slicesx.Map(p.Warnings, p.Mask.Redact)}, nil
 }
 
 // actionBody is the body of any action.
-type actionBody interface{ binding() Binding }
+type actionBody interface {
+	binding() Binding
+	// run returns the number of the Run that the action is for, or 0.
+	run() int32
+}
 
 func actionEndpoint[B actionBody](s *Server, name, summary string, record actionFunc[B]) endpoint {
 	return endpoint{
 		method: http.MethodPost, path: applicationPath + "/" + name, summary: summary,
 		body: reflect.TypeFor[B](), response: reflect.TypeFor[receipt](),
-		handler: jsonHandler(func(r *http.Request) (receipt, error) { return serveAction(s, r, record) }),
+		handler: jsonHandler(func(r *http.Request) (receipt, error) { return serveAction(s, r, name, record) }),
 	}
 }
 
-// serveAction checks that a request is bound to the newest release, records it, and starts a driver to carry it out.
-func serveAction[B actionBody](s *Server, r *http.Request, record actionFunc[B]) (receipt, error) {
+// serveAction checks that a request is bound to the present state, records it, and starts a driver to carry it out.
+func serveAction[B actionBody](s *Server, r *http.Request, name string, record actionFunc[B]) (receipt, error) {
 	var body B
 	decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, maxBody))
 	decoder.DisallowUnknownFields()
@@ -188,14 +195,19 @@ func serveAction[B actionBody](s *Server, r *http.Request, record actionFunc[B])
 	if err != nil {
 		return receipt{}, err
 	}
-	newest := records.Releases.Newest()
-	if newest == nil || newest.Spec.Number != bound.Release || (bound.UID != "" && bound.UID != newest.UID) {
-		return receipt{}, httpError{
-			http.StatusConflict,
-			fmt.Sprintf("release %d is not the newest, so nothing was done", bound.Release), "Review the newest release first.",
+	var live report.Application
+	if name == "repair" && bound.State != "" {
+		if live, err = e.Status.Application(r.Context(), records); err != nil {
+			return receipt{}, err
 		}
 	}
-	done, err := record(r.Context(), e, body)
+	check := func(records history.Records) error {
+		return bound.check(situation{records, live.Drift}, name, body.run())
+	}
+	if err := check(records); err != nil {
+		return receipt{}, err
+	}
+	done, err := record(ops.WithPrecondition(r.Context(), check), e, body)
 	if err != nil || !e.Driver.Manages(records.Application) {
 		return done, err
 	}
@@ -205,6 +217,8 @@ func serveAction[B actionBody](s *Server, r *http.Request, record actionFunc[B])
 		return done, nil
 	}
 	s.drivers.startForRequest(e.Key)
+	done.Next = "Keep sluice ui running until the work has ended or waits again. If you stop it sooner, run `" +
+		ops.Command(e.Key, "resume") + "`."
 	return done, nil
 }
 

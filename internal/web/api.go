@@ -72,7 +72,8 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 		getEndpoint(namespacePath+"/applications", "Lists the applications in a namespace, as `sluice list` does", s.list),
 		getEndpoint(applicationPath, "Shows an application, as `sluice status` does", s.status),
 		getEndpoint(applicationPath+"/releases", "Lists an application's releases, oldest first", s.history),
-		getEndpoint(applicationPath+"/diff", "Compares the objects of two releases, with Secrets masked", s.diff, "from", "to"),
+		getEndpoint(applicationPath+"/runs", "Lists an application's Runs, oldest first: flows, repairs and changes of pins", s.runs),
+		getEndpoint(applicationPath+"/diff", "Compares the objects, hooks and steps of two releases, with Secrets masked", s.diff, "from", "to"),
 		getEndpoint(namespacePath+"/readiness/{kind}/{name}",
 			"Reports the readiness of any object, whether or not Sluice manages it. The kind is written as for kubectl", s.readiness),
 	}, s.actionEndpoints()...)
@@ -87,8 +88,14 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 	}
 }
 
-func (s *Server) list(r *http.Request) ([]report.Summary, error) {
-	return status.NewLister(kube.NewSession(r.Context(), s.connection), r.PathValue("namespace")).Summaries(r.Context())
+func (s *Server) list(r *http.Request) ([]summaryResponse, error) {
+	lister := status.NewLister(kube.NewSession(r.Context(), s.connection), r.PathValue("namespace"))
+	apps, err := lister.List(r.Context())
+	summaries := make([]summaryResponse, len(apps))
+	for i, app := range apps {
+		summaries[i] = summaryResponse{Summary: app.Summary, Drift: lister.Drift(r.Context(), app)}
+	}
+	return summaries, err
 }
 
 // readRecords reads the application in the request's path. A missing application is a 404.
@@ -100,19 +107,25 @@ func readRecords(r *http.Request, e *engine.Engine) (history.Records, error) {
 	return records, err
 }
 
-func (s *Server) status(r *http.Request) (report.Application, error) {
+func (s *Server) status(r *http.Request) (applicationResponse, error) {
 	e := s.engineFor(r)
 	records, err := readRecords(r, e)
 	if err != nil {
-		return report.Application{}, err
+		return applicationResponse{}, err
 	}
-	return e.Status.Application(r.Context(), records)
+	app, err := e.Status.Application(r.Context(), records)
+	return applicationResponseOf(app, records), err
 }
 
-func (s *Server) history(r *http.Request) ([]report.Release, error) {
+func (s *Server) history(r *http.Request) ([]workResponse, error) {
 	e := s.engineFor(r)
 	records, err := readRecords(r, e)
-	return e.Status.History(r.Context(), records.Releases), err
+	return workResponsesOf(e.Status.History(r.Context(), records.Releases)), err
+}
+
+func (s *Server) runs(r *http.Request) ([]workResponse, error) {
+	records, err := readRecords(r, s.engineFor(r))
+	return workResponsesOf(report.OfRuns(records.Runs)), err
 }
 
 func (s *Server) diff(r *http.Request) ([]report.PlannedChange, error) {
@@ -174,7 +187,15 @@ func errorResponse(err error) (int, errorBody) {
 	switch problems, isBadInput := errors.AsType[problem.List](err); {
 	case isBadInput:
 		body.Next = problems[0].Fix
+		if problems[0].Code == problem.MissingData {
+			body.Next = "Give each of those a value in the approval's data."
+		}
 		return http.StatusUnprocessableEntity, body
+	case apierrors.IsUnauthorized(err):
+		return http.StatusBadGateway, errorBody{
+			"the cluster does not accept your credentials, which may have expired",
+			"Log in to the cluster again. If this message stays, restart sluice ui.",
+		}
 	case apierrors.IsForbidden(err):
 		body.Next = "Ask a cluster administrator for that permission."
 		return http.StatusForbidden, body

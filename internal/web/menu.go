@@ -3,56 +3,18 @@ package web
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
-	"time"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/ops"
-	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/spec"
 	"sluice.dev/sluice/internal/stringsx"
 )
-
-// permissionsTTL is how long a page caches the results of its access reviews.
-const permissionsTTL = 30 * time.Second
-
-// permissions caches which kinds of action the user may take in the application's namespace.
-// It is only used to disable buttons. The API server enforces the permissions.
-type permissions struct {
-	// Each of these explains why the user may not take a kind of action, and is empty if the user may.
-	signalDenied, updateReleaseDenied, updateAppDenied, runDenied string
-	mayDrive                                                      bool
-	checkedAt                                                     time.Time
-}
-
-func (p *permissions) refresh(ctx context.Context, e *engine.Engine) {
-	if time.Since(p.checkedAt) < permissionsTTL {
-		return
-	}
-	denial := func(verb, group, resource string) string {
-		attributes := authorizationv1.ResourceAttributes{Verb: verb, Group: group, Resource: resource, Namespace: e.Key.Namespace}
-		return unless(!e.Session.IsDenied(ctx, attributes), fmt.Sprintf("You may not %s %s in this namespace.", verb, resource))
-	}
-	group := v1alpha1.GroupVersion.Group
-	secretsDenied := denial("get", "", "secrets")
-	*p = permissions{
-		signalDenied:        denial("create", group, "signals"),
-		updateReleaseDenied: denial("update", group, "releases"),
-		updateAppDenied:     cmp.Or(denial("update", group, "applications"), secretsDenied),
-		runDenied:           cmp.Or(denial("create", group, "runs"), secretsDenied),
-		mayDrive:            e.CanDrive(ctx),
-		checkedAt:           time.Now(),
-	}
-}
 
 // action is a button that opens a confirmation dialog.
 type action struct {
@@ -60,6 +22,8 @@ type action struct {
 	Dialog, Label string
 	// Disabled explains why the action is unavailable. It is empty if the action is available.
 	Disabled string
+	// State binds the action to what the page shows. See Binding.
+	State string
 }
 
 // actionMenu is the Actions menu of an application's pages.
@@ -71,14 +35,14 @@ type actionMenu struct {
 	Release int32
 	UID     types.UID
 
-	Promote, StepBack, Abort, Rollback, Restart, Redeploy, Run, Pin action
+	Promote, StepBack, Abort, Rollback, Restart, Redeploy, Run, Pin, Unpin, Repair action
 
 	Choices dialogChoices
 }
 
 // Items returns the actions in menu order.
 func (m actionMenu) Items() []action {
-	return []action{m.Promote, m.StepBack, m.Abort, m.Rollback, m.Restart, m.Redeploy, m.Run, m.Pin}
+	return []action{m.Promote, m.StepBack, m.Abort, m.Rollback, m.Repair, m.Restart, m.Redeploy, m.Run, m.Pin, m.Unpin}
 }
 
 // dialogChoices are the options that the dialogs of the actions offer.
@@ -93,6 +57,9 @@ type dialogChoices struct {
 	// RollbackTarget is preselected in the Roll back dialog.
 	RollbackTarget int32
 	Pins           []v1alpha1.Pin
+	// Pinnable are the releases that the Pin dialog offers, and DefaultPin is what it starts with.
+	Pinnable   []int32
+	DefaultPin v1alpha1.Pin
 	// NeedsRetry is set if a redeploy would release an input that was rolled back or cancelled, which the user must confirm.
 	NeedsRetry bool
 }
@@ -126,6 +93,7 @@ func (v *viewer) choicesFor(ctx context.Context, r history.Records) dialogChoice
 	if previous := releases.Previous(); previous != nil {
 		c.RollbackTarget = previous.Spec.Number
 	}
+	c.offerPins()
 	if current := releases.Current(); current != nil && v.permissions.runDenied == "" {
 		b, _ := v.e.Store.Content.Bundle(ctx, current.Spec.Bundle) // If the bundle cannot be read, the chart's tests are not listed.
 		c.Flows = program.Flows(spec.Of(r.Application), b)
@@ -134,29 +102,53 @@ func (v *viewer) choicesFor(ctx context.Context, r history.Records) dialogChoice
 	return c
 }
 
-func (v *viewer) menuFor(ctx context.Context, r history.Records) actionMenu {
+// offerPins starts the Pin dialog with the newest pin, to change its share. Without one, it starts with the release that a rollback
+// would return to. The newest of the earlier releases may be one that was just rolled back from.
+func (c *dialogChoices) offerPins() {
+	const defaultWeight = 10
+	c.Pinnable = slices.Clone(c.EarlierReleases)
+	c.DefaultPin = v1alpha1.Pin{Release: c.RollbackTarget, Weight: defaultWeight}
+	for _, pin := range c.Pins {
+		c.Pinnable, c.DefaultPin = append(c.Pinnable, pin.Release), pin
+	}
+	slices.Sort(c.Pinnable)
+	c.Pinnable = slices.Compact(c.Pinnable)
+	slices.Reverse(c.Pinnable)
+}
+
+func (v *viewer) menuFor(ctx context.Context, r history.Records, app report.Application) actionMenu {
 	newest := r.Releases.Newest()
 	if newest == nil {
 		return actionMenu{}
 	}
 	c, p := v.choicesFor(ctx, r), v.permissions
 	// An action is disabled by a missing permission, by the application's state, or because its dialog would have no choices.
-	item := func(dialog, label, denied string, a ops.Action, noChoices string) action {
-		return action{Dialog: dialog, Label: label, Disabled: cmp.Or(denied, sentenceOf(ops.Can(a, r)), noChoices)}
+	item := func(dialog, route, label, denied string, a ops.Action, noChoices string) action {
+		disabled := cmp.Or(denied, sentenceOf(ops.Can(a, r)), noChoices)
+		return action{Dialog: dialog, Label: label, Disabled: disabled, State: situation{r, app.Drift}.stateOf(route, 0)}
 	}
 	const noEarlier = "No earlier release has completed."
+	// The controller is asked for a repair through the Application.
+	repairDenied := p.updateAppDenied
+	if v.e.Driver.Manages(r.Application) {
+		repairDenied = p.runDenied
+	}
 	return actionMenu{
 		Release: newest.Spec.Number, UID: newest.UID, Choices: c,
-		Promote: item("promote", "Promote", p.updateReleaseDenied, ops.ActionPromote,
+		Promote: item("promote", "promote", "Promote", p.updateReleaseDenied, ops.ActionPromote,
 			unless(newest.Spec.TargetStep != "", "The release is not set to pause.")),
-		StepBack: item("step-back", "Step back", p.updateReleaseDenied, ops.ActionPromote,
+		StepBack: item("step-back", "promote", "Step back", p.updateReleaseDenied, ops.ActionPromote,
 			unless(len(c.StepsBehind) > 0, "The release has no earlier step.")),
-		Abort:    item("abort", "Abort", p.updateReleaseDenied, ops.ActionAbort, ""),
-		Rollback: item("rollback", "Roll back", p.updateAppDenied, ops.ActionRollback, unless(len(c.EarlierReleases) > 0, noEarlier)),
-		Restart:  item("restart", "Restart", p.updateAppDenied, ops.ActionRestart, ""),
-		Redeploy: item("redeploy", "Redeploy", p.updateAppDenied, ops.ActionRedeploy, ""),
-		Run:      item("run", "Run a flow", p.runDenied, ops.ActionRun, unless(len(c.Flows) > 0, "The application has no flows.")),
-		Pin:      item("pin", "Pin a release", p.updateAppDenied, ops.ActionPin, unless(len(c.EarlierReleases)+len(c.Pins) > 0, noEarlier)),
+		Abort: item("abort", "abort", "Abort", p.updateReleaseDenied, ops.ActionAbort, ""),
+		Rollback: item("rollback", "rollback", "Roll back", p.updateAppDenied, ops.ActionRollback,
+			unless(len(c.EarlierReleases) > 0, noEarlier)),
+		Repair: item("repair", "repair", "Repair", repairDenied, ops.ActionRepair,
+			unless(len(app.Drift)+len(app.DriftNotChecked) > 0, "Nothing has drifted.")),
+		Restart:  item("restart", "restart", "Restart", p.updateAppDenied, ops.ActionRestart, ""),
+		Redeploy: item("redeploy", "redeploy", "Redeploy", p.updateAppDenied, ops.ActionRedeploy, ""),
+		Run:      item("run", "run", "Run a flow", p.runDenied, ops.ActionRun, unless(len(c.Flows) > 0, "The application has no flows.")),
+		Pin:      item("pin", "pin", "Pin a release", p.updateAppDenied, ops.ActionPin, unless(len(c.Pinnable) > 0, noEarlier)),
+		Unpin:    item("unpin", "pin", "Unpin a release", p.updateAppDenied, ops.ActionPin, unless(len(c.Pins) > 0, "No release is pinned.")),
 	}
 }
 
@@ -166,29 +158,4 @@ func sentenceOf(err error) string {
 		return ""
 	}
 	return stringsx.Capitalize(err.Error()) + "."
-}
-
-// gateModel is a gate that is waiting for approval.
-type gateModel struct {
-	report.Step
-	// Run is the number of the Run that the gate belongs to. It is 0 for a gate of a Release.
-	Run int32
-	// Disabled, if set, explains why the user can neither approve nor reject the gate.
-	Disabled string
-	// AlreadyDecided, if set, explains that the user cannot approve again. The user can still reject.
-	AlreadyDecided string
-}
-
-func (v *viewer) gateOf(work report.Release, step report.Step) gateModel {
-	g := gateModel{Step: step}
-	if work.IsRun() {
-		g.Run = work.Number
-	}
-	isApprover := plan.IsApprover(v1alpha1.Gate{Approvers: step.Approvers}, v.user.Username, v.user.Groups)
-	notApprover := "Only " + strings.Join(step.Approvers, ", ") + " may decide, and you are " + v.user.Username + "."
-	g.Disabled = cmp.Or(unless(isApprover, notApprover), v.permissions.signalDenied)
-	if slices.ContainsFunc(step.Signals, func(s report.Signal) bool { return s.By == v.user.Username && s.Pass == step.Attempts }) {
-		g.AlreadyDecided = "Your decision is recorded."
-	}
-	return g
 }

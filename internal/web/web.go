@@ -34,6 +34,7 @@ type Server struct {
 	listener         net.Listener
 	auth             *authenticator
 	drivers          *drivers
+	probe            *clusterProbe
 }
 
 // New returns a server that will serve on the listener. It fails if the cluster cannot be reached or Sluice is not installed.
@@ -60,6 +61,7 @@ func (s *Server) OneTimeURL() string { return s.auth.url(s.auth.oneTimeToken) }
 func (s *Server) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	s.drivers = newDrivers(ctx, s.connection)
+	s.probe = newClusterProbe(ctx, s.connection, s.defaultNamespace)
 	defer s.drivers.supervisor.Wait()
 	defer cancel()
 	mux := http.NewServeMux()

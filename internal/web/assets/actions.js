@@ -1,21 +1,25 @@
 // @ts-check
 // Opens the confirmation dialog of an action, and sends the action to the JSON API.
 //
-// A button with data-dialog="NAME" opens the template with data-name="NAME" in dialogs.html. That template's data-action
-// is the API route, and its data-confirm is the label of the submit button. The button's other data- attributes fill
-// the form fields of the same name, and the elements whose data-shows names them.
+// A button with data-dialog="NAME" opens the template with data-name="NAME" in its own section, or else in #dialogs. That
+// template's data-action is the API route, its data-state binds the action to what it shows, and its data-confirm is the label
+// of the submit button. The button's other data- attributes fill the form fields of the same name, and the elements whose
+// data-shows names them.
 
 const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("dialog"));
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
 let toastTimer = 0;
 
+/** @typedef {{data?: Record<string, string>} & Record<string, unknown>} BodyPart */
+
 /**
  * Converts a form field to its part of the request body. The field's data-as attribute selects the function.
- * @type {Record<string, (field: HTMLInputElement) => object>}
+ * @type {Record<string, (field: HTMLInputElement) => BodyPart>}
  */
 const readers = {
-  text: (field) => ({ [field.name]: field.value }),
+  text: (field) => ({ [field.name]: field.value.trim() }),
   number: (field) => ({ [field.name]: Number(field.value) }),
+  numbers: (field) => ({ [field.name]: [Number(field.value)] }),
   checked: (field) => ({ [field.name]: field.checked }),
   words: (field) => ({ [field.name]: field.value.split(/[\s,]+/).filter(Boolean) }),
   target: (field) => (field.value ? { to: field.value } : { full: true }),
@@ -23,17 +27,29 @@ const readers = {
   pin(field) {
     const release = Number(field.value);
     const weight = Number(new FormData(field.form ?? undefined).get("weight"));
-    return weight ? { pins: [{ release, weight }] } : { unpin: [release] };
+    return { pins: [{ release, weight }] };
   },
+  datum: (field) => (field.value.trim() ? { data: { [field.name.slice("data.".length)]: field.value.trim() } } : {}),
   pairs(field) {
     const pairs = field.value.split("\n").filter((line) => line.trim()).map((line) => {
-      const [, key, value] = line.match(/^\s*([^=]+?)\s*=(.+)$/) ?? [];
+      const [, key, value] = line.trim().match(/^([^=]+?)\s*=\s*(.+)$/) ?? [];
       if (!key) throw new Error("Write each line of the data as KEY=VALUE.");
       return [key, value];
     });
-    return { [field.name]: Object.fromEntries(pairs) };
+    return { data: Object.fromEntries(pairs) };
   },
 };
+
+/**
+ * Returns the request body for the fields of a form. Several fields may contribute to its data.
+ * @param {HTMLInputElement[]} fields
+ * @returns {BodyPart}
+ */
+function bodyOf(fields) {
+  const parts = fields.map((field) => readers[field.dataset.as ?? "text"](field));
+  const data = parts.flatMap((part) => Object.entries(part.data ?? {}));
+  return { ...Object.assign({}, ...parts), data: data.length ? Object.fromEntries(data) : undefined };
+}
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -46,14 +62,15 @@ const createElement = (tag, properties) => Object.assign(document.createElement(
 const toSentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
 
 /**
- * Opens the dialog of a button. The release is read now, so a later frame cannot change which release the action applies to.
+ * Opens the dialog of a button. The release and its state are read now, so a later frame cannot change what the action applies to.
  * @param {HTMLElement} button
  */
 function openDialog(button) {
   const dialogs = /** @type {HTMLElement} */ (document.getElementById("dialogs"));
-  const template = /** @type {HTMLTemplateElement} */ (dialogs.querySelector(`[data-name="${button.dataset.dialog}"]`));
+  const selector = `template[data-name="${button.dataset.dialog}"]`;
+  const template = /** @type {HTMLTemplateElement} */ (button.closest("section")?.querySelector(selector) ?? dialogs.querySelector(selector));
   const url = `${dialogs.dataset.api}/${template.dataset.action}`;
-  const binding = { release: Number(dialogs.dataset.release), uid: dialogs.dataset.uid };
+  const binding = { release: Number(dialogs.dataset.release), uid: dialogs.dataset.uid, state: template.dataset.state };
 
   const form = createElement("form", {});
   form.append(template.content.cloneNode(true));
@@ -74,7 +91,7 @@ function openDialog(button) {
     event.preventDefault();
     submit.disabled = true;
     try {
-      await send(url, Object.assign({}, binding, ...fields.map((field) => readers[field.dataset.as ?? "text"](field))));
+      await send(url, { ...binding, ...bodyOf(fields) });
       dialog.close();
       // The next frame may remove the button that had the focus.
       document.getElementById("main")?.focus({ preventScroll: true });
@@ -95,7 +112,7 @@ async function send(url, body) {
   const response = await fetch(url, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
   /** @type {{error?: string, next?: string, message?: string, warnings?: string[]}} */
   const result = await response.json();
-  if (!response.ok) throw new Error(`${toSentence(result.error ?? "")} ${result.next ?? ""}`);
+  if (!response.ok) throw new Error(`${toSentence(result.error ?? "")} ${result.next ?? ""}`.replaceAll("`", ""));
   toast.textContent = [`Done: ${result.message}`, ...(result.warnings ?? [])].map(toSentence).join(" ").replaceAll("`", "");
   clearTimeout(toastTimer);
   toastTimer = window.setTimeout(() => (toast.textContent = ""), result.warnings ? 20000 : 5000);

@@ -52,6 +52,14 @@ function update(live, wanted) {
     if (value === null) live.removeAttribute(name);
     else live.setAttribute(name, value);
   }
-  if (live instanceof HTMLTemplateElement && wanted instanceof HTMLTemplateElement) live.content.replaceChildren(wanted.content);
-  else morph(live, wanted);
+  if (live instanceof HTMLTemplateElement && wanted instanceof HTMLTemplateElement) {
+    live.content.replaceChildren(wanted.content);
+  } else if (live instanceof HTMLSelectElement && wanted instanceof HTMLSelectElement) {
+    // Once the user has picked an option, the browser ignores the selected attribute.
+    const value = wanted.value;
+    morph(live, wanted);
+    if (live.value !== value) live.value = value;
+  } else {
+    morph(live, wanted);
+  }
 }

@@ -3,10 +3,14 @@
 import { setUpActions } from "./actions.js";
 import { morph } from "./morph.js";
 
-// The server sends a heartbeat ("pulse") every 2 s, so a silence this long means that the connection is dead.
+// The server sends a heartbeat ("pulse") every second, so a silence this long means that the connection is dead.
 const SILENCE_TIMEOUT_MS = 8000;
 const RETRY_DELAY_MS = 1000;
 const TYPING_DELAY_MS = 120;
+
+const CONNECTION_LOST = "The connection is lost, so this page may be out of date. If sluice ui has stopped, start it again, " +
+  "and open the URL that it prints. Reconnecting…";
+const RESTARTED = "sluice ui has been restarted, so this page is out of date. Open the new URL that it has printed.";
 
 const main = /** @type {HTMLElement} */ (document.getElementById("main"));
 const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
@@ -15,11 +19,24 @@ const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
 let source;
 let timer = 0;
 
-/** @param {number} delay */
-function reconnectIn(delay) {
+/** @param {string} text Why the page may be out of date. It is empty while the page is live. */
+function warn(text) {
+  // Screen readers announce every change to an alert.
+  if (offline.textContent !== text) offline.textContent = text;
+  offline.hidden = !text;
+}
+
+/** Finds out why the stream has failed, which an EventSource does not tell. A new server does not know this page's cookie. */
+async function diagnose() {
+  const response = await fetch("/assets/logo.svg", { signal: AbortSignal.timeout(RETRY_DELAY_MS) }).catch(() => undefined);
+  return response?.status === 401 ? RESTARTED : CONNECTION_LOST;
+}
+
+/** @param {number} delay @param {string} warning What to say if nothing has arrived by then. */
+function reconnectIn(delay, warning = CONNECTION_LOST) {
   clearTimeout(timer);
   timer = window.setTimeout(() => {
-    offline.hidden = false;
+    warn(warning);
     connect();
   }, delay);
 }
@@ -30,21 +47,23 @@ function connect() {
   // A browser allows six connections per server, and hidden tabs would use them all up.
   if (document.hidden) return;
   source = new EventSource(location.pathname + location.search);
-  const onActivity = () => {
-    offline.hidden = true;
+  source.addEventListener("pulse", (event) => {
+    warn(JSON.parse(event.data));
     reconnectIn(SILENCE_TIMEOUT_MS);
-  };
-  source.addEventListener("pulse", onActivity);
+  });
   source.addEventListener("message", (event) => {
-    onActivity();
+    // Only a pulse says whether the cluster can be read.
+    if ([CONNECTION_LOST, RESTARTED].includes(offline.textContent ?? "")) warn("");
+    reconnectIn(SILENCE_TIMEOUT_MS);
     const frame = document.createElement("template");
     frame.innerHTML = JSON.parse(event.data);
     morph(main, frame.content);
     showTimes();
   });
-  source.addEventListener("error", () => {
+  source.addEventListener("error", async (event) => {
     source?.close();
-    reconnectIn(RETRY_DELAY_MS);
+    const warning = await diagnose();
+    if (event.target === source) reconnectIn(RETRY_DELAY_MS, warning);
   });
   reconnectIn(SILENCE_TIMEOUT_MS);
 }

@@ -80,3 +80,16 @@ func TestOnlyGoodSamplesLieInTheBand(t *testing.T) {
 		t.Error("want one point for each sample, and no plot for a step without samples")
 	}
 }
+
+func TestReleasesThatAreShownTogetherDifferInColor(t *testing.T) {
+	bars := picture.Bars([]v1alpha1.Split{
+		{Versions: []v1alpha1.Share{{Release: 17}, {Release: 9}, {Release: 1}, {Release: 2}}}, {Versions: []v1alpha1.Share{{Release: 17}}},
+	})
+	colors := map[int]bool{}
+	for _, segment := range bars[0].Segments {
+		colors[segment.Color] = true
+	}
+	if len(colors) != 4 || bars[1].Segments[0].Color != bars[0].Segments[3].Color {
+		t.Errorf("want four colors, and the same for release 17 in both bars: %v", bars)
+	}
+}

@@ -106,24 +106,3 @@ func PlotOf(step report.Step) *Plot {
 	}
 	return p
 }
-
-// Segment is one version's part of a traffic bar. From and the share's Weight are percentages of the bar's width.
-type Segment struct {
-	v1alpha1.Share
-	From int32
-	// Color depends on the release number, so that a release has the same color in the bar of every Service.
-	Color int
-}
-
-// Bar returns the segments of a traffic split, oldest release first.
-func Bar(split v1alpha1.Split) []Segment {
-	const colors = 4
-	var segments []Segment
-	var from int32
-	shares := slices.SortedFunc(slices.Values(split.Versions), func(a, b v1alpha1.Share) int { return int(a.Release - b.Release) })
-	for _, share := range shares {
-		segments = append(segments, Segment{share, from, int(share.Release) % colors})
-		from += share.Weight
-	}
-	return segments
-}

@@ -91,7 +91,7 @@ func TestAPIMatchesItsOpenAPIDocument(t *testing.T) {
 			}
 		}
 	}
-	harness.Equal(s, "the routes", len(openAPI.Paths), 15)
+	harness.Equal(s, "the routes", len(openAPI.Paths), 17)
 
 	shop := ui.api("/applications/shop")
 	ui.call(shop, "", 200, `"phase":"Waiting"`)
@@ -111,8 +111,25 @@ func TestAPIMatchesItsOpenAPIDocument(t *testing.T) {
 	ui.call(shop+"/approve", `{"release": 1}`, 409)
 	ui.call(shop+"/approve", `{"release": 2, "uid": "other"}`, 409)
 	ui.call(shop+"/approve", `{"release": 2, "gate": "qe"}`, 422, "qa")
+	var status struct {
+		Release      struct{ UserSteps []struct{ Name string } }
+		ActionStates []struct{ Action, State string }
+	}
+	decode(t, ui.call(shop, "", 200), &status)
+	harness.Equal(s, "the user's steps", fmt.Sprint(status.Release.UserSteps), "[{qa} {all}]")
+	states := map[string]string{}
+	for _, entry := range status.ActionStates {
+		states[entry.Action] = entry.State
+	}
+	for path, operations := range openAPI.Paths {
+		action, isOfApplication := strings.CutPrefix(path, "/api/v1/namespaces/{namespace}/applications/{application}/")
+		if _, isAction := operations["post"]; isAction && isOfApplication {
+			harness.Equal(s, action+" has a state", states[action] != "", true)
+			ui.call(shop+"/"+action, `{"release": 2, "state": "earlier"}`, 409, "the state has changed")
+		}
+	}
 	harness.Equal(s, "Signals", signals(s), "")
-	ui.call(shop+"/approve", `{"release": 2}`, 200)
+	ui.call(shop+"/approve", `{"release": 2, "state": "`+states["approve"]+`"}`, 200, "Keep sluice ui running", "sluice resume shop")
 	awaitPhase(s, 2, v1alpha1.PhaseComplete)
 }
 

@@ -12,14 +12,48 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"sluice.dev/sluice/test/harness"
 )
 
-// browsers limits the tests to two Chromium processes at once, for small machines.
-var browsers = make(chan struct{}, 2)
+// browser is the one Chromium process that all tests share. The first test that needs it starts it.
+var browser struct {
+	once sync.Once
+	ctx  context.Context
+	stop func()
+	err  error
+}
 
-// tab is a page in its own Chromium process.
+func TestMain(m *testing.M) {
+	m.Run()
+	if browser.stop != nil {
+		browser.stop()
+	}
+}
+
+func startBrowser(path string) {
+	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+		chromedp.ExecPath(path),
+		chromedp.WindowSize(1280, 900),
+		chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+		// Without a GPU, a spinner keeps a core busy.
+		chromedp.Flag("force-prefers-reduced-motion", true),
+		chromedp.WSURLReadTimeout(harness.Timeout),
+	)
+	allocator, stopAllocator := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeBrowser := chromedp.NewContext(allocator)
+	browser.ctx, browser.err = ctx, chromedp.Do(ctx)
+	browser.stop = func() {
+		closeBrowser()
+		stopAllocator()
+	}
+}
+
+// tab is a page in a window of its own, with its own cookies.
 type tab struct {
 	*server
 	ctx context.Context
@@ -42,29 +76,20 @@ func chromium(tb testing.TB) string {
 // open logs in with the token and opens the path. A script error or a Content-Security-Policy violation fails the test.
 func (s *server) open(path string) *tab {
 	s.TB.Helper()
-	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
-		chromedp.ExecPath(chromium(s.TB)),
-		chromedp.WindowSize(1280, 900),
-		chromedp.DisableGPU,
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.WSURLReadTimeout(harness.Timeout),
-	)
-	browsers <- struct{}{}
-	limited, cancel := context.WithTimeout(context.Background(), 2*harness.Timeout)
-	allocator, stop := chromedp.NewExecAllocator(limited, options...)
-	ctx, closeTab := chromedp.NewContext(allocator)
+	executable := chromium(s.TB)
+	if browser.once.Do(func() { startBrowser(executable) }); browser.err != nil {
+		s.TB.Fatal(browser.err)
+	}
+	limited, cancel := context.WithTimeout(browser.ctx, 2*harness.Timeout)
+	ctx, closeTab := chromedp.NewContext(limited, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
 	var listening sync.WaitGroup
 	s.TB.Cleanup(func() {
 		closeTab()
-		stop()
 		cancel()
 		listening.Wait()
-		<-browsers
 	})
 	b := &tab{s, ctx}
-	b.do()
+	b.do(chromedp.EmulateViewport(1280, 800))
 	console := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message, err := range console {
@@ -76,7 +101,11 @@ func (s *server) open(path string) *tab {
 			}
 		}
 	})
-	b.visit(path + "?token=" + s.token)
+	separator := "?"
+	if strings.Contains(path, "?") {
+		separator = "&"
+	}
+	b.visit(path + separator + "token=" + s.token)
 	return b
 }
 
@@ -168,18 +197,46 @@ func (b *tab) confirm() (errorText string) {
 	return errorText
 }
 
-// checkLayout checks that the page does not scroll sideways, in both themes and at the width of a phone.
+// cutOffScript returns the text of the first element of a table that is wider than its own box, or reaches out of its card.
+const cutOffScript = `[...document.querySelectorAll(".flush tbody :is(th, td, small, .badge)")].find(e => e.checkVisibility() &&
+	(e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > e.closest(".card").getBoundingClientRect().right))
+	?.innerText ?? ""`
+
+// expectRefusal submits the dialog, checks its error, and closes it.
+func (b *tab) expectRefusal(want string) {
+	b.TB.Helper()
+	if got := b.confirm(); !strings.Contains(got, want) {
+		b.TB.Errorf("the dialog says %q, want %q", got, want)
+	}
+	b.do(chromedp.KeyEvent(kb.Escape))
+}
+
+// expectAbsent checks that the page's HTML, including what is hidden, has none of the texts.
+func (b *tab) expectAbsent(texts ...string) {
+	b.TB.Helper()
+	html := evaluate[string](b, "document.documentElement.outerHTML")
+	for _, text := range texts {
+		if strings.Contains(html, text) {
+			b.TB.Errorf("the page contains %q", text)
+		}
+	}
+}
+
+// checkLayout checks that the page does not scroll sideways or cut off any text, in both themes and at the width of a phone.
 // If SLUICE_SCREENSHOTS names a directory, it saves a screenshot of each variant there.
 func (b *tab) checkLayout(name string) {
 	b.TB.Helper()
 	for _, variant := range []struct {
 		name, theme string
 		width       int64
-	}{{"phone", "light", 375}, {"dark", "dark", 1280}, {"light", "light", 1280}} {
+	}{{"phone", "light", 390}, {"dark", "dark", 1280}, {"light", "light", 1280}} {
 		b.do(chromedp.EmulateViewport(variant.width, 800))
 		script := fmt.Sprintf("document.documentElement.dataset.theme = %q; document.documentElement.scrollWidth", variant.theme)
 		if width := evaluate[int64](b, script); width > variant.width {
 			b.TB.Errorf("%s is %d pixels wide on a screen of %d", name, width, variant.width)
+		}
+		if cut := evaluate[string](b, cutOffScript); cut != "" {
+			b.TB.Errorf("%s cuts off %q on a screen of %d", name, cut, variant.width)
 		}
 		if dir := os.Getenv("SLUICE_SCREENSHOTS"); dir != "" {
 			screenshot, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))

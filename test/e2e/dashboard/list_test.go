@@ -57,6 +57,10 @@ func TestListFromZeroToAThousandApplications(t *testing.T) {
 	b.expectMarkupEscaped()
 	b.checkLayout("list")
 
+	b.do(chromedp.Click(chromedp.CSS(".tally a[href$=failed]")))
+	b.awaitText(".pages", "1 of 1 application")
+	b.awaitText(".apps", failed.Namespace)
+	b.visit("/")
 	b.do(chromedp.KeyEvent("/shop"))
 	b.awaitText(".pages", "3 of 3 applications")
 	b.checkLayout("search")

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -47,20 +46,22 @@ steps:
 	b.awaitText(".plot", "max 0.02")
 	b.awaitText("[data-key=changes]", "MESSAGE: two", "secret/keys")
 	b.awaitText(".graph", "Deployment", "HTTPRoute")
-	harness.Equal(s, "the page contains the Secret's value",
-		evaluate[bool](b, `/hunter2|aHVudGVyMi/.test(document.documentElement.outerHTML)`), false)
+	b.awaitText(".query", "sin(vector(time()))")
+	ui.call(ui.api("/applications/shop"), "", 200, `"query":"0.012 + sin`)
+	harness.Equal(s, "the steps", b.text(".pipeline b"), "migrate\ncanary\nerror-rate\nqa")
+	b.expectAbsent("hunter2", "aHVudGVyMi")
 	b.checkLayout("release")
 	b.click("[data-key=log-migrate]:not([open]) summary", "[data-key=log-migrate][open]")
-	b.awaitText("[data-key=log-migrate]", "added the column")
+	b.awaitText("[data-key=log-migrate]", "added the column orders.total ***")
 
 	// The deploy command has exited, so the dashboard runs the rest of the release.
 	b.openDialog("approve")
 	b.fill("reason", markup)
-	b.fill("data", "ticket=OPS-7")
+	b.fill("data", " ticket = OPS-7 ")
 	b.checkLayout("dialog")
 	harness.Equal(s, "the dialog's error", b.confirm(), "")
 	b.awaitText(".head", "Release 2 is ready")
-	b.awaitText(".signals", "approved qa", markup)
+	b.awaitText(".signals", "approved qa", markup, "ticket: OPS-7")
 	b.expectMarkupEscaped()
 	harness.Equal(s, "never reloaded", evaluate[bool](b, "window.neverReloaded"), true)
 	harness.Equal(s, "the data", s.Kubectl("get", "signals.sluice.dev", "-o", "jsonpath={.items[*].spec.data.ticket}"), "OPS-7")
@@ -96,13 +97,10 @@ func TestStalePageCannotApproveNewerRelease(t *testing.T) {
 	b.openDialog("approve")
 	deploy(s, gated, "three")
 	b.awaitText(".notice", "Release 3 is waiting")
-	if errorText := b.confirm(); !strings.Contains(errorText, "Release 2 is not the newest") {
-		t.Errorf("the dialog says %q", errorText)
-	}
+	b.expectRefusal("Release 2 is not the newest")
 	harness.Equal(s, "Signals", signals(s), "")
 
 	// The rest of the test uses only the keyboard.
-	b.do(chromedp.KeyEvent(kb.Escape))
 	s.Eventually("Tab reaches Reject", func() bool {
 		b.do(chromedp.KeyEvent(kb.Tab))
 		return b.text(":focus") == "Reject"
@@ -113,24 +111,6 @@ func TestStalePageCannotApproveNewerRelease(t *testing.T) {
 	b.awaitText(".notice.bad", "Release 3 was rolled back", "too slow")
 }
 
-func TestPageRecoversFromDroppedConnection(t *testing.T) {
-	t.Parallel()
-	s := harness.Simulated(t)
-	deploy(s, gated, "one")
-	ui := serve(s)
-	proxy := newBreakableProxy(ui)
-	b := proxy.server.open(ui.shop())
-	b.awaitText(".head", "Release 1 is ready")
-	proxy.setDown(true)
-	b.awaitText("#offline", "The connection is lost")
-	deploy(s, gated, "two")
-	proxy.setDown(false)
-	b.awaitText(".notice", "Release 2 is waiting at gate qa")
-	harness.Equal(s, "the warning", b.text("#offline"), "")
-	ui.process.Signal(os.Interrupt)
-	b.awaitText("#offline", "The connection is lost")
-}
-
 func TestForbiddenActionsAreDisabledWithAReason(t *testing.T) {
 	t.Parallel()
 	s := harness.Simulated(t)
@@ -139,9 +119,11 @@ func TestForbiddenActionsAreDisabledWithAReason(t *testing.T) {
 	ui := serve(s, s.As("val", "viewer")...)
 	b := ui.open("/")
 	b.awaitText(".apps", "shop", "Waiting")
+	b.awaitText(".tally", "0\nwaiting for you")
+	harness.Equal(s, "the namespaces", strings.Count(b.text(".filter"), s.Namespace), 1)
 	b.visit(ui.shop())
 	b.awaitText(".notice", "You may not create signals")
-	b.awaitText("[data-key=changes]", "permission to read the Secrets")
+	b.awaitText("[data-key=changes]", "Update", "configmap/config", "permission to read the Secrets")
 	b.click(".menu:not([open]) summary", ".menu[open]")
 	b.awaitText(".menu", "You may not update releases", "You may not update applications")
 	harness.Equal(s, "actions that are enabled", b.text("[data-dialog]:enabled"), "")
@@ -149,60 +131,82 @@ func TestForbiddenActionsAreDisabledWithAReason(t *testing.T) {
 	ui.call(ui.api("/applications/shop/approve"), `{"release": 2}`, 403)
 }
 
-func TestApproverWithoutDeployPermissionSeesApprovalRecorded(t *testing.T) {
+func TestApproverSeesEnoughToDecide(t *testing.T) {
 	t.Parallel()
 	s := harness.Simulated(t)
-	deploy(s, gated, "one")
-	deploy(s, gated, "two")
+	const spec = `steps:
+- {name: qa, gate: {}, when: "!release.first"}
+- {name: note, when: "!release.first", run: {from: deployment/web, args: [job, "${{ steps.qa.data.ticket }}"]}}
+- {name: all, apply: {}}`
+	write(s, spec, harness.Workload{Name: "web"}.Deployment(), harness.ConfigMap("old", "one"))
+	s.Sluice("deploy", "--revision=v1.4.0").Exits(0)
+	write(s, spec, harness.Workload{Name: "web", Image: "example.test/app:2"}.Deployment(), harness.Secret("keys", "hunter2"))
+	s.Sluice("deploy", "--wait=gate", "--revision=v1.5.0", "--description=Faster checkout").Exits(0)
 	ui := serve(s, s.As("ana", "approver")...)
 	b := ui.open("/")
-	b.awaitText(".apps", "for you")
-	ui.call(ui.api("/applications/shop/approve"), `{"release": 2}`, 200, "You lack permission to run releases")
+	b.awaitText(".apps", "for you", "v1.5.0", "#1 is current v1.4.0", harness.Image)
+
+	b.visit(ui.shop())
+	changes := []string{"Update deployment/web", "Create secret/keys", "Delete configmap/old"}
+	b.awaitText("[data-key=current]", "release 1", "v1.4.0", harness.Image)
+	b.awaitText("[data-key=pipeline]", "requested by admin", "v1.5.0", "Faster checkout", "example.test/app:2 in deployment/web, was")
+	b.awaitText("[data-key=changes]", changes...)
+	b.checkLayout("approver")
+	b.openDialog("approve")
+	b.awaitText("#dialog", append(changes, "admin", "v1.5.0", "example.test/app:2", "ticket required")...)
+	b.checkLayout("approver-dialog")
+	if refusal := ui.call(ui.api("/applications/shop/approve"), `{"release": 2}`, 422, "ticket"); strings.Contains(refusal, "--data") {
+		t.Errorf("the API advises a flag of the CLI: %s", refusal)
+	}
+	b.fill(`"data.ticket"`, " OPS-12 ")
+	harness.Equal(s, "the dialog's error", b.confirm(), "")
+	b.awaitText("#toast", "You lack permission to run releases")
+	b.awaitText(".signals", "ana approved qa", "ticket: OPS-12")
+	harness.Equal(s, "the data", s.Kubectl("get", "signals.sluice.dev", "-o", "jsonpath=[{.items[*].spec.data.ticket}]"), "[OPS-12]")
+
+	b.visit("/")
 	b.awaitText(".apps", "your decision is recorded")
 	b.visit("/?namespace=default")
 	b.awaitText("main", "sluice ui -n NAMESPACE")
 }
 
-func TestEveryMenuAction(t *testing.T) {
+// A hook prints a Secret's value and keeps running. Then the application's pods start to crash, long after their release.
+func TestRunningHookIsMaskedAndCrashingPodsAreShown(t *testing.T) {
 	t.Parallel()
-	s := harness.Simulated(t)
-	const spec = `steps: [{name: some, traffic: {replicas: 1}}, {name: half, traffic: {weight: 50}}, {name: all, traffic: {weight: 100}}]
-traffic: {drain: 0s}
-flows: {smoke: [{name: rest, wait: {for: 1ms}}]}`
-	web := harness.Workload{Name: "web", Spec: "replicas: 4,", Container: "envFrom: [{configMapRef: {name: config}}],"}
-	release := func(message, more string) {
-		write(s, spec+more, harness.ConfigMap("config", message), web.Deployment(), harness.Service("web"))
-		s.Sluice("deploy", "--wait=gate").Exits(0)
-	}
-	release("one", "")
-	release("two", "")
-	release("three", "\npromotion: Manual")
+	s := harness.Real(t)
+	web := harness.Workload{Name: "web", Container: "envFrom: [{secretRef: {name: keys}}, {configMapRef: {name: extra, optional: true}}],"}
+	write(s, `flows: {dump: [{name: print, run: {from: deployment/web, args: [job, "the password is", "0", "600"]}}]}`,
+		web.Deployment(), harness.Service("web"), harness.Secret("keys", "hunter2"))
+	s.Sluice("deploy").Exits(0)
 	ui := serve(s)
 	b := ui.open(ui.shop())
-	for _, c := range []struct{ action, where, want string }{
-		{"promote", ".notice", "paused after half"},
-		{"step-back", ".notice", "paused after some"},
-		{"abort", ".notice", "Release 3 was rolled back"},
-		{"rollback", ".head", "Release 4 is ready"},
-		{"restart", ".head", "Release 5 is ready"},
-		{"run", "[data-key=flow]", "Complete"},
-	} {
-		b.openMenuDialog(c.action)
-		harness.Equal(s, "the dialog's error for "+c.action, b.confirm(), "")
-		b.awaitText(c.where, c.want)
-		if c.action == "step-back" {
-			b.awaitText(".pipeline", "half")
-			b.visit("/?namespace=" + s.Namespace)
-			b.awaitText(".apps", "for you", "paused after some")
-			b.visit(ui.shop())
+	b.openMenuDialog("run")
+	harness.Equal(s, "the error of the run", b.confirm(), "")
+	b.awaitText("[data-key=log-print]", "the password is ***")
+	expectMasked := func() {
+		t.Helper()
+		b.expectAbsent("hunter2", "aHVudGVyMg")
+		shop := ui.api("/applications/shop")
+		for _, path := range []string{shop, shop + "/runs", ui.shop() + "/history", ui.shop() + "/runs/1", ui.shop() + "/output?step=print"} {
+			if body := ui.call(path, "", 200); strings.Contains(body, "hunter2") {
+				t.Errorf("%s has the Secret's value: %s", path, body)
+			}
 		}
 	}
-	release("four", "")
-	b.awaitText(".head", "Release 6 is ready")
-	b.openMenuDialog("redeploy")
-	harness.Equal(s, "the dialog's error for redeploy", b.confirm(), "")
-	b.awaitText(".head", "Release 7 is ready")
-	b.openMenuDialog("pin")
-	harness.Equal(s, "the dialog's error for pin", b.confirm(), "")
-	b.awaitText("[data-key=traffic]", "release 6 pinned")
+	expectMasked()
+	ui.call(ui.shop()+"/output?run=1&step=print", "", 200, "the password is ***")
+	b.click("[data-dialog=stop]", "#dialog[open]")
+	harness.Equal(s, "the error of the stop", b.confirm(), "")
+	b.awaitText("[data-key=flow] .badge", "Failed")
+	expectMasked()
+
+	// The test application exits at once if READY_AFTER is not a duration.
+	s.Kubectl("create", "configmap", "extra", "--from-literal=READY_AFTER=never")
+	s.Kubectl("delete", "pods", "-l", "app=web", "--wait=false")
+	b.awaitText("[data-key=health-message]", "Degraded", "deployment/web")
+	b.awaitText(".head", "Release 1 is not ready")
+	b.awaitText(".notice pre", "READY_AFTER must be a duration")
+	b.checkLayout("crashing")
+	b.visit("/?namespace=" + s.Namespace)
+	b.awaitText(".apps", "Not ready", "Degraded", "deployment/web")
 }

@@ -1,0 +1,77 @@
+package web
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/history"
+	"sluice.dev/sluice/internal/report"
+)
+
+func TestPairToCompareIsAlwaysInTheHistory(t *testing.T) {
+	for _, test := range []struct{ from, to, want string }{
+		{"", "", "8 9 false"},
+		{"9", "5", "9 5 false"},
+		{"", "8", "5 8 false"},
+		{"abc", "", "8 9 true"},
+		{"2", "8", "5 8 true"},
+		{"5", "0", "5 9 true"},
+	} {
+		from, to, substituted := pairToCompare([]int32{9, 8, 5}, test.from, test.to)
+		if got := fmt.Sprint(from, to, substituted != ""); got != test.want {
+			t.Errorf("from=%s&to=%s gives %s, want %s", test.from, test.to, got, test.want)
+		}
+	}
+}
+
+func TestApprovalAsksForTheDataThatIsStillMissing(t *testing.T) {
+	w := history.OfRelease(waitingAtGate().Releases.Newest())
+	w.Gates[0].Count, w.Gates[0].Data = 2, []string{"ticket", "window"}
+	w.Gates[0].ConditionalData = []v1alpha1.ConditionalData{{Key: "zone", When: "x"}}
+	for want, signals := range map[string][]*v1alpha1.Signal{
+		"ticket:false window:false zone:false ": nil,
+		"window:true zone:false ":               {approvalBy("bo", map[string]string{"ticket": "OPS-12"})},
+	} {
+		var got strings.Builder
+		for _, field := range openGatesOf(w, signals, start)[0].modelFor(ana, "").Fields {
+			fmt.Fprintf(&got, "%s:%t ", field.Key, field.Required)
+		}
+		if got.String() != want {
+			t.Errorf("the fields are %q, want %q", &got, want)
+		}
+	}
+}
+
+func TestPinDialogStartsWithThePinOrTheRollbackTarget(t *testing.T) {
+	// Release 4 was rolled back from.
+	c := dialogChoices{EarlierReleases: []int32{4, 2, 1}, RollbackTarget: 2}
+	if c.offerPins(); c.DefaultPin.Release != 2 {
+		t.Errorf("without pins, it starts with %v", c.DefaultPin)
+	}
+	c.Pins = []v1alpha1.Pin{{Release: 1, Weight: 30}}
+	if c.offerPins(); describePin(c.DefaultPin) != "release 1 gets 30%" || fmt.Sprint(c.Pinnable) != "[4 2 1]" {
+		t.Errorf("with a pin, it offers %v and starts with %v", c.Pinnable, c.DefaultPin)
+	}
+}
+
+func TestChangedImagesComeFirst(t *testing.T) {
+	running := func(db, api, worker string) report.Contents {
+		return report.Contents{Images: []v1alpha1.ContainerImage{
+			{Workload: "db", Image: db}, {Workload: "api", Image: api}, {Workload: "worker", Image: worker},
+		}}
+	}
+	got := compareImages(running("pg:1", "app:1", "app:1"), running("pg:1", "app:2", "app:2")).First(1)
+	if want := "{[{app:2 [api worker] app:1}] 1}"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+func TestOutputSaysWhenItMayHaveBeenCut(t *testing.T) {
+	for log, want := range map[string]bool{"done": false, strings.Repeat("line\n", 19) + "last": true, strings.Repeat("x", 4000): true} {
+		if got := storedOutput(log).Notice != ""; got != want {
+			t.Errorf("output of %d bytes has a notice: %t, want %t", len(log), got, want)
+		}
+	}
+}
