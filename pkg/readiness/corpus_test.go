@@ -80,7 +80,7 @@ func (r rate) percent() float64 { return 100 * float64(r.wrong) / float64(r.tota
 
 func (r rate) String() string { return fmt.Sprintf("%d of %d (%.1f%%)", r.wrong, r.total, r.percent()) }
 
-type score struct{ falseReady, missedReady, falseFailed, healthyFailed rate }
+type score struct{ falseReady, missedReady, falseFailed, healthyFailed, missedFailed rate }
 
 func scoreOf(evaluator *readiness.Evaluator, samples []sample) score {
 	var result score
@@ -93,6 +93,9 @@ func scoreOf(evaluator *readiness.Evaluator, samples []sample) score {
 			result.missedReady.add(state != readiness.Ready)
 			result.healthyFailed.add(state == readiness.Failed)
 		}
+		if s.label == "Degraded" {
+			result.missedFailed.add(state != readiness.Failed)
+		}
 		if s.label == "Healthy" || s.label == "Progressing" {
 			result.falseFailed.add(state == readiness.Failed)
 		}
@@ -101,8 +104,8 @@ func scoreOf(evaluator *readiness.Evaluator, samples []sample) score {
 }
 
 func (s score) String() string {
-	return fmt.Sprintf("wrongly Ready %v, Healthy missed %v, Healthy called Failed %v, Healthy or Progressing called Failed %v",
-		s.falseReady, s.missedReady, s.healthyFailed, s.falseFailed)
+	return fmt.Sprintf("wrongly Ready %v, Healthy missed %v, Healthy called Failed %v, Healthy or Progressing called Failed %v, "+
+		"Degraded not called Failed %v", s.falseReady, s.missedReady, s.healthyFailed, s.falseFailed, s.missedFailed)
 }
 
 // TestCorpusRegression is a regression test. The conventions and exceptions were written from this corpus, so its

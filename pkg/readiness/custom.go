@@ -3,7 +3,6 @@ package readiness
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -112,8 +111,6 @@ type statusReader struct {
 	definition *Definition
 }
 
-const maxStatusDepth = 3
-
 // readObject tries the sources of a verdict from the strongest to the weakest. It returns the zero Verdict if none applies.
 func (r statusReader) readObject(object, status, spec fields) Verdict {
 	// What the CRD declares is about the top level of the status.
@@ -131,10 +128,12 @@ func (r statusReader) readObject(object, status, spec fields) Verdict {
 // read evaluates one level of a status. It returns the zero Verdict if no convention applies.
 func (r statusReader) read(status, spec fields) Verdict {
 	all := conditionsOf(status)
+	current := all.current(r.generation, stateOf(status))
+	atWork := isAtWork(current, stateOf(status))
 	byState := r.readState(status)
-	verdict := higherPriority(r.readConditions(all), byState)
+	verdict := higherPriority(r.readConditions(current, atWork), byState)
 	verdict = higherPriority(verdict, readFlags(status))
-	verdict = higherPriority(verdict, readErrors(status, verdict, byState))
+	verdict = higherPriority(verdict, readErrors(status, verdict, atWork))
 	verdict = higherPriority(verdict, readCounts(status, spec))
 	verdict = higherPriority(verdict, readWorkLists(status))
 	if verdict.State != Ready {
@@ -142,14 +141,8 @@ func (r statusReader) read(status, spec fields) Verdict {
 	}
 	verdict = higherPriority(verdict, r.readPercentage(status))
 	verdict = higherPriority(verdict, r.readOutcome(status))
-	if byState.State == "" && !all.summary(r.kind).exists() {
-		// Nothing has spoken for the object as a whole.
-		verdict = higherPriority(verdict, readComponentCounts(status))
-	}
-	if status.firstText("phase", "state", "status") == "" && !all.summary(r.kind).exists() {
-		verdict = higherPriority(verdict, r.readComponentProgress(status))
-	}
-	return higherPriority(verdict, r.readComponentHealth(status))
+	verdict = higherPriority(verdict, readLaggingCounts(status, spec))
+	return higherPriority(verdict, r.checkComponents(status, all.summary(r.kind).exists(), byState.State != ""))
 }
 
 // sideTopics are features that an object works without. A condition or field about one of them, such as
@@ -163,46 +156,6 @@ func (r statusReader) isSideTopic(name string) bool {
 
 // notCurrentWords mark fields that describe a past or desired state instead of the current one, such as previousPhase.
 var notCurrentWords = setOf(`last previous history old desired target spec template expected`)
-
-// readComponents evaluates the statuses nested in a status, such as one for each component, cluster or controller.
-func (r statusReader) readComponents(status fields, depth int) Verdict {
-	var verdict Verdict
-	for name, part := range componentsOf(status) {
-		partVerdict := cmp.Or(r.read(part, nil), readOmittedCount(part, false))
-		if partVerdict.State == "" && depth < maxStatusDepth {
-			partVerdict = r.readComponents(part, depth+1)
-		}
-		if partVerdict.State == "" {
-			continue
-		}
-		// A copy of a workload's status has that workload's generation, and not this object's.
-		if _, isWorkload := part.number("replicas"); !isWorkload && hasUnobservedChange(part, r.generation) {
-			partVerdict = generationNotObserved()
-		}
-		verdict = higherPriority(verdict, withLocation(name, partVerdict))
-	}
-	return verdict
-}
-
-// componentsOf yields the name and content of each object that is a field of the status, or an item of a list in it.
-func componentsOf(status fields) iter.Seq2[string, fields] {
-	return func(yield func(string, fields) bool) {
-		for _, key := range status.keys() {
-			parts := status.list(key)
-			if part := status.child(key); part != nil {
-				parts = []fields{part}
-			}
-			if len(parts) == 0 || key == "conditions" || hasWord(key, notCurrentWords) {
-				continue
-			}
-			for _, part := range parts {
-				if !yield(cmp.Or(part.firstText("name", "clusterName"), key), part) {
-					return
-				}
-			}
-		}
-	}
-}
 
 // higherPriority returns the verdict whose state has the higher priority, or a if they are equal.
 // Of two Progressing verdicts, one that is worth waiting for wins over a Silent one.

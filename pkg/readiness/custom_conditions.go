@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"sluice.dev/sluice/internal/slicesx"
 )
 
 // summaryTypes are the condition types that describe the object as a whole, in order of preference.
@@ -27,15 +25,22 @@ func (r statusReader) isDeclared(c condition) bool {
 	return r.definition != nil && slices.ContainsFunc(r.definition.conditions, isIt)
 }
 
-func (r statusReader) readConditions(all conditions) Verdict {
-	all = r.currentConditions(all)
+// readConditions evaluates the current conditions. atWork is true if the controller says that it is still making a change.
+func (r statusReader) readConditions(all conditions, atWork bool) Verdict {
 	summary := all.summary(r.kind)
 	if all.summary("").exists() {
 		r.definition = nil
 	} else if i := slices.IndexFunc(all, r.isDeclared); i >= 0 {
 		summary = all[i]
 	}
-	verdict := r.readCondition(summary)
+	weighed := func(c condition) Verdict {
+		verdict := r.readCondition(c)
+		if verdict.State == Failed && atWork && !c.isFinalFailure() {
+			return progressing(verdict.Reason, verdict.Message)
+		}
+		return verdict
+	}
+	verdict := weighed(summary)
 	saysReady := summary.name == "Ready" && summary.isTrue()
 	allFalse := true
 	for _, c := range all {
@@ -44,16 +49,14 @@ func (r statusReader) readConditions(all conditions) Verdict {
 		counts := !summary.isTrue() || overridesSummary(c, conditionVerdict.State)
 		switch {
 		case c.name == summary.name || r.isDeclared(c):
-			verdict = higherPriority(verdict, conditionVerdict)
+			verdict = higherPriority(verdict, weighed(c))
 		case !counts || r.isOptional(c):
-		case conditionVerdict.State == Failed && all.isBeingRepaired(c):
-			verdict = higherPriority(verdict, progressing(conditionVerdict.Reason, conditionVerdict.Message))
 		case saysReady && conditionVerdict.State == Progressing && all.goodOutcome(c).isNewerThan(c):
 		case saysReady && conditionVerdict.State == Failed && (isFailedPart(c) || all.mayBeLeftOver(c)):
 			// The controller knows of the failure, and still says Ready. That is too little to fail a release for.
 			verdict = higherPriority(verdict, unreported(conditionVerdict.Reason, conditionVerdict.Message))
 		default:
-			verdict = higherPriority(verdict, conditionVerdict)
+			verdict = higherPriority(verdict, weighed(c))
 		}
 	}
 	if r.definition != nil && len(r.definition.conditions) > 0 && !summary.exists() && (verdict.State == Ready || verdict.State == "") {
@@ -66,37 +69,6 @@ func (r statusReader) readConditions(all conditions) Verdict {
 		return ready("NoFault", "no condition reports an error")
 	}
 	return verdict
-}
-
-// currentConditions keeps only the last condition of each type. It also drops errors that a later success has superseded,
-// and conditions that describe an earlier generation, except for the summary types.
-func (r statusReader) currentConditions(all conditions) conditions {
-	// Warnings come in any number and order, and say nothing about readiness.
-	all = slicesx.Filter(all, func(c condition) bool { return c.name != "Warning" })
-	last := make(map[string]int, len(all))
-	for i, c := range all {
-		last[c.name] = i
-	}
-	// A list that repeats types and has no False entry is an append-only log, in which only the last entry is current.
-	// So is one to which Ready was added after all the rest.
-	if (len(last) < len(all) || endsWithNewerReady(all)) && !slices.ContainsFunc(all, condition.isFalse) {
-		return all[len(all)-1:]
-	}
-	var kept conditions
-	for i, c := range all {
-		isStale := c.raw.count("observedGeneration") > 0 && c.raw.isStale(r.generation)
-		if c.exists() && last[c.name] == i && !all.isSuperseded(c) && (!isStale || slices.Contains(summaryTypes, c.name)) {
-			kept = append(kept, all.withCause(c))
-		}
-	}
-	return kept
-}
-
-func endsWithNewerReady(all conditions) bool {
-	if len(all) < 2 || !strings.EqualFold(all[len(all)-1].name, "Ready") || !all[len(all)-1].isTrue() {
-		return false
-	}
-	return !slices.ContainsFunc(all[:len(all)-1], func(c condition) bool { return !all[len(all)-1].isNewerThan(c) })
 }
 
 // wholeObjectWords are in the types of conditions about applying the spec, whose failure means that the change has not been made.
@@ -126,12 +98,20 @@ var (
 	// activityWords end the types of conditions that report a change in progress. Other words that end
 	// in -ing, such as Archiving, may describe a steady state.
 	activityWords = setOf(`progressing progress reconciling updating upgrading issuing creating provisioning deploying
-		rolling pending installing restarting initializing scaling resizing replacing resuming migrating`)
+		rolling pending installing restarting initializing scaling resizing replacing resuming migrating
+		resyncing recovering rebuilding healing repairing`)
 	// activityObjects may follow one of those words, as in ScalingUp and RollingRestart.
 	activityObjects = setOf(`up down out in restart update upgrade nodes pods volumes`)
 	// intermediateStepWords end the reasons that report only one step of a change, such as ReplicaSetUpdated.
 	intermediateStepWords = setOf(`created updated`)
 )
+
+// isActivity reports whether a condition such as Reconciling or ScalingUp says that a change is in progress.
+func (c condition) isActivity() bool {
+	last := lastWord(c.name)
+	named := activityWords.Has(last) || activityObjects.Has(last) && hasWord(c.name, activityWords)
+	return named && c.isTrue() && progressMeaning(c, true) == meansInProgress
+}
 
 // overridesSummary reports whether a condition, which on its own gives state, counts even though the summary condition
 // is true. Most conditions do not, because they describe optional features.
@@ -149,8 +129,7 @@ func overridesSummary(c condition, state State) bool {
 		if c.isDelay() || c.isFalse() && changing {
 			return true
 		}
-		last := lastWord(c.name)
-		return c.isTrue() && (activityWords.Has(last) || activityObjects.Has(last) && hasWord(c.name, activityWords))
+		return c.isActivity()
 	case Suspended:
 		return c.isTrue()
 	}
@@ -159,123 +138,4 @@ func overridesSummary(c condition, state State) bool {
 
 func isAdvisory(c condition) bool {
 	return strings.EqualFold(c.severity, "Info") || strings.EqualFold(c.severity, "Warning")
-}
-
-// readCondition returns the verdict that one condition gives on its own, or the zero Verdict.
-func (r statusReader) readCondition(c condition) Verdict {
-	return r.conditionMeaning(c).verdict(c.verdictReason(), c.String())
-}
-
-func (r statusReader) conditionMeaning(c condition) meaning {
-	// A condition without a status field applies because it is listed.
-	applies := c.isTrue() || c.status == ""
-	typeMeaning := r.typeMeaning(c)
-	switch typeMeaning {
-	case meansFailed, meansPaused:
-		switch {
-		case !applies || isAdvisory(c):
-			return meansNothing
-		case c.isDelay() || c.isLostUpdate():
-			return meansNotReady
-		}
-		return typeMeaning
-	case meansNotReady:
-		if applies {
-			return unmetMeaning(c)
-		}
-		return meansNothing
-	case meansInProgress:
-		return progressMeaning(c, applies)
-	}
-	switch {
-	case applies:
-		return metMeaning(c, typeMeaning)
-	case typeMeaning != meansNothing:
-		return unmetMeaning(c)
-	case c.isFalse() && meaningOf(c.reason) == meansFailed && !isAdvisory(c):
-		return meansFailed
-	}
-	return meansNothing
-}
-
-// outcomeWords end the types of conditions that are good when true, whatever they are about, such as ScalingSucceeded.
-var outcomeWords = setOf(`ready healthy available succeeded successful success complete completed valid configured resolved`)
-
-func (r statusReader) typeMeaning(c condition) meaning {
-	general := r.meaningOf(c.name)
-	words := splitWords(c.name)
-	switch {
-	case general <= meansMilestone && r.isDeclared(c):
-		return meansReady
-	case general == meansInProgress && len(words) > 1 && outcomeWords.Has(lastWord(c.name)) && !hasWord(c.name, waitingWords):
-		return meansReady
-	case (general == meansNothing || grantTypes.Has(c.name)) && c.isTrue() &&
-		r.meaningOf(c.reason) == meansReady && hasWord(c.reason, successWords):
-		return meansReady
-	}
-	return general
-}
-
-// grantTypes are only a step for most kinds, but are all that an object asks for if it claims an address or a name.
-var grantTypes = setOf(`Allocated Assigned Registered`)
-
-// waitingWords make a type such as WaitingForPodsReady or InitComplete a step on the way.
-var waitingWords = setOf(`wait waiting awaiting pending not init initial initializing`)
-
-// progressMeaning interprets a condition such as Progressing or Upgrading.
-func progressMeaning(c condition, applies bool) meaning {
-	reason := meaningOf(c.reason)
-	switch {
-	case applies && reason == meansReady && !intermediateStepWords.Has(lastWord(c.reason)):
-		// As on a Deployment, Progressing may stay true after the rollout, with a reason such as NewReplicaSetAvailable.
-		return meansReady
-	case applies:
-		return meansInProgress
-	case reason == meansFailed:
-		return meansFailed
-	}
-	return meansNothing
-}
-
-// metMeaning interprets a true condition whose type is positive, such as Ready, or is not in the vocabulary.
-func metMeaning(c condition, typeMeaning meaning) meaning {
-	// In Ansible operators, Running=True describes the reconciliation and not the object.
-	if c.name == "Running" && meaningOf(c.message) == meansInProgress {
-		if meaningOf(c.reason) != meansReady || c.reason == c.name {
-			return meansInProgress
-		}
-		return meansNothing
-	}
-	// Complete=True may only mean that the work has ended, with the outcome in a reason such as JobFailed.
-	if slices.Contains(summaryTypes, c.name) && meaningOf(c.reason) == meansFailed && wordMeaning(lastWord(c.reason)) == meansFailed {
-		return meansFailed
-	}
-	if hasWord(c.name, preparationWords) {
-		return min(typeMeaning, meansMilestone)
-	}
-	return typeMeaning
-}
-
-// preparationWords are in the types of conditions about what comes before the work itself, such as PreflightChecksPassed.
-var preparationWords = setOf(`pre preliminary preflight precheck prechecks prerequisites preconditions startup`)
-
-// unmetMeaning decides whether a condition such as Ready=False means a failure or just that the object is not ready yet.
-// The reason takes precedence over the message, which is free text.
-func unmetMeaning(c condition) meaning {
-	reason := meaningOf(c.reason)
-	switch {
-	case c.isLostUpdate():
-		return meansNotReady
-	case strings.EqualFold(c.severity, "Error"):
-		return meansFailed
-	case reason == meansFailed && (c.status == "unknown" || strings.EqualFold(c.severity, "Info")):
-		return meansNotReady
-	case c.name == "Valid" && c.isFalse() && reason < meansInProgress:
-		return meansFailed
-	case reason >= meansInProgress:
-		return reason
-	case c.status != "unknown" && !isAdvisory(c) && meaningOf(c.message) == meansFailed:
-		return meansFailed
-	}
-	return meansNotReady
 }

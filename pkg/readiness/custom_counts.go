@@ -106,6 +106,24 @@ func readCounts(status, spec fields) Verdict {
 	return higherPriority(verdict, readRatios(status))
 }
 
+// readLaggingCounts is for a status that does not count ready replicas, but shows that some are still to be created or updated.
+func readLaggingCounts(status, spec fields) Verdict {
+	if slices.ContainsFunc(status.keys(), isReadyCount) {
+		return Verdict{}
+	}
+	for _, key := range []string{"size", "replicas", "updatedReplicas"} {
+		want := spec.count(key)
+		if key == "updatedReplicas" {
+			want = status.count("replicas")
+		}
+		// A controller may leave a count that it does not maintain at zero.
+		if have := status.count(key); have > 0 && have < want {
+			return countVerdict(key, have, want)
+		}
+	}
+	return Verdict{}
+}
+
 // readOmittedCount handles a status that counts replicas as a Deployment's does, and leaves out readyReplicas while it is zero.
 func readOmittedCount(status fields, declared bool) Verdict {
 	_, countsUpdated := status.number("updatedReplicas")
@@ -157,13 +175,4 @@ func countVerdict(name string, have, want int64) Verdict {
 		return progressing("WaitingForReplicas", message)
 	}
 	return ready("ReplicasReady", message)
-}
-
-// readComponentCounts looks one level down for a group of replicas that are not all ready.
-func readComponentCounts(status fields) Verdict {
-	var verdict Verdict
-	for name, part := range componentsOf(status) {
-		verdict = higherPriority(verdict, withLocation(name, higherPriority(readCounts(part, nil), readOmittedCount(part, false))))
-	}
-	return verdict
 }

@@ -8,10 +8,13 @@ import (
 var (
 	stateNouns      = setOf(`phase state status health result progress`)
 	inProgressWords = setOf(`running active created started submitted accepted`)
-	pausedWords     = setOf(`paused suspended`)
+	pausedWords     = setOf(`paused suspended stopped`)
 	warningWords    = setOf(`warn warning warnings yellow`)
 	// restingStates are the states of an object that has nothing left to do. As part of a longer text, they say too little.
-	restingStates = setOf(`open idle alive loaded mounted joined processed generated uploaded imported restored protected`)
+	restingStates = setOf(`open idle alive loaded mounted joined processed generated uploaded imported restored protected
+		scaledtozero`)
+	// serverNouns end the names of kinds that run pods or machines, which still have to start once they are created.
+	serverNouns = setOf(`cluster deployment server instance machine`)
 	// changeWords are the states of a component that is being changed, while the object as a whole may stay Running.
 	changeWords = setOf(`upgrading updating restarting scaling`)
 )
@@ -56,6 +59,9 @@ func (r statusReader) readState(status fields) Verdict {
 	return higherPriority(higherPriority(plain, health), qualified)
 }
 
+// stateOf returns the field that describes an object, or a component, as a whole.
+func stateOf(status fields) string { return status.firstText("phase", "state", "status") }
+
 var detailKeys = []string{"message", "errorMessage", "error", "reason", "description"}
 
 // detailOf returns the free text that explains a status.
@@ -71,38 +77,12 @@ func (r statusReader) stateVerdict(key, state, detail string) Verdict {
 		return unreported(state, message)
 	case strings.EqualFold(state, "new"):
 		m = meansInProgress
+	case lastWord(state) == "created" && serverNouns.Has(lastWord(r.kind)) && m == meansReady:
+		m = meansMilestone
 	case r.hasSchedule && strings.EqualFold(state, "scheduled"), !r.runsToCompletion && restingStates.Has(strings.ToLower(state)):
 		m = meansReady
 	}
 	return m.verdict(state, message)
-}
-
-// readComponentHealth looks one level down for a component that is explicitly unhealthy, being changed or not applied,
-// because the top-level status may only say that the components were created.
-func (r statusReader) readComponentHealth(status fields) Verdict {
-	var verdict Verdict
-	for name, part := range componentsOf(status) {
-		if health := r.stateVerdict("health", part.text("health"), ""); health.State == Failed || health.Silent {
-			verdict = higherPriority(verdict, withLocation(name, health))
-		}
-		if state := part.firstText("status", "state", "phase"); changeWords.Has(strings.ToLower(state)) && !r.isSideTopic(name) {
-			verdict = higherPriority(verdict, progressing(state, name+" is "+state))
-		}
-		if applied, ok := part.boolean("applied"); ok && !applied {
-			verdict = higherPriority(verdict, progressing("NotApplied", joinMessage(name, "applied is false")))
-		}
-	}
-	return verdict
-}
-
-// readComponentProgress looks one level down for a component whose state says that it is still at work.
-func (r statusReader) readComponentProgress(status fields) Verdict {
-	for name, part := range componentsOf(status) {
-		if state := part.firstText("phase", "state", "status"); meaningOf(state) == meansInProgress && !r.isSideTopic(name) {
-			return progressing(state, name+" is "+state)
-		}
-	}
-	return Verdict{}
 }
 
 // readWorkLists reads lists of the nodes or pods that are being changed, such as status.applying.
@@ -130,25 +110,4 @@ func flagVerdict(name string, value bool) Verdict {
 		return ready("Ready", name+" is true")
 	}
 	return progressing("NotReady", name+" is false")
-}
-
-// readErrors reads fields such as status.error. It never overrides Ready or a warning, because some operators do not clear old errors.
-func readErrors(status fields, soFar, byState Verdict) Verdict {
-	if soFar.State == Ready || soFar.Silent {
-		return Verdict{}
-	}
-	for _, key := range []string{"failureMessage", "failureReason", "errorMessage", "error", "errors", "validationErrors", "problems"} {
-		if key == "errors" && byState.State == Progressing {
-			continue // while the controller is at work, this may be a log of earlier attempts
-		}
-		value := status[key]
-		if list, ok := value.([]any); ok && len(list) > 0 {
-			value = list[0]
-		}
-		holder := fields{key: value}
-		if text := cmp.Or(holder.text(key), holder.child(key).text("message")); text != "" {
-			return failedMayHeal("Error", joinMessage(key, text))
-		}
-	}
-	return Verdict{}
 }

@@ -94,6 +94,32 @@ func TestConventions(t *testing.T) {
 	}.run(t)
 }
 
+func TestFailureNeedsClearEvidence(t *testing.T) {
+	status := func(text string) fixture { return resource("example.io/v1", "Database", "", text) }
+	conditions := func(all ...string) fixture { return status(conds(all...)) }
+	syncFailed := func(readyAgo, failedAgo int) fixture {
+		return status(`conditions: [{type: Ready, status: "True", reason: ReconcileSuccess, lastTransitionTime: ` + ago(readyAgo) + `}, ` +
+			`{type: Synced, status: "False", reason: ReconcileError, lastTransitionTime: ` + ago(failedAgo) + `}]`)
+	}
+	const mayHeal = "Failed+MayHeal"
+	cases{
+		"temporary error":          {conditions("Ready=False TemporaryError"), "Progressing", "TemporaryError"},
+		"not a retryable error":    {conditions("Ready=False NonRetryableError"), mayHeal, ""},
+		"only a symptom":           {conditions("Ready=False StoreUnhealthy"), "Progressing", "StoreUnhealthy"},
+		"error while at work":      {conditions("Ready=False ApplyError", "Reconciling=True"), "Progressing", "ApplyError"},
+		"error while starting":     {status("phase: Starting, " + conds("Error=True")), "Progressing", ""},
+		"error field while busy":   {status("phase: Updating, error: no disk"), "Progressing", ""},
+		"invalid while at work":    {conditions("Ready=False InvalidSpec", "Reconciling=True"), mayHeal, "InvalidSpec"},
+		"stalled while at work":    {conditions("Stalled=True", "Reconciling=True"), mayHeal, "Stalled"},
+		"failure field while busy": {status("phase: Updating, failureMessage: no disk"), mayHeal, "no disk"},
+		"error after a rollout":    {conditions("Ready=False ApplyError", "Progressing=True NewReplicaSetAvailable"), mayHeal, ""},
+		"sync failed before ready": {syncFailed(5, 60), "Progressing+Silent", "Synced"},
+		"sync failed since ready":  {syncFailed(60, 5), mayHeal, "Synced"},
+		"log that ends with Ready": {status("state: ready, " + conds("Error=True", "Ready=True")), "Ready", ""},
+		"log that ends with Error": {status("state: ready, " + conds("Ready=True", "Error=True")), mayHeal, ""},
+	}.run(t)
+}
+
 func TestExceptions(t *testing.T) {
 	subscription := func(status string) fixture {
 		return resource("operators.coreos.com/v1alpha1", "Subscription", "", status)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -25,7 +26,8 @@ type operatorObject struct {
 	Gets string
 	// WithCRD is the outcome with the CRD, if that differs.
 	WithCRD string
-	// Conditions are in the form that conds reads.
+	// Conditions are in the form that conds reads. A status such as True@5/2 adds the minute of the
+	// lastTransitionTime and, optionally, the observedGeneration.
 	Conditions   []string
 	Spec, Status map[string]any
 }
@@ -41,12 +43,28 @@ func (o operatorObject) sample(t *testing.T, kind string) sample {
 	status := map[string]any{}
 	if len(o.Conditions) > 0 {
 		status = object(t, conds(o.Conditions...)).Object
+		for _, condition := range status["conditions"].([]any) {
+			expandStatus(condition.(map[string]any))
+		}
 	}
 	for key, value := range o.Status {
 		status[key] = value
 	}
 	subject.Object["spec"], subject.Object["status"] = o.Spec, status
 	return sample{label: o.Label, object: subject}
+}
+
+// expandStatus moves the minute and the generation in a status such as True@5/2 to their own fields.
+func expandStatus(condition map[string]any) {
+	status, rest, _ := strings.Cut(condition["status"].(string), "@")
+	minute, generation, _ := strings.Cut(rest, "/")
+	condition["status"] = status
+	if minute != "" {
+		condition["lastTransitionTime"] = fmt.Sprintf("2030-01-01T00:%02s:00Z", minute)
+	}
+	if observed, err := strconv.ParseInt(generation, 10, 64); err == nil {
+		condition["observedGeneration"] = observed
+	}
 }
 
 // crdFacts is what a CRD declares about its status. testdata/definitions.yaml lists them by kind.
@@ -92,16 +110,14 @@ func readTestdata[T any](t *testing.T, name string) (content T) {
 	return content
 }
 
-// checkOperators judges each object in a file alone and, if there are CRDs, also with its CRD.
-func checkOperators(t *testing.T, file string, crds map[string]crdFacts) (alone, withCRD []sample) {
+// checkOperators judges each object in a file alone and, if its CRD is known, also with that.
+func checkOperators(t *testing.T, file string) (alone, withCRD []sample) {
 	t.Helper()
+	crds := readTestdata[map[string]crdFacts](t, "definitions.yaml")
 	operators := readTestdata[map[string]map[string][]operatorObject](t, file)
 	for _, kinds := range operators {
 		for kind, objects := range kinds {
 			facts, hasCRD := crds[kind]
-			if crds != nil && !hasCRD {
-				t.Fatalf("%s has no CRD", kind)
-			}
 			for i, o := range objects {
 				s := o.sample(t, kind)
 				s.check(t, fmt.Sprintf("%s %d", kind, i+1), o.Gets)
@@ -119,13 +135,16 @@ func checkOperators(t *testing.T, file string, crds map[string]crdFacts) (alone,
 }
 
 func TestStudiedOperators(t *testing.T) {
-	samples, _ := checkOperators(t, "operators/studied.yaml", nil)
+	samples, _ := checkOperators(t, "operators/studied.yaml")
 	t.Logf("alone: %v", scoreOf(new(readiness.Evaluator), samples))
 	t.Logf("conventions only: %v", scoreOf(readiness.WithoutExceptions(), samples))
 }
 
 func TestHeldOutOperators(t *testing.T) {
-	alone, withCRD := checkOperators(t, "operators/heldout.yaml", readTestdata[map[string]crdFacts](t, "definitions.yaml"))
+	alone, withCRD := checkOperators(t, "operators/heldout.yaml")
+	if len(withCRD) != len(alone) {
+		t.Errorf("%d objects have no CRD", len(alone)-len(withCRD))
+	}
 	t.Logf("alone: %v", scoreOf(new(readiness.Evaluator), alone))
 	t.Logf("with their CRDs: %v", scoreOf(new(readiness.Evaluator), withCRD))
 }

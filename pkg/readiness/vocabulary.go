@@ -38,7 +38,8 @@ var vocabulary = map[meaning]sets.Set[string]{
 		partial partially missing unschedulable insufficient blocked`),
 	meansInProgress: setOf(`pending progress inprogress init initial queued wait rerun retry requested needed required outdated
 		stale failover switchover deleted delayed deferred restarted`),
-	meansPaused: setOf(`paused pause suspended suspend hibernated hibernation stopped halted disabled ignored inactive standby`),
+	meansPaused: setOf(`paused pause suspended suspend hibernated hibernation stopped halted disabled ignored inactive standby
+		pausing suspending hibernating`),
 	meansFailed: setOf(`fail fails failed failing failure failures err error errors errored erroneous exception fatal invalid degraded
 		unhealthy stalled stuck rejected denied refused forbidden unauthorized aborted cancelled canceled timeout timedout
 		exceeded expired crash crashed crashing crashloop backoff broken bad red lost conflict conflicted conflicting
@@ -51,6 +52,8 @@ var (
 	negations = setOf(`not no non without never`)
 	// failuresWhenNegated are the words that mean a failure after a negation, as in NotFound.
 	failuresWhenNegated = setOf(`found allowed permitted supported valid authorized compliant accepted`)
+	// transientWords turn a failure into a delay, as in TemporaryError.
+	transientWords = setOf(`temporary temporarily transient retrying retryable retriable recoverable`)
 	// ingNouns are words that end in -ing but do not describe an activity in progress.
 	ingNouns = setOf(`warning string nothing monitoring logging networking routing binding mapping setting ring ping
 		tracing alerting billing existing during peering`)
@@ -91,8 +94,10 @@ func lastWord(text string) string {
 
 func hasWord(text string, words sets.Set[string]) bool { return words.HasAny(splitWords(text)...) }
 
-func meaningOf(text string) meaning {
-	highest, words := meansNothing, splitWords(text)
+func meaningOf(text string) meaning { return meaningOfWords(splitWords(text)) }
+
+func meaningOfWords(words []string) meaning {
+	highest, limit := meansNothing, meansFailed
 	for i, word := range words {
 		m := wordMeaning(word)
 		switch {
@@ -101,10 +106,15 @@ func meaningOf(text string) meaning {
 		case i > 1 && words[i-2] == "no" && wordMeaning(words[i-1]) == meansNothing:
 			// "No" reaches past a noun, as in NoPodsAvailable and NoConfigErrors.
 			m = min(negatedMeaning(word, m), meansNotReady)
+		case transientWords.Has(word):
+			limit = meansInProgress
+		case i > 0 && words[i-1] == "running" && runToCompletionNouns.Has(strings.TrimSuffix(word, "s")):
+			// In RunningMigrations, it is not the object that is running.
+			m = meansInProgress
 		}
 		highest = max(highest, m)
 	}
-	return highest
+	return min(highest, limit)
 }
 
 func wordMeaning(word string) meaning {
