@@ -1,4 +1,4 @@
-# What the CRDs of the held-out kinds declare: the top-level status fields by type, and the printer columns that point into the status.
+# What the CRDs of the held-out kinds, and of some others, declare: the top-level status fields by type, and the printer columns that point into the status.
 # Nested fields are only listed where they alone could report readiness.
 # A kind has a status subresource unless it says otherwise. An open status keeps unknown fields.
 PerconaServerMongoDB.psmdb.percona.com:
@@ -100,3 +100,104 @@ YurtAppSet.apps.openyurt.io:
   columns: {TOTAL: .status.totalWorkloads, READY: .status.readyWorkloads, UPDATED: .status.updatedWorkloads}
 StringSecret.secretgenerator.mittwald.de:
   status: {object: [secret]}
+TridentBackendConfig.trident.netapp.io:
+  status: {}
+  open: true
+  columns: {Backend Name: .status.backendInfo.backendName, Phase: .status.phase, Status: .status.lastOperationStatus}
+ContainerStorageModule.storage.dell.com:
+  status: {string: [state, lastSuccessfulConfiguration], object: [controllerStatus, nodeStatus]}
+  columns: {State: .status.state}
+FeatureStore.feast.dev:
+  status: {string: [phase, feastVersion, clientConfigMap], array: [conditions], object: [applied, serviceHostnames]}
+  columns: {Status: .status.phase}
+Model.mlops.seldon.io:
+  status: {string: [selector, modelgwReady], integer: [replicas, availableReplicas, observedGeneration], array: [conditions]}
+  columns: {Ready: '.status.conditions[?(@.type=="ModelReady")].status', Desired Replicas: .status.replicas, Available Replicas: .status.availableReplicas, ModelGw Ready: .status.modelgwReady}
+Karmada.operator.karmada.io:
+  status: {string: [karmadaVersion, kubernetesVersion], integer: [observedGeneration], array: [conditions], object: [secretRef, apiServerService]}
+  columns: {Ready: '.status.conditions[?(@.type=="Ready")].status'}
+Stack.pulumi.com:
+  status: {integer: [observedGeneration], array: [conditions], object: [outputs, lastUpdate, currentUpdate]}
+  columns: {Last Update: .status.lastUpdate.state, Ready: '.status.conditions[?(@.type=="Ready")].status', Reconciling: '.status.conditions[?(@.type=="Reconciling")].reason', Stalled: '.status.conditions[?(@.type=="Stalled")].reason'}
+NodeNetworkConfigurationPolicy.nmstate.io:
+  status: {string: [lastUnavailableNodeCountUpdate], integer: [unavailableNodeCount], array: [conditions]}
+  columns: {Status: '.status.conditions[?(@.status=="True")].type', Reason: '.status.conditions[?(@.status=="True")].reason'}
+Postgres.kubedb.com:
+  status: {string: [phase], integer: [observedGeneration], array: [conditions]}
+  columns: {Status: .status.phase}
+SpiceDBCluster.authzed.com:
+  status: {string: [image, migration, phase, secretHash, currentMigrationHash, targetMigrationHash], integer: [observedGeneration], array: [conditions, availableVersions], object: [version]}
+  columns: {Current: .status.version.name, Migrating: ".status.conditions[?(@.type=='Migrating')].status", Updating: ".status.conditions[?(@.type=='RollingDeployment')].status", Paused: ".status.conditions[?(@.type=='Paused')].status"}
+TrinoCluster.trino.stackable.tech: {status: {array: [conditions]}}
+RunnerDeployment.actions.summerwind.dev:
+  status: {integer: [replicas, desiredReplicas, updatedReplicas, readyReplicas, availableReplicas]}
+  columns: {Current: .status.replicas, Up-To-Date: .status.updatedReplicas, Available: .status.availableReplicas}
+Package.fission.io: {status: {string: [buildstatus, buildlog, lastUpdateTimestamp], array: [conditions]}}
+FluxInstance.fluxcd.controlplane.io:
+  status: {string: [lastAppliedRevision, lastAttemptedRevision], array: [conditions, components, history], object: [inventory]}
+  columns: {Ready: '.status.conditions[?(@.type=="Ready")].status', Status: '.status.conditions[?(@.type=="Ready")].message', Revision: .status.lastAttemptedRevision}
+RootSync.configsync.gke.io:
+  status: {string: [lastSyncedCommit, reconciler], integer: [observedGeneration], array: [conditions], object: [source, rendering, sync]}
+  columns: {SourceCommit: .status.source.commit, SourceErrorCount: .status.source.errorSummary.totalCount, SyncCommit: .status.sync.commit, SyncErrorCount: .status.sync.errorSummary.totalCount}
+AuthConfig.authorino.kuadrant.io:
+  status: {array: [conditions], object: [summary]}
+  columns: {Ready: .status.summary.ready, Hosts: .status.summary.numHostsReady}
+TektonConfig.operator.tekton.dev:
+  status: {}
+  open: true
+  columns: {Version: .status.version, Ready: '.status.conditions[?(@.type=="Ready")].status', Reason: '.status.conditions[?(@.type=="Ready")].message'}
+ObjectBucketClaim.objectbucket.io:
+  status: {string: [phase]}
+  columns: {Phase: .status.phase}
+Rollout.rollouts.kruise.io:
+  status: {string: [phase, message], integer: [observedGeneration], array: [conditions], object: [canaryStatus]}
+  columns: {STATUS: .status.phase, CANARY_STEP: .status.canaryStatus.currentStepIndex, CANARY_STATE: .status.canaryStatus.currentStepState, MESSAGE: .status.message}
+DevWorkspace.workspace.devfile.io:
+  status: {string: [phase, message, devworkspaceId, mainUrl], array: [conditions]}
+  columns: {Phase: .status.phase, Info: .status.message}
+VaultSecret.ricoberger.de:
+  status: {array: [conditions]}
+  columns: {Succeeded: '.status.conditions[?(@.type=="SecretCreated")].status', Reason: '.status.conditions[?(@.type=="SecretCreated")].reason'}
+RBACDefinition.rbacmanager.reactiveops.io: {status: {}, noSubresource: true}
+NetworkAttachmentDefinition.k8s.cni.cncf.io: {noSubresource: true}
+AuthorizationPolicy.policy.linkerd.io: {noSubresource: true}
+EtcdCluster.etcd.aenix.io: {status: {array: [conditions]}}
+OBCluster.oceanbase.oceanbase.com:
+  status: {string: [status, image], array: [obzones, parameters], object: [operationContext]}
+  columns: {Status: .status.status, Task: .status.operationContext.task, TaskIdx: .status.operationContext.idx}
+Storage.ydb.tech:
+  status: {string: [state], array: [conditions]}
+  columns: {Status: .status.state}
+Coherence.coherence.oracle.com:
+  status: {string: [phase, coherenceCluster, role, selector, hash], integer: [replicas, currentReplicas, readyReplicas, active, succeeded, failed], boolean: [actionsExecuted], array: [conditions]}
+  columns: {Replicas: .status.replicas, Ready: .status.readyReplicas, Phase: .status.phase}
+FalconNodeSensor.falcon.crowdstrike.com:
+  status: {string: [sensor, version], array: [conditions]}
+  columns: {Operator Version: .status.version, Falcon Sensor: .status.sensor}
+ApiDefinition.tyk.tyk.io:
+  status: {string: [api_id, orgId, latestCRDSpecHash, latestTykSpecHash, latestTransaction.status, latestTransaction.error], array: [linked_by_policies]}
+  columns: {Status: .status.latestTransaction.status}
+OriginIssuer.cert-manager.k8s.cloudflare.com: {status: {array: [conditions]}}
+ClusterLogForwarder.observability.openshift.io: {status: {array: [conditions, inputConditions, outputConditions, pipelineConditions]}}
+Module.kmm.sigs.x-k8s.io:
+  status: {integer: [moduleLoader.desiredNumber, moduleLoader.availableNumber, devicePlugin.desiredNumber, devicePlugin.availableNumber]}
+InfrastructureProvider.operator.cluster.x-k8s.io:
+  status: {string: [contract, installedVersion], integer: [observedGeneration], array: [conditions]}
+  columns: {InstalledVersion: .status.installedVersion, Ready: ".status.conditions[?(@.type=='Ready')].status"}
+WildFlyServer.wildfly.org: {status: {string: [selector], integer: [replicas, scalingdownPods], array: [pods, hosts]}}
+K8sGPT.core.k8sgpt.ai: {status: {}}
+Seaweed.seaweed.seaweedfs.com: {status: {integer: [observedGeneration], array: [conditions], object: [master, volume, filer]}}
+AuthProxyWorkload.cloudsql.cloud.google.com: {status: {array: [conditions, WorkloadStatus]}}
+Backstage.rhdh.redhat.com: {status: {array: [conditions]}}
+InstanaAgent.instana.io: {status: {string: [status, reason, lastUpdate, operatorVersion], integer: [observedGeneration], boolean: [oldVersionsUpdated], array: [conditions]}}
+VerticaDB.vertica.com:
+  status: {string: [upgradeStatus], integer: [subclusterCount, addedToDBCount, upNodeCount], array: [conditions, subclusters]}
+  columns: {Subclusters: .status.subclusterCount}
+Agent.kagent.dev:
+  status: {integer: [observedGeneration], array: [conditions]}
+  columns: {Ready: ".status.conditions[?(@.type=='Ready')].status", Accepted: ".status.conditions[?(@.type=='Accepted')].status"}
+Cryostat.operator.cryostat.io:
+  status: {string: [applicationUrl, storageSecret, databaseSecret], array: [conditions, targetNamespaces]}
+  columns: {Application URL: .status.applicationUrl}
+Domain.weblogic.oracle: {status: {string: [reason, message, startTime], integer: [observedGeneration, replicas], array: [conditions, servers, clusters]}}
+Central.platform.stackrox.io: {status: {string: [productVersion], array: [conditions], object: [deployedRelease, central]}}
