@@ -1,4 +1,4 @@
-// Package call sends the HTTP requests of http steps, checks and notifications.
+// Package call sends the HTTP requests of http steps, checks and notifications, and an analysis's queries to Prometheus.
 //
 // A URL may name a Service in the cluster, which the CLI reaches through a port-forward and the controller dials directly.
 // In another cluster, which is a target of a pipeline, the controller uses a port-forward too.

@@ -40,7 +40,8 @@ type Guard struct {
 // Among prefixes of the same length, Deny wins over Allow, and Allow wins over the default.
 func (g Guard) Permits(address netip.Addr) bool {
 	address = address.Unmap().WithZone("")
-	if bytes := address.As16(); nat64.Contains(address) {
+	if nat64.Contains(address) {
+		bytes := address.As16()
 		address = netip.AddrFrom4([4]byte(bytes[12:]))
 	}
 	permitted, longest := address.IsValid(), 0
@@ -61,13 +62,13 @@ func (g Guard) Permits(address netip.Addr) bool {
 func (g Guard) Dialer() *net.Dialer {
 	return &net.Dialer{Timeout: 30 * time.Second, Control: func(_, hostPort string, _ syscall.RawConn) error {
 		if target, err := netip.ParseAddrPort(hostPort); err != nil || !g.Permits(target.Addr()) {
-			return refusal(target.Addr())
+			return deniedError(target.Addr())
 		}
 		return nil
 	}}
 }
 
-func refusal(address netip.Addr) error {
+func deniedError(address netip.Addr) error {
 	return fmt.Errorf("the controller refuses to call %s: the address is loopback, link-local or denied; "+
 		"to permit it, add it to the controller's --allow-calls", address)
 }
@@ -87,7 +88,7 @@ func (g Guard) DialerFor(kubeconfig kube.Kubeconfig) *net.Dialer {
 		}
 		for _, address := range addresses {
 			if !g.Permits(address) {
-				return refusal(address.Unmap())
+				return deniedError(address.Unmap())
 			}
 		}
 		return checkProxy(network, hostPort, conn)

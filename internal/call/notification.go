@@ -54,8 +54,11 @@ func (c *Caller) postOnce(
 	}
 	request.Header = headers
 	response, err := c.send(request, namespace, tlsConfig)
-	if err != nil || response.Status/100 == 2 {
-		return err != nil, err
+	if err != nil {
+		return true, err
+	}
+	if response.Status/100 == 2 {
+		return false, nil
 	}
 	retry = response.Status == http.StatusTooManyRequests || response.Status/100 == 5
 	return retry, fmt.Errorf("%s responded with status %d", request.URL.Host, response.Status)

@@ -26,7 +26,8 @@ func (c *Caller) queryVector(ctx context.Context, input Input, secret credential
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	withQuery := *input.Call
-	withQuery.Query, input.Call = &program.Query{Text: query}, &withQuery
+	withQuery.Query = &program.Query{Text: query}
+	input.Call = &withQuery
 	request, err := newRequest(ctx, input, secret.headers)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -31,22 +32,23 @@ func (c *Caller) run(ctx context.Context, input Input) plan.CallState {
 		return plan.CallState{Done: true, Failure: err.Error()}
 	}
 	secret.mask = secret.mask.WithValues(input.CallbackTokens...)
+	failed := func(message string) plan.CallState {
+		return plan.CallState{Done: true, Failure: secret.mask.Redact(message)}
+	}
 	request, err := newRequest(ctx, input, secret.headers)
 	if err != nil {
-		return plan.CallState{Done: true, Failure: secret.mask.Redact(err.Error())}
+		return failed(err.Error())
 	}
 	response, err := c.send(request, input.Namespace, secret.tls)
+	if err != nil {
+		// If the request timed out or was cancelled, the context has the clearer error.
+		return failed(cmp.Or(context.Cause(ctx), err).Error())
+	}
 	// Mask the tokens before the body is truncated: half of a token would not be recognized.
 	response.Body = bundle.Mask{}.WithValues(input.CallbackTokens...).Redact(response.Body)
-	if ctx.Err() != nil && err != nil {
-		err = context.Cause(ctx)
-	}
-	if err != nil {
-		return plan.CallState{Done: true, Failure: secret.mask.Redact(err.Error())}
-	}
 	data, err := input.Call.CheckResponse(response, input.Variables)
 	if err != nil {
-		return plan.CallState{Done: true, Failure: secret.mask.Redact(err.Error() + failureDetail(err, response, input.Call))}
+		return failed(err.Error() + failureDetail(err, response, input.Call))
 	}
 	for key, value := range data {
 		data[key] = secret.mask.Redact(value)

@@ -29,7 +29,8 @@ func serviceName(host, namespace string) (name types.NamespacedName, possible, c
 	if net.ParseIP(host) != nil || host == "localhost" {
 		return name, false, false
 	}
-	switch parts := strings.Split(strings.TrimSuffix(strings.ToLower(host), "."), "."); {
+	parts := strings.Split(strings.TrimSuffix(strings.ToLower(host), "."), ".")
+	switch {
 	case len(parts) == 1:
 		return types.NamespacedName{Name: parts[0], Namespace: namespace}, true, false
 	case len(parts) == 2:

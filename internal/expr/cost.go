@@ -11,7 +11,8 @@ import (
 // CostFix tells the user what to do about ErrTooCostly.
 const CostFix = "Simplify it: each nested all, exists, map or filter multiplies the cost."
 
-// unknownCost is less than any estimate that involves a size which CEL does not know, and so takes to be 2^64.
+// unknownCost separates real estimates from meaningless ones. CEL assumes 2^64 for a size that it does not know, so any
+// estimate that involves such a size is higher.
 const unknownCost = 1 << 56
 
 // CheckCost returns an error that wraps ErrTooCostly if the expression can exceed MaxCost even on the smallest input.

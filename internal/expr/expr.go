@@ -134,10 +134,13 @@ func (e *Env) compile(source string, want *cel.Type) (*expression, error) {
 		return nil, fmt.Errorf("the result is of type %s, not %s", got, want)
 	}
 	program, err := env.Program(ast, cel.CostLimit(MaxCost))
+	if err != nil {
+		return nil, err
+	}
 	return &expression{
 		source: source, program: program, result: ast.OutputType(), reads: findReads(ast, e.variables),
 		checkCost: sync.OnceValue(func() error { return checkCost(env, ast, program) }),
-	}, err
+	}, nil
 }
 
 // undeclaredReference matches CEL's message for an unknown variable, for which CEL has no error type.

@@ -14,7 +14,7 @@ import (
 // OpeningDelimiter is the delimiter that starts an expression in a template.
 const OpeningDelimiter = "${{"
 
-const closing = "}}"
+const closingDelimiter = "}}"
 
 // Piece is a part of a template: literal text or, if Expression is true, the source of one expression without its delimiters.
 type Piece struct {
@@ -34,16 +34,16 @@ func Split(text string) ([]Piece, error) {
 		}
 		end := endOfExpression(rest)
 		if end < 0 {
-			return nil, errors.New(OpeningDelimiter + " has no closing " + closing)
+			return nil, errors.New(OpeningDelimiter + " has no closing " + closingDelimiter)
 		}
 		pieces = append(pieces, Piece{Text: rest[:end], Expression: true})
-		text = rest[end+len(closing):]
+		text = rest[end+len(closingDelimiter):]
 	}
 }
 
 func (p Piece) String() string {
 	if p.Expression {
-		return OpeningDelimiter + p.Text + closing
+		return OpeningDelimiter + p.Text + closingDelimiter
 	}
 	return p.Text
 }
@@ -64,7 +64,7 @@ func endOfExpression(text string) int {
 			quote = c
 		case c == '{':
 			depth++
-		case depth == 0 && strings.HasPrefix(text[i:], closing):
+		case depth == 0 && strings.HasPrefix(text[i:], closingDelimiter):
 			return i
 		case c == '}' && depth > 0:
 			depth--

@@ -34,7 +34,8 @@ func ReadInstalled(ctx context.Context, c *kube.Connection) (Installed, error) {
 			return Installed{}, fmt.Errorf("looking for the installed controller: %w", err)
 		}
 		for i := range list.Items {
-			if object := (bundle.Object{Unstructured: &list.Items[i]}); isOwn(object) {
+			object := bundle.Object{Unstructured: &list.Items[i]}
+			if isOwn(object) {
 				installed.own = append(installed.own, object)
 			} else {
 				installed.foreign = append(installed.foreign, object)
@@ -44,7 +45,8 @@ func ReadInstalled(ctx context.Context, c *kube.Connection) (Installed, error) {
 	return installed, nil
 }
 
-// isOwn needs the name to match too, because a copy that someone has made of a Deployment, to give it a --selector, has the same labels.
+// isOwn reports whether `sluice install` has created an object. The name must match too, because a user's copy of the Deployment,
+// such as one with a --selector, has the same labels.
 func isOwn(object bundle.Object) bool {
 	name := controllerName
 	if number, isShard := object.GetLabels()[shardLabel]; isShard {
@@ -66,7 +68,7 @@ func (i Installed) Flags() []string {
 	return slices.Compact(flags)
 }
 
-// Warnings names the policies in the controller's namespace that may not go together with those that are about to be installed.
+// Warnings names the user's own NetworkPolicies and PodDisruptionBudgets that may conflict with those that Sluice installs.
 func (i Installed) Warnings(c Controller) []string {
 	var warnings []string
 	for _, object := range i.foreign {
@@ -82,7 +84,7 @@ func (i Installed) Warnings(c Controller) []string {
 	return warnings
 }
 
-// Prune deletes what earlier installs have created and the bundle does not have, such as the shards beyond a lower number.
+// Prune deletes what earlier installs have created and the bundle does not have, such as shard 2 after --shards=2.
 func (i Installed) Prune(ctx context.Context, c *kube.Connection, b bundle.Bundle) error {
 	for _, object := range i.own {
 		if b.Has(object.Ref()) {

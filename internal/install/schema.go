@@ -59,8 +59,9 @@ func describeAs(properties map[string]any, name, definition string) {
 	properties[name] = map[string]any{"description": field.Get[string](properties, name+".description"), "allOf": []any{reference(definition)}}
 }
 
-// partial returns the schema of an override of the map that is defined at path. No field is required, and a null removes one.
-// That goes for the maps in it too, and for the items of sources, which merge by name. All else refers to the definition.
+// partial returns the schema for overrides of the map that is defined at path: no field is required, and any field may be null,
+// which removes it. The same holds for nested maps, and for the items of sources, which merge by name. Other fields refer to their
+// complete definition.
 func partial(schema map[string]any, path string) map[string]any {
 	properties := map[string]any{}
 	for name := range field.Get[map[string]any](schema, "properties") {

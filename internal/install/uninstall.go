@@ -78,13 +78,15 @@ func deleteAndWait(ctx context.Context, c *kube.Connection, object bundle.Object
 	}
 	return wait.PollUntilContextTimeout(ctx, removalPoll, removalTimeout, true, func(ctx context.Context) (bool, error) {
 		_, err := clientFor(c, object).Get(ctx, object.GetName(), metav1.GetOptions{})
-		if err == nil && object.Ref().GroupKind() == bundle.CRD {
+		switch {
+		case apierrors.IsNotFound(err):
+			return true, nil
+		case err != nil:
+			return false, err
+		case object.Ref().GroupKind() == bundle.CRD:
 			return false, removeFinalizers(ctx, c)
 		}
-		if apierrors.IsNotFound(err) {
-			return true, nil
-		}
-		return false, err
+		return false, nil
 	})
 }
 
@@ -92,13 +94,17 @@ func deleteAndWait(ctx context.Context, c *kube.Connection, object bundle.Object
 // do so, and the finalizers would block the deletion of the CRD.
 func removeFinalizers(ctx context.Context, c *kube.Connection) error {
 	apps, err := store.List(ctx, c, "")
+	if errors.Is(err, store.ErrNotInstalled) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	for _, app := range apps {
+		// After a conflict, the caller's next poll tries again.
 		if err := store.SetFinalizer(ctx, c, app, false); err != nil && !apierrors.IsConflict(err) {
 			return err
 		}
 	}
-	if errors.Is(err, store.ErrNotInstalled) {
-		return nil
-	}
-	return err
+	return nil
 }

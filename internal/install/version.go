@@ -18,7 +18,7 @@ func CheckKubernetesVersion(c *kube.Connection) error {
 	if err != nil {
 		return fmt.Errorf("asking the cluster for its version: %w", err)
 	}
-	// ParseGeneric ignores a provider's suffix, as in v1.30.4-eks-a737599. A version that does not parse gets the benefit of the doubt.
+	// ParseGeneric ignores a provider's suffix, as in v1.30.4-eks-a737599. A version that does not parse is accepted.
 	if running, err := version.ParseGeneric(info.GitVersion); err == nil && running.LessThan(minKubernetes) {
 		return problem.New(fmt.Sprintf("the cluster runs Kubernetes %s, and Sluice needs %s or later", running, minKubernetes),
 			"Upgrade the cluster, or select another with --context.")

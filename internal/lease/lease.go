@@ -37,7 +37,7 @@ var leases = coordinationv1.SchemeGroupVersion.WithResource("leases")
 // ErrLost means that the Lease could not be renewed in time, or that another process has taken it.
 var ErrLost = errors.New("could not renew the application's Lease in time")
 
-// Lease is one process's handle on the Lease object sluice.APP.
+// Lease is one process's client for the Lease object sluice.APP.
 //
 // For example, two people run `sluice resume shop` at once. One acquires the Lease and drives the release, and the other
 // only shows progress. If the first is killed, its Lease expires within ten seconds, and the second takes over.
@@ -120,8 +120,11 @@ func (l *Lease) Acquire(ctx context.Context, owners []metav1.OwnerReference) err
 		}
 	}
 	current, err := l.read(ctx)
-	if holder, _ := holderOf(current, l.session.Clock.Now()); err != nil || (holder != "" && holder != l.identity) {
+	if err != nil {
 		return err
+	}
+	if holder, _ := holderOf(current, l.session.Clock.Now()); holder != "" && holder != l.identity {
+		return nil
 	}
 	if err := l.take(ctx, owners, current); err != nil {
 		l.watch.Refresh(ctx)
@@ -188,7 +191,8 @@ func (l *Lease) renew(
 		case <-time.After(RenewInterval):
 		}
 		sentAt = time.Now()
-		switch err := l.write(term, held); {
+		err := l.write(term, held)
+		switch {
 		case err == nil:
 			deadline.Reset(renewDeadline - time.Since(sentAt))
 		case apierrors.IsConflict(err) || apierrors.IsNotFound(err):

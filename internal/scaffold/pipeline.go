@@ -1,15 +1,12 @@
 package scaffold
 
 import (
-	"bytes"
 	"cmp"
 	_ "embed"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"text/template"
 
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/slicesx"
@@ -20,7 +17,7 @@ import (
 var pipelineTemplateText string
 
 var (
-	pipelineTemplate = template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(pipelineTemplateText))
+	pipelineTemplate = parseTemplate(pipelineTemplateText)
 	// preProduction matches the names that teams give to the clusters which come before production.
 	preProduction = regexp.MustCompile(`(^|-)(dev|development|test|testing|qa|uat|stg|stage|staging|(pre|non)-?prod|kind|minikube)\d*(-|$)`)
 )
@@ -70,7 +67,9 @@ func (d Draft) Pipeline(contexts []Context) (PipelineDraft, error) {
 	}
 	tests := slicesx.Filter(p.Targets, func(t Target) bool { return t.Env == "test" })
 	production := slicesx.Filter(p.Targets, func(t Target) bool { return t.Env == "prod" })
-	p.Targets, p.Gated = slices.Concat(tests, production), len(tests) > 0 && len(production) > 0
+	p.Targets = slices.Concat(tests, production)
+	p.Gated = len(tests) > 0 && len(production) > 0
+	// The home is the first production target or, if there is none, the last target.
 	p.Home = p.Targets[min(len(tests), len(p.Targets)-1)].Name
 	return p, nil
 }
@@ -89,10 +88,4 @@ func (p PipelineDraft) nameFor(context string) string {
 }
 
 // File returns the content of sluice.yaml.
-func (p PipelineDraft) File() ([]byte, error) {
-	var file bytes.Buffer
-	if err := pipelineTemplate.Execute(&file, p); err != nil {
-		return nil, fmt.Errorf("writing sluice.yaml: %w", err)
-	}
-	return file.Bytes(), nil
-}
+func (p PipelineDraft) File() ([]byte, error) { return execute(pipelineTemplate, p) }

@@ -34,7 +34,7 @@ const maxSearchDepth = 3
 var fileTemplateText string
 
 var (
-	fileTemplate          = template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(fileTemplateText))
+	fileTemplate          = parseTemplate(fileTemplateText)
 	invalidNameCharacters = regexp.MustCompile(`[^a-z0-9]+`)
 	// skippedDirectories contain manifests that the project does not deploy.
 	skippedDirectories = []string{"node_modules", "vendor", "testdata"}
@@ -172,9 +172,15 @@ func findValuesFiles(dir, chart string) []string {
 }
 
 // File returns the content of sluice.yaml.
-func (d Draft) File() ([]byte, error) {
+func (d Draft) File() ([]byte, error) { return execute(fileTemplate, d) }
+
+func parseTemplate(text string) *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(text))
+}
+
+func execute[T Draft | PipelineDraft](t *template.Template, draft T) ([]byte, error) {
 	var file bytes.Buffer
-	if err := fileTemplate.Execute(&file, d); err != nil {
+	if err := t.Execute(&file, draft); err != nil {
 		return nil, fmt.Errorf("writing sluice.yaml: %w", err)
 	}
 	return file.Bytes(), nil
