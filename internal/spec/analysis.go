@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
@@ -22,20 +21,17 @@ const (
 
 // AnalysisSettings returns the settings of an analysis step, with their defaults. timeout is the step's own, and may be nil.
 func (s Spec) AnalysisSettings(action *v1alpha1.AnalysisAction, timeout *metav1.Duration) analysis.Settings {
-	orDefault := func(d *metav1.Duration, fallback time.Duration) time.Duration {
-		return cmp.Or(d, &metav1.Duration{Duration: fallback}).Duration
-	}
 	settings := analysis.Settings{
-		For:    orDefault(action.For, defaultAnalysisFor),
-		Every:  orDefault(action.Every, defaultAnalysisEvery),
-		Warmup: orDefault(action.Warmup, defaultAnalysisWarmup),
+		For:    durationOr(action.For, defaultAnalysisFor),
+		Every:  durationOr(action.Every, defaultAnalysisEvery),
+		Warmup: durationOr(action.Warmup, defaultAnalysisWarmup),
 
 		ErrorMetric: action.Errors.Metric, Bad: action.Errors.Bad, MaxErrorRate: action.MaxErrorRate,
 		Histogram: action.Latency.Histogram, IgnoreLatency: action.Latency.Ignore,
 	}
-	settings.Timeout = orDefault(timeout, max(s.TimeoutOrDefault(), 2*settings.For))
+	settings.Timeout = durationOr(timeout, max(s.TimeoutOrDefault(), 2*settings.For))
 	if action.For == nil {
-		// A short timeout is no mistake if the user has asked for no minimum.
+		// A short timeout shortens the default of for, instead of being an error.
 		settings.For = min(settings.For, settings.Timeout)
 	}
 	return settings
@@ -90,12 +86,12 @@ func (v *Validator) checkAnalysisSource(field string, action *v1alpha1.AnalysisA
 	if _, err := url.ParseRequestURI(action.Path); action.Path != "" && (err != nil || !strings.HasPrefix(action.Path, "/")) {
 		v.Reject(field+".path", "is not the path of a URL", "Write it with its leading slash, such as /metrics.")
 	}
-	switch usesPrometheus := action.Prometheus != ""; {
+	usesPrometheus := action.Prometheus != ""
+	switch {
 	case usesPrometheus && (action.Port != nil || action.Path != ""):
 		v.Reject(field, "port and path have no effect with prometheus, because Sluice does not scrape the pods then", "Remove them.")
 	case strings.ContainsAny(action.Prometheus, "?#"):
-		v.Reject(field+".prometheus", "must not have a query or a fragment",
-			"Give the server's base URL, such as http://prometheus.monitoring:9090.")
+		v.rejectPrometheusURL(field)
 	case action.SecretRef != nil && (!usesPrometheus || action.SecretRef.Name == ""):
 		v.Reject(field+".secretRef", "needs a name, and is only sent to Prometheus", "Write secretRef: {name: NAME} and set prometheus.")
 	}

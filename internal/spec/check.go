@@ -27,7 +27,8 @@ func SamplingOf(check *v1alpha1.CheckAction) (window, interval time.Duration) {
 	return window, interval
 }
 
-// CheckSampleSource checks that a check action has either prometheus and query, or http and value. It reports whether it has.
+// CheckSampleSource checks that a check action has either prometheus and query, or http and value.
+// It reports whether the action is valid.
 func (v *Validator) CheckSampleSource(field string, check *v1alpha1.CheckAction) bool {
 	const eitherForm = "Give either prometheus and query, or http and value."
 	hasPrometheus, hasHTTP := check.Prometheus != "", check.HTTP != nil
@@ -41,8 +42,7 @@ func (v *Validator) CheckSampleSource(field string, check *v1alpha1.CheckAction)
 	case hasPrometheus && strings.TrimSpace(check.Query) == "":
 		v.Reject(field, "has no query", "Give a PromQL query that returns one number.")
 	case strings.ContainsAny(check.Prometheus, "?#"):
-		v.Reject(field+".prometheus", "must not have a query or a fragment",
-			"Give the server's base URL, such as http://prometheus.monitoring:9090.")
+		v.rejectPrometheusURL(field)
 	case hasHTTP && check.Query != "":
 		v.Reject(field+".query", "has no effect with http", "Put the query in http.url or http.body.")
 	case hasHTTP && check.SecretRef != nil:
@@ -57,7 +57,8 @@ func (v *Validator) CheckSampleSource(field string, check *v1alpha1.CheckAction)
 
 // CheckSampling checks the bounds and the schedule of a check action, and reports whether they are valid.
 func (v *Validator) CheckSampling(field string, check *v1alpha1.CheckAction, timeout time.Duration) bool {
-	switch window, interval := SamplingOf(check); {
+	window, interval := SamplingOf(check)
+	switch {
 	case check.Min == nil && check.Max == nil:
 		v.Reject(field, "has neither min nor max, so no value could fail it", "Set one of them, such as max: 0.01.")
 	case check.Min != nil && check.Max != nil && *check.Min > *check.Max:
@@ -72,4 +73,10 @@ func (v *Validator) CheckSampling(field string, check *v1alpha1.CheckAction, tim
 		return true
 	}
 	return false
+}
+
+// rejectPrometheusURL reports that the prometheus field of a check or analysis is not a base URL.
+func (v *Validator) rejectPrometheusURL(action string) {
+	v.Reject(action+".prometheus", "must not have a query or a fragment",
+		"Give the server's base URL, such as http://prometheus.monitoring:9090.")
 }

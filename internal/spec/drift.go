@@ -15,14 +15,6 @@ import (
 	"sluice.dev/sluice/internal/problem"
 )
 
-// healthEvents are the events that only the controller sends, and only to the webhooks that list them.
-var healthEvents = []v1alpha1.Event{v1alpha1.EventDegraded, v1alpha1.EventRecovered, v1alpha1.EventDrifted}
-
-// ListsHealthEvent reports whether a webhook asks for Degraded, Recovered or Drifted.
-func ListsHealthEvent(webhook v1alpha1.Notification) bool {
-	return slices.ContainsFunc(webhook.Events, func(event v1alpha1.Event) bool { return slices.Contains(healthEvents, event) })
-}
-
 // IgnoresDriftOf returns a function that reports whether spec.drift.ignore covers a field of an object, such as .spec.replicas.
 // A rule that is not valid covers nothing.
 func (s Spec) IgnoresDriftOf(object bundle.Object) func(path string) bool {
@@ -56,17 +48,18 @@ func pathPattern(path string, kind schema.GroupKind) *regexp.Regexp {
 
 // selects reports whether a target matches an object. It returns an error for any field that is not valid, whatever the object.
 func selects(target v1alpha1.PatchTarget, object bundle.Object) (bool, error) {
-	gvk, selected := object.GroupVersionKind(), true
-	for _, field := range [][2]string{
+	gvk := object.GroupVersionKind()
+	selected := true
+	for _, field := range []struct{ pattern, value string }{
 		{target.Group, gvk.Group},
 		{target.Version, gvk.Version},
 		{target.Kind, gvk.Kind},
 		{target.Name, object.GetName()},
 		{target.Namespace, object.GetNamespace()},
 	} {
-		matches, err := regexp.MatchString("^(?:"+cmp.Or(field[0], ".*")+")$", field[1])
+		matches, err := regexp.MatchString("^(?:"+cmp.Or(field.pattern, ".*")+")$", field.value)
 		if err != nil {
-			return false, fmt.Errorf("%q is not a regular expression", field[0])
+			return false, fmt.Errorf("%q is not a regular expression", field.pattern)
 		}
 		selected = selected && matches
 	}
@@ -78,7 +71,7 @@ func selects(target v1alpha1.PatchTarget, object bundle.Object) (bool, error) {
 	return selected && byLabel.Matches(labels.Set(object.GetLabels())) && byAnnotation.Matches(labels.Set(object.GetAnnotations())), nil
 }
 
-const handToController = "Set spec.serviceAccountName to hand the application to the controller, or remove this setting."
+const needsControllerFix = "Set spec.serviceAccountName to hand the application to the controller, or remove this setting."
 
 // ValidateDrift checks spec.drift alone. Changing it starts no release, so nothing else would check it.
 func (s Spec) ValidateDrift() problem.List {
@@ -93,7 +86,7 @@ func (v *Validator) checkDrift() {
 	case !unsetOrOneOf(policy.Mode, v1alpha1.DriftWarn, v1alpha1.DriftRepair, v1alpha1.DriftIgnore):
 		v.Reject("spec.drift.mode", fmt.Sprintf("%q is not a mode", policy.Mode), "Use Warn, Repair or Ignore.")
 	case policy.Mode == v1alpha1.DriftRepair && v.spec.ServiceAccountName == "":
-		v.Reject("spec.drift.mode", "Repair needs the controller, because nothing else runs between releases", handToController)
+		v.Reject("spec.drift.mode", "Repair needs the controller, because nothing else runs between releases", needsControllerFix)
 	}
 	if len(policy.Ignore) > MaxDriftRules {
 		v.Reject("spec.drift.ignore", fmt.Sprintf("may have at most %d rules", MaxDriftRules), "Give one rule several paths.")

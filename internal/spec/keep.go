@@ -37,7 +37,7 @@ var dataKinds = []schema.GroupKind{
 // KeepReason returns why an object that has left the application must stay in the cluster, or "" if it may be deleted.
 // Prune, rollback and `sluice delete` all follow it.
 func KeepReason(live bundle.Object) string {
-	// A hook's Job must make way for the next run of that hook, which may have the same name.
+	// A hook's Job must be deleted before the next run of that hook, which may have the same name.
 	if live.Annotation(v1alpha1.HookAnnotation) != "" {
 		return ""
 	}

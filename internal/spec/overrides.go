@@ -51,7 +51,8 @@ func (m Merged) WrittenAt(field string) string {
 	return "spec.application" + strings.TrimPrefix(field, "spec")
 }
 
-// mergeMaps merges the map that the overrides have at written into the one that the result has at path.
+// mergeMaps merges a map of the overrides into a map of the result. path is the place of that map in the result, such as
+// spec.source, and written is its place in the Pipeline, such as spec.targets[1].overrides.source.
 func (m Merged) mergeMaps(base, override map[string]any, path, written string) map[string]any {
 	merged := map[string]any{}
 	maps.Copy(merged, base)
@@ -70,7 +71,8 @@ func (m Merged) mergeMaps(base, override map[string]any, path, written string) m
 		case hasList && isList && appendedList.MatchString(path):
 			merged[key] = m.mergeLists(baseList, overrideList, path, written)
 		default:
-			merged[key], m.writtenAt[path] = value, written
+			merged[key] = value
+			m.writtenAt[path] = written
 		}
 	}
 	return merged

@@ -71,7 +71,9 @@ func (s Spec) WithoutContent() Spec {
 	strip := func(from v1alpha1.Source) v1alpha1.Source {
 		return v1alpha1.Source{Chart: from.Chart, ValuesFrom: from.ValuesFrom, Images: from.Images, ResolveImages: from.ResolveImages}
 	}
-	s.Source, s.Sources, s.Patches = strip(s.Source), slices.Clone(s.Sources), nil
+	s.Patches = nil
+	s.Source = strip(s.Source)
+	s.Sources = slices.Clone(s.Sources)
 	for i := range s.Sources {
 		s.Sources[i].Source = strip(s.Sources[i].Source)
 	}
@@ -87,10 +89,7 @@ func (s Spec) ValidateSources() problem.List {
 	if len(s.Patches) > MaxPatches {
 		v.Reject("spec.patches", fmt.Sprintf("there are more than %d", MaxPatches), "Combine some. One patch may have several documents.")
 	}
-	one := s.Source
-	hasContent := one.Path+one.Inline != "" || one.Chart != nil || one.Values != nil ||
-		len(one.ValuesFrom)+len(one.ValuesFiles)+len(one.Parameters) > 0
-	if len(s.Sources) > 0 && hasContent {
+	if len(s.Sources) > 0 && hasContent(s.Source) {
 		v.Reject("spec.source", "the Application has both source and sources",
 			"Make it an item of sources. To keep the names of a chart's objects, set that item's releaseName to the application's name.")
 	}
@@ -104,4 +103,10 @@ func (s Spec) ValidateSources() problem.List {
 		}
 	}
 	return v.Problems
+}
+
+// hasContent reports whether a source sets any of the fields that spec.source must not have beside spec.sources.
+func hasContent(s v1alpha1.Source) bool {
+	return s.Path != "" || s.Inline != "" || s.Chart != nil || s.Values != nil ||
+		len(s.ValuesFrom) > 0 || len(s.ValuesFiles) > 0 || len(s.Parameters) > 0
 }

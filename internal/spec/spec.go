@@ -1,5 +1,5 @@
-// Package spec holds the defaults, limits and validation of an Application's spec, and of Sluice's annotations on the
-// application's objects. It does no I/O.
+// Package spec holds the defaults, limits and validation of the specs of Applications and Pipelines, and of Sluice's annotations
+// on an application's objects. It does no I/O.
 //
 // The API server enforces the CRD's limits too. Sluice checks them first, so that a user sees every mistake at once,
 // with its file and line, before anything is written.
@@ -9,6 +9,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -64,18 +66,20 @@ func (s Spec) InputDigest(source v1alpha1.Digest) v1alpha1.Digest {
 
 // TimeoutOrDefault returns the timeout of objects and Jobs that have none of their own.
 func (s Spec) TimeoutOrDefault() time.Duration {
-	if s.Timeout == nil {
-		return DefaultTimeout
-	}
-	return s.Timeout.Duration
+	return durationOr(s.Timeout, DefaultTimeout)
 }
 
 // PatienceOrDefault returns the failure grace period: how long a failure that may be transient is tolerated.
 func (s Spec) PatienceOrDefault() time.Duration {
-	if s.Patience == nil {
-		return DefaultPatience
+	return durationOr(s.Patience, DefaultPatience)
+}
+
+// durationOr returns the value of an optional field, or its default if the field is not set.
+func durationOr(field *metav1.Duration, fallback time.Duration) time.Duration {
+	if field == nil {
+		return fallback
 	}
-	return s.Patience.Duration
+	return field.Duration
 }
 
 // HistoryLimit returns how many Releases are kept.

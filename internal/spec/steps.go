@@ -1,15 +1,12 @@
 package spec
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"sluice.dev/sluice/api/v1alpha1"
 )
@@ -63,7 +60,12 @@ func actionsOf(s v1alpha1.Step) []string {
 }
 
 // GateCount returns how many approvals open a gate.
-func GateCount(gate *v1alpha1.GateAction) int32 { return *cmp.Or(gate.Count, new(int32(1))) }
+func GateCount(gate *v1alpha1.GateAction) int32 {
+	if gate.Count == nil {
+		return 1
+	}
+	return *gate.Count
+}
 
 // CheckGate checks a gate action.
 func (v *Validator) CheckGate(field string, gate *v1alpha1.GateAction) {
@@ -77,7 +79,8 @@ func (v *Validator) CheckGate(field string, gate *v1alpha1.GateAction) {
 		}
 	}
 	users := len(slices.Compact(slices.Sorted(slices.Values(gate.Approvers))))
-	switch count := GateCount(gate); {
+	count := GateCount(gate)
+	switch {
 	case count < 1 || count > MaxGateCount:
 		v.Reject(field+".count", fmt.Sprintf("must be from 1 to %d", MaxGateCount), "Use a number such as 2.")
 	case len(gate.Approvers) > MaxApprovers:
@@ -109,25 +112,4 @@ func (v *Validator) CheckWait(field string, wait *v1alpha1.WaitAction, timeout t
 		return 0
 	}
 	return wait.For.Duration
-}
-
-// CheckTrafficStep checks a traffic action.
-func (v *Validator) CheckTrafficStep(field string, action *v1alpha1.TrafficAction) {
-	v.checkHeaderMatch(field+".headers", action.Headers)
-	weight := *cmp.Or(action.Weight, new(int32))
-	switch pinned := v.spec.PinnedWeight(); {
-	case action.Weight == nil && action.Replicas == nil && len(action.Headers) == 0:
-		v.Reject(field, "has no weight, replicas or headers", "Write traffic: {weight: 10}.")
-	case weight < 0 || weight > 100:
-		v.Reject(field+".weight", "must be from 0 to 100", "The weight is a percentage of all requests.")
-	case weight < 100 && weight+pinned > 100 && pinned <= 100:
-		v.Reject(field+".weight", fmt.Sprintf("%d and the pins' %d are more than 100 in total", weight, pinned),
-			"Lower one of them. A weight of 100 means all requests that are not pinned.")
-	}
-	if action.Replicas == nil {
-		return
-	}
-	if count, err := intstr.GetScaledValueFromIntOrPercent(action.Replicas, 100, true); err != nil || count < 1 {
-		v.Reject(field+".replicas", "is not a positive number or percentage", `Write 2, or "50%".`)
-	}
 }

@@ -3,13 +3,10 @@ package spec
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math"
-	"net/url"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -17,7 +14,6 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/expr"
 	"sluice.dev/sluice/internal/problem"
-	"sluice.dev/sluice/internal/traffic"
 	"sluice.dev/sluice/internal/workload"
 	"sluice.dev/sluice/pkg/readiness"
 )
@@ -153,89 +149,4 @@ func (v *Validator) checkReadinessRules() {
 		}
 		seen[kind] = true
 	}
-}
-
-// ReleaseEvents are the events that a webhook gets if it lists none.
-var ReleaseEvents = []v1alpha1.Event{v1alpha1.EventStarted, v1alpha1.EventWaiting, v1alpha1.EventCompleted, v1alpha1.EventFailed}
-
-func (v *Validator) checkNotification(field string, n v1alpha1.Notification) {
-	events := slices.Concat(ReleaseEvents, healthEvents)
-	switch address, err := url.Parse(n.URL); {
-	case (n.URL == "") == (n.SecretRef == nil):
-		v.Reject(field, "must have exactly one of url and secretRef", "If the URL is secret, put it in the key url of a Secret.")
-	case n.URL != "" && (err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https")):
-		v.Reject(field+".url", "is not a URL", "Begin it with https:// or http://.")
-	case n.URL != "" && address.User != nil:
-		v.Reject(field+".url", CredentialsInURL, "Put the URL in the key url of a Secret, and name that Secret in secretRef.")
-	case !unsetOrOneOf(n.Format, v1alpha1.FormatCloudEvents, v1alpha1.FormatSlack):
-		v.Reject(field+".format", fmt.Sprintf("%q is not a format", n.Format), "Use CloudEvents or Slack.")
-	case slices.ContainsFunc(n.Events, func(e v1alpha1.Event) bool { return !slices.Contains(events, e) }):
-		v.Reject(field+".events", fmt.Sprintf("%v includes an unknown event", n.Events), fmt.Sprintf("Choose from %v.", events))
-	case ListsHealthEvent(n) && v.spec.ServiceAccountName == "":
-		v.Reject(field+".events", "only the controller sends Degraded, Recovered and Drifted", handToController)
-	}
-}
-
-// CredentialsInURL is the cause of the problem with a URL that has a user name or password.
-const CredentialsInURL = "contains credentials, which anyone who can read the Application could see"
-
-// CheckTraffic checks spec.traffic. stored holds the bundles of the releases that can be pinned.
-func (v *Validator) CheckTraffic(stored map[int32]bundle.Bundle) {
-	t := v.spec.Traffic
-	routers := []string{string(v1alpha1.RouterAuto)}
-	for _, traits := range traffic.AllTraits() {
-		routers = append(routers, string(traits.Name))
-	}
-	if !unsetOrOneOf(string(t.Router), routers...) {
-		v.Reject("spec.traffic.router", fmt.Sprintf("%q is not a router", t.Router), "Use one of "+strings.Join(routers, ", ")+".")
-	}
-	if t.Drain != nil && t.Drain.Duration < 0 {
-		v.Reject("spec.traffic.drain", "must not be negative", "Use a duration such as 5s.")
-	}
-	if v.spec.PinnedWeight() > 100 {
-		v.Reject("spec.traffic.pins", "their weights are more than 100 in total", "Lower the weights: they are percentages of all requests.")
-	}
-	if len(t.Pins) > MaxPins {
-		v.Reject("spec.traffic.pins", fmt.Sprintf("there are more than %d", MaxPins), "Remove some.")
-	}
-	for i, pin := range t.Pins {
-		field := fmt.Sprintf("spec.traffic.pins[%d]", i)
-		v.checkHeaderMatch(field+".headers", pin.Headers)
-		sameRelease := func(other v1alpha1.Pin) bool { return other.Release == pin.Release }
-		sameHeaders := func(other v1alpha1.Pin) bool { return maps.Equal(LowerNames(other.Headers), LowerNames(pin.Headers)) }
-		switch _, known := stored[pin.Release]; {
-		case !known:
-			v.Reject(field+".release", fmt.Sprintf("there is no release %d that completed and is still stored", pin.Release),
-				"Pin a release that `sluice history` shows as Complete, or deploy with `traffic: {pins: []}` to remove the pins.")
-		case pin.Weight < 0 || (pin.Weight == 0 && len(pin.Headers) == 0):
-			v.Reject(field, "has neither a positive weight nor headers", "Give the pin a weight or headers, or remove it.")
-		case slices.ContainsFunc(t.Pins[:i], sameRelease):
-			v.Reject(field+".release", fmt.Sprintf("release %d is pinned twice", pin.Release), "Give one pin both the weight and the headers.")
-		case len(pin.Headers) > 0 && slices.ContainsFunc(t.Pins[:i], sameHeaders):
-			v.Reject(field+".headers", "an earlier pin has the same headers", "Give each pin different headers.")
-		}
-	}
-}
-
-// checkHeaderMatch checks the headers by which requests select a version. Their values must not be empty.
-func (v *Validator) checkHeaderMatch(field string, headers map[string]string) {
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
-		v.CheckHeader(field+"."+name, name, headers[name], true)
-	}
-}
-
-// CheckHeader checks the name and value of an HTTP header.
-func (v *Validator) CheckHeader(field, name, value string, needsValue bool) {
-	if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) || (needsValue && value == "") {
-		v.Reject(field, "is not a valid HTTP header", "Use letters, digits and dashes in the name, and one line as the value.")
-	}
-}
-
-// LowerNames returns the headers with their names in lower case.
-func LowerNames(written map[string]string) map[string]string {
-	headers := map[string]string{}
-	for name, value := range written {
-		headers[strings.ToLower(name)] = value
-	}
-	return headers
 }

@@ -61,7 +61,8 @@ func (s Spec) FrozenUntil(now time.Time) time.Time {
 			if !o.start.IsZero() && !o.start.Add(o.length).After(at) {
 				o.start = o.schedule.Next(at.Add(-o.length).In(o.start.Location()))
 			}
-			if end := o.start.Add(o.length); !o.start.IsZero() && !o.start.After(at) && end.After(until) {
+			started := !o.start.IsZero() && !o.start.After(at)
+			if end := o.start.Add(o.length); started && end.After(until) {
 				until = end
 			}
 		}
