@@ -35,7 +35,7 @@ func (d *drafter) compileRelease(ctx context.Context, objects Rendered) error {
 		return err
 	}
 	d.applyRestartToken()
-	d.skipWhatHasRun()
+	d.skipCompletedHooks()
 	d.draft.Chart = objects.Chart
 	d.input.Facts.Reason = d.request.Intent.Release.Reason
 	// A chart that was published again under the same version is requested as a retry, because the spec is unchanged.
@@ -97,18 +97,12 @@ func (d *drafter) applyRestartToken() {
 	}
 }
 
-// compile adds the pins, the replica counts and the inventory to the input, and runs the compiler.
+// compile adds the pins, the facts about live objects and the inventory to the input, and runs the compiler.
 func (d *drafter) compile(ctx context.Context) error {
 	if err := d.loadPinned(ctx); err != nil {
 		return err
 	}
-	if err := d.loadReplicas(ctx); err != nil {
-		return err
-	}
-	if err := d.loadClusterRules(ctx); err != nil {
-		return err
-	}
-	if err := d.loadFilledIn(ctx); err != nil {
+	if err := d.loadLiveFacts(ctx); err != nil {
 		return err
 	}
 	earlier, err := d.env.Inventory(ctx, d.request.Records.Inventory())
@@ -158,11 +152,13 @@ func (d *drafter) loadPinned(ctx context.Context) error {
 			continue
 		}
 		objects, err := d.env.Bundle(ctx, release.Spec.Bundle)
-		if err == nil {
-			d.input.Pinned[pin.Release] = objects
-		} else if !errors.Is(err, problem.ErrContentLost) {
+		if errors.Is(err, problem.ErrContentLost) {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		d.input.Pinned[pin.Release] = objects
 	}
 	return nil
 }

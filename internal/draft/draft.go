@@ -92,7 +92,7 @@ type Draft struct {
 	Adoption  Adoption
 	// Baseline holds the objects that a failure restores. It is nil if there is nothing to roll back to.
 	Baseline *bundle.Bundle
-	// Snapshot holds those of them that were read from the cluster, because they were adopted or their release is lost.
+	// Snapshot holds the baseline's objects that were read from the cluster, because they were adopted or their release is lost.
 	Snapshot bundle.Bundle
 	// Chart is the digest of the chart that was fetched from a repository, if one was.
 	Chart v1alpha1.Digest
@@ -103,7 +103,8 @@ type Draft struct {
 	Problems problem.List
 }
 
-// ReleaseSpec returns the spec of the Release for the intent that was drafted, except for the digest of the stored program.
+// ReleaseSpec returns the spec of the Release for the intent that was drafted. Package release adds the fields that need stored
+// content: the digests of the program and the upload, the list of objects, and the summary.
 func (d *Draft) ReleaseSpec(r history.Records, intent history.Intent) (v1alpha1.ReleaseSpec, error) {
 	app, written := r.Application, d.Bundles[0]
 	spec := *intent.Release
@@ -129,14 +130,17 @@ func (d *Draft) ReleaseSpec(r history.Records, intent history.Intent) (v1alpha1.
 	if d.Baseline == nil {
 		spec.Baseline = 0
 	}
-	var err error
-	if spec.TargetStep, err = history.InitialTargetStep(r, intent, d.Program); err != nil {
-		err = problem.New(v1alpha1.UntilAnnotation+": "+err.Error(), "Name one of the steps, or remove the annotation.")
+	targetStep, err := history.InitialTargetStep(r, intent, d.Program)
+	if err != nil {
+		unknownStep := problem.New(v1alpha1.UntilAnnotation+": "+err.Error(), "Name one of the steps, or remove the annotation.")
+		return spec, history.BlameAnnotation(app, v1alpha1.UntilAnnotation, unknownStep)
 	}
-	return spec, history.BlameAnnotation(app, v1alpha1.UntilAnnotation, err)
+	spec.TargetStep = targetStep
+	return spec, nil
 }
 
-// PinChangeSpec returns the spec of the Run for the pin change that was drafted, except for the digest of the stored program.
+// PinChangeSpec returns the spec of the Run for the pin change that was drafted. Package release adds the digest of the program
+// and the list of objects.
 func (d *Draft) PinChangeSpec(r history.Records) v1alpha1.RunSpec {
 	app := r.Application
 	return v1alpha1.RunSpec{

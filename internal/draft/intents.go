@@ -87,7 +87,8 @@ func (d *drafter) rollback(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.input.Options.ReuseOrder, d.input.Options.SkipHooks = &stored, true
+	d.input.Options.ReuseOrder = &stored
+	d.input.Options.SkipHooks = true
 	if err := d.compileRelease(ctx, Rendered{Bundle: objects, Chart: target.Spec.Chart}); err != nil {
 		return err
 	}
@@ -186,7 +187,8 @@ func (d *drafter) loadBaselineIfStored(ctx context.Context) (err error) {
 		return nil
 	}
 	d.input.Baseline, err = LoadBaseline(ctx, d.env, d.request.Records)
-	if d.lost.baseline = errors.Is(err, problem.ErrContentLost); d.lost.baseline {
+	if errors.Is(err, problem.ErrContentLost) {
+		d.lost.baseline = true
 		return nil
 	}
 	return err

@@ -1,12 +1,10 @@
 package draft
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
@@ -16,7 +14,6 @@ import (
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/slicesx"
 	"sluice.dev/sluice/internal/spec"
-	"sluice.dev/sluice/internal/stringsx"
 	"sluice.dev/sluice/internal/traffic"
 	"sluice.dev/sluice/internal/workload"
 )
@@ -30,13 +27,14 @@ type lostState struct {
 	baseline bool
 	// inventory holds the application's live objects, if the stored inventory may lack some.
 	inventory bundle.Bundle
-	// terminating holds those that are being deleted. They are no baseline, but a prune must still wait for them.
+	// terminating holds those that are being deleted. They are not part of the baseline, but a prune must still wait for them.
 	terminating bundle.Bundle
 	// written and applied are those of the recovered baseline. They are empty if the stored baseline is used.
 	written, applied bundle.Bundle
 }
 
-// recoverLostState makes up for missing Releases, stored bundles or an Application. It does nothing if none are missing.
+// recoverLostState reads the live objects if Releases, stored bundles or an earlier Application are missing. It makes them
+// the baseline if the stored one is lost or out of date.
 func (d *drafter) recoverLostState(ctx context.Context, next Rendered) error {
 	digests := d.request.Records.Inventory()
 	stored, err := d.env.Inventory(ctx, digests)
@@ -154,24 +152,24 @@ func (d *drafter) warnOfLiveBaseline() {
 	warning := "the stored objects of the last release are lost, so a failure rolls back to the objects as they are now"
 	others := slicesx.Filter(d.lost.inventory.Without(d.lost.applied).Objects, workload.LongRunning)
 	if len(others) > 0 {
-		names := slicesx.Map(others, func(object bundle.Object) string { return object.Ref().String() })
-		warning += ", without the canaries or pinned versions " + stringsx.Truncate(strings.Join(names, ", "), maxNamesLength)
+		warning += ", without the canaries or pinned versions " + listNames(others)
 	}
 	d.warn(warning)
 }
 
-// skipWhatHasRun leaves out the hooks, steps and Jobs of a release that only stores the lost current release again.
-func (d *drafter) skipWhatHasRun() {
+// skipCompletedHooks leaves out the hooks, steps and Jobs of a release that only stores the lost current release again.
+func (d *drafter) skipCompletedHooks() {
 	intent, current := d.request.Intent, d.releases.Current()
 	lost := d.lost.baseline && !d.request.ContentHidden
 	if !lost || d.input.Baseline == nil || intent.Kind != history.Retry || current != d.releases.Newest() {
 		return
 	}
-	if intent.Release.Input != current.Spec.Input || program.Content(d.input.Bundle) != cmp.Or(current.Spec.Content, current.Spec.Bundle) {
+	if intent.Release.Input != current.Spec.Input || program.Content(d.input.Bundle) != history.ContentOf(current) {
 		return
 	}
 	d.warn(fmt.Sprintf("the objects are those of release %d, so its hooks and steps do not run again", current.Spec.Number))
-	d.input.Options.SkipHooks, d.input.Options.Unsettled = true, false
+	d.input.Options.SkipHooks = true
+	d.input.Options.Unsettled = false
 	jobs := slicesx.Filter(d.input.Bundle.Objects, func(object bundle.Object) bool { return object.Ref().GroupKind() == bundle.Job })
 	d.input.Baseline.Bundle = bundle.Union(d.input.Baseline.Bundle, bundle.Bundle{}.WithObjects(jobs))
 }
@@ -184,7 +182,7 @@ func (d *drafter) rollbackToLiveObjects(ctx context.Context) error {
 	if d.input.Baseline == nil {
 		return fmt.Errorf("release %d has no objects left in the cluster: %w", d.releases.Current().Spec.Number, problem.ErrContentLost)
 	}
-	// The Release still lists its objects, though not their content. A rollback without some of them would be no rollback.
+	// The Release still lists its objects, though not their content. The rollback fails if a workload or a Service is missing.
 	list, _ := objectlist.Decode(d.releases.Current().Spec.Objects)
 	for _, object := range list.Objects {
 		serves := object.GroupKind() == bundle.Service || workload.LongRunning(bundle.Stub(object.Ref, object.Version))
@@ -194,8 +192,10 @@ func (d *drafter) rollbackToLiveObjects(ctx context.Context) error {
 	}
 	d.draft.Warnings = []string{fmt.Sprintf("the stored objects of release %d are lost, so its running workloads get all requests back, "+
 		"but objects that a later release has changed in place keep that change", d.releases.Current().Spec.Number)}
-	d.input.Options.ReuseOrder, d.input.Options.SkipHooks = &d.input.Baseline.Program, true
-	d.input.Bundle, d.draft.Snapshot = d.lost.written, d.lost.applied
+	d.input.Options.ReuseOrder = &d.input.Baseline.Program
+	d.input.Options.SkipHooks = true
+	d.input.Bundle = d.lost.written
+	d.draft.Snapshot = d.lost.applied
 	d.input.Facts.Reason = v1alpha1.ReasonRollback
 	return d.compile(ctx)
 }

@@ -24,8 +24,7 @@ func checkRemovedWorkloads(before, after bundle.Bundle, allowEmpty bool) (warnin
 	if len(removed) == 0 {
 		return nil, nil
 	}
-	names := slicesx.Map(removed, func(object bundle.Object) string { return object.Ref().String() })
-	list := stringsx.Truncate(strings.Join(names, ", "), maxNamesLength)
+	list := listNames(removed)
 	if allowEmpty || slices.ContainsFunc(after.Objects, isWorkload) {
 		return []string{"this release deletes " + list}, nil
 	}
@@ -39,4 +38,10 @@ func checkRemovedWorkloads(before, after bundle.Bundle, allowEmpty bool) (warnin
 // isWorkload excludes Jobs, which have done their work by the time that they are pruned.
 func isWorkload(object bundle.Object) bool {
 	return workload.LongRunning(object) || object.Ref().GroupKind() == bundle.CronJob
+}
+
+// listNames lists objects for a message, as in "deployment/web, cronjob/backup".
+func listNames(objects []bundle.Object) string {
+	names := slicesx.Map(objects, func(object bundle.Object) string { return object.Ref().String() })
+	return stringsx.Truncate(strings.Join(names, ", "), maxNamesLength)
 }

@@ -71,7 +71,8 @@ func ApplicationStatus(r Records, blocked error, now time.Time) v1alpha1.Applica
 		cause := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionHealthy).Message
 		active = activeCondition{v1alpha1.ConditionStalled, ReasonDegraded, fmt.Sprintf("release %d is complete, but %s", status.Release, cause)}
 	}
-	switch frozen, isFrozen := errors.AsType[FrozenError](blocked); {
+	frozen, isFrozen := errors.AsType[FrozenError](blocked)
+	switch {
 	case isFrozen:
 		status.FrozenUntil, status.Pending = &metav1.Time{Time: frozen.Until}, frozen.Pending
 		active = activeCondition{v1alpha1.ConditionReconciling, ReasonFrozen, frozen.Error()}
@@ -86,8 +87,8 @@ func ApplicationStatus(r Records, blocked error, now time.Time) v1alpha1.Applica
 	return status
 }
 
-// NotReadyAt returns when an application whose newest release is complete will have been degraded for its patience, according to
-// its Healthy condition. It returns the zero time for any other application.
+// NotReadyAt returns when an application whose newest release is complete will have been degraded for spec.patience (the failure
+// grace period), according to its Healthy condition. It returns the zero time for any other application.
 func (r Records) NotReadyAt() time.Time {
 	app, newest := r.Application, r.Releases.Newest()
 	healthy := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionHealthy)

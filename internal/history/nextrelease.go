@@ -36,22 +36,25 @@ func (n NextRelease) For(release *v1alpha1.ReleaseSpec) string {
 	return string(data)
 }
 
+// nextReleaseOf returns the Application's request, and whether it has one that can be read.
+func nextReleaseOf(app *v1alpha1.Application) (n NextRelease, valid bool) {
+	err := json.Unmarshal([]byte(app.Annotations[v1alpha1.NextReleaseAnnotation]), &n)
+	return n, err == nil
+}
+
 // nextReleaseFor returns the Application's request, and whether it was made for the given release.
 func nextReleaseFor(app *v1alpha1.Application, release *v1alpha1.ReleaseSpec) (NextRelease, bool) {
-	var n NextRelease
-	if json.Unmarshal([]byte(app.Annotations[v1alpha1.NextReleaseAnnotation]), &n) != nil {
-		return NextRelease{}, false
-	}
-	if n.Release != release.Number || n.Input != release.Input || n.Rollback != (release.Reason == v1alpha1.ReasonRollback) {
+	n, valid := nextReleaseOf(app)
+	if !valid || n.Release != release.Number || n.Input != release.Input || n.Rollback != (release.Reason == v1alpha1.ReasonRollback) {
 		return NextRelease{}, false
 	}
 	return n, true
 }
 
-// WithdrawNextRelease removes the Application's request, unless its release exists. To remove that one would be a write for nothing.
+// WithdrawNextRelease removes the NextRelease annotation from the Application, unless its release has been created. The annotation
+// then has no effect, and removing it would only cause an update.
 func (r Records) WithdrawNextRelease() {
-	var n NextRelease
-	if json.Unmarshal([]byte(r.Application.Annotations[v1alpha1.NextReleaseAnnotation]), &n) != nil || n.Release >= r.NextNumber() {
+	if n, valid := nextReleaseOf(r.Application); !valid || n.Release >= r.NextNumber() {
 		delete(r.Application.Annotations, v1alpha1.NextReleaseAnnotation)
 	}
 }
@@ -64,7 +67,8 @@ func describeRendered(r Records, release *v1alpha1.ReleaseSpec) {
 
 	request, requested := nextReleaseFor(r.Application, release)
 	// An annotation that an earlier release has seen describes that release's change, and not this one.
-	if used := r.Releases.usedAnnotations(); !requested {
+	if !requested {
+		used := r.Releases.usedAnnotations()
 		if release.Annotated.Revision != used.Revision {
 			request.Revision = revision
 		}
@@ -96,6 +100,7 @@ func describeReapplied(r Records, release *v1alpha1.ReleaseSpec, of *v1alpha1.Re
 	}
 }
 
+// usedAnnotations returns the digests of the revision and description annotations that the newest release has seen.
 func (rs Releases) usedAnnotations() v1alpha1.AnnotationDigests {
 	if newest := rs.Newest(); newest != nil {
 		return newest.Spec.Annotated

@@ -72,7 +72,7 @@ func TestAnUploadIsKeptAsLongAsItsRelease(t *testing.T) {
 	}
 	expired := history.Expire(r, 2)
 	for upload, want := range map[v1alpha1.Digest]bool{"upload-a": true, "upload-b": false, "upload-c": false} {
-		if got := expired.HasContent(upload, time.Hour); got != want {
+		if got := expired.IncludesContent(upload, time.Hour); got != want {
 			t.Errorf("%s has expired: %t, want %t", upload, got, want)
 		}
 	}

@@ -16,9 +16,7 @@ import (
 // It is not part of the status, because earlier versions of Sluice refuse to run a Release whose status has an unknown field.
 const NotificationsAnnotation = "sluice.dev/notifications"
 
-
-
-// Wants reports whether a webhook is to be told of an event.
+// Wants reports whether a webhook subscribes to an event.
 func Wants(webhook v1alpha1.Notification, event v1alpha1.Event) bool {
 	return slices.Contains(webhook.Events, event) || (len(webhook.Events) == 0 && slices.Contains(spec.ReleaseEvents, event))
 }
@@ -57,7 +55,7 @@ func OccurrenceOf(event v1alpha1.Event, status v1alpha1.ReleaseStatus) Occurrenc
 type NotificationLog struct {
 	// Events are those that some webhook wanted when the Release was created. A webhook that is added later gets no old events.
 	Events []v1alpha1.Event `json:"events"`
-	// Sent holds the keys of the Occurrences that were delivered or given up.
+	// Sent holds the keys of the Occurrences that were delivered, or whose delivery failed for good.
 	Sent []string `json:"sent,omitempty"`
 }
 

@@ -25,19 +25,21 @@ func (r Records) PinChanges() Runs {
 
 // Unsettled reports whether a release or a change of pins after the baseline has neither completed nor been rolled back.
 func (r Records) Unsettled() bool {
+	return r.pinsPartlyApplied() || (r.Releases.Newest() != nil && !r.Releases.CurrentIsDeployed())
+}
+
+// pinsPartlyApplied reports whether the last change of pins has neither completed nor been rolled back.
+func (r Records) pinsPartlyApplied() bool {
 	run := r.PinChanges().Newest()
-	if run != nil && run.Status.Phase != v1alpha1.PhaseComplete && run.Status.Phase != v1alpha1.PhaseRolledBack {
-		return true
-	}
-	return r.Releases.Newest() != nil && !r.Releases.CurrentIsDeployed()
+	return run != nil && run.Status.Phase != v1alpha1.PhaseComplete && run.Status.Phase != v1alpha1.PhaseRolledBack
 }
 
 func (r Records) lastCompletedPinChange() *v1alpha1.Run {
 	return slicesx.Filter(r.PinChanges(), func(run *v1alpha1.Run) bool { return run.Status.Phase == v1alpha1.PhaseComplete }).Newest()
 }
 
-// PinsInEffect returns the pins of the baseline.
-func (r Records) PinsInEffect() []v1alpha1.Pin {
+// pinsInEffect returns the pins of the baseline.
+func (r Records) pinsInEffect() []v1alpha1.Pin {
 	if run := r.lastCompletedPinChange(); run != nil {
 		return run.Spec.Repin.Pins
 	}
@@ -65,9 +67,7 @@ func (r Records) pinsChanged() bool {
 
 // pinsNotInEffect reports whether the cluster may have other pins than the spec.
 func (r Records) pinsNotInEffect() bool {
-	last := r.PinChanges().Newest()
-	partlyApplied := last != nil && last.Status.Phase != v1alpha1.PhaseComplete && last.Status.Phase != v1alpha1.PhaseRolledBack
-	return r.Releases.CurrentIsDeployed() && (partlyApplied || !SamePins(r.Application.Spec.Traffic.Pins, r.PinsInEffect()))
+	return r.Releases.CurrentIsDeployed() && (r.pinsPartlyApplied() || !SamePins(r.Application.Spec.Traffic.Pins, r.pinsInEffect()))
 }
 
 // Traffic returns the recorded traffic splits: those of the last Release or pin change that moved traffic or completed.

@@ -89,20 +89,27 @@ func (r Records) WaitingGates() []v1alpha1.Gate {
 
 // SupersededBy describes what replaces work that is in progress, such as "release 8". It returns "" if nothing does.
 func (r Records) SupersededBy(w *Work) string {
-	const newerRequest = "a newer request"
-	switch run := w.Run; {
-	case run == nil && w.Release != r.Releases.Newest():
+	isDeleteHooks := w.Run != nil && w.Run.Spec.Deletion != ""
+	switch {
+	case w.Run == nil && w.Release != r.Releases.Newest():
 		return OfRelease(r.Releases.Newest()).String()
-	case run != nil && run.Spec.Deletion != "":
-		if run != r.DeleteHooks() {
-			return newerRequest
-		}
-	case run != nil && run.Spec.Repin != nil && (r.Releases.InProgress() != nil || run != r.PinChanges().Newest()):
-		return newerRequest
-	case run != nil && IsRepair(run.Spec) && r.repairIsObsolete(run):
-		return newerRequest
-	case Deleting(r.Application):
+	case w.Run != nil && r.runIsObsolete(w.Run):
+		return "a newer request"
+	case Deleting(r.Application) && !isDeleteHooks:
 		return "the deletion of the application"
 	}
 	return ""
+}
+
+// runIsObsolete reports whether a newer request has replaced the one that a Run was created for. A flow never becomes obsolete.
+func (r Records) runIsObsolete(run *v1alpha1.Run) bool {
+	switch {
+	case run.Spec.Deletion != "":
+		return run != r.DeleteHooks()
+	case run.Spec.Repin != nil:
+		return r.Releases.InProgress() != nil || run != r.PinChanges().Newest()
+	case IsRepair(run.Spec):
+		return r.repairIsObsolete(run)
+	}
+	return false
 }

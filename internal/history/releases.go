@@ -29,7 +29,7 @@ func (rs Releases) Current() *v1alpha1.Release {
 }
 
 // Deployed returns the release whose objects are in the cluster, fully or in part, or nil.
-// If a rollback has returned to a release whose record is deleted, the release that was rolled back has its objects.
+// If the newest release was rolled back to a release whose record has been deleted, Deployed returns the newest release.
 func (rs Releases) Deployed() *v1alpha1.Release {
 	if newest := rs.Newest(); newest == nil || newest.Status.Phase != v1alpha1.PhaseRolledBack || rs.deletedBaseline() != 0 {
 		return newest
@@ -118,4 +118,9 @@ func completed(r *v1alpha1.Release) bool { return r.Status.Phase == v1alpha1.Pha
 // Its rollback may still be in progress.
 func Abandoned(r *v1alpha1.Release) bool {
 	return !completed(r) && (r.Status.Phase.Ended() || r.Status.Cause != "" || r.Spec.Abort)
+}
+
+// Before returns the releases whose number is lower than the given one.
+func (rs Releases) Before(number int32) Releases {
+	return slicesx.Filter(rs, func(r *v1alpha1.Release) bool { return r.Spec.Number < number })
 }

@@ -11,7 +11,7 @@ import (
 // A repair reapplies the baseline's objects to undo drift. It is a Run, so any driver can continue it. No Run is created
 // if all objects match their manifests and are ready.
 
-// IsRepair reports whether a Run is a repair, which is so if it has none of the other purposes.
+// IsRepair reports whether a Run is a repair, which is any Run that has no flow, deletion or pins in its spec.
 func IsRepair(run v1alpha1.RunSpec) bool {
 	return run.Flow == "" && run.Deletion == "" && run.Repin == nil
 }
@@ -32,7 +32,7 @@ type AutomaticRepair struct {
 	At time.Time
 	// Attempt counts the repairs that have followed each other closely, from 1.
 	Attempt int
-	// Drift is a hash of the drift that it is for.
+	// Drift is a hash of the drift that the repair undoes.
 	Drift string
 }
 

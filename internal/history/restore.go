@@ -122,7 +122,8 @@ func (r Records) BackupAnnotations(w *Work) map[string]string {
 	if !w.Status.Phase.Ended() {
 		return map[string]string{v1alpha1.OriginAnnotation: origin}
 	}
-	if s := w.Status; result == "" {
+	if result == "" {
+		s := w.Status
 		result = outcome{ReleaseStatus: v1alpha1.ReleaseStatus{
 			Phase: s.Phase, Message: stringsx.Truncate(s.Message, maxOutcomeMessage), AchievedStep: s.AchievedStep,
 			FinishedAt: s.FinishedAt, Traffic: s.Traffic, Targets: slicesx.Map(s.Targets, withoutDetails),
@@ -132,13 +133,13 @@ func (r Records) BackupAnnotations(w *Work) map[string]string {
 	return map[string]string{v1alpha1.OriginAnnotation: origin, v1alpha1.OutcomeAnnotation: result}
 }
 
-// withoutDetails keeps of a pipeline's target what a later rollback needs.
+// withoutDetails reduces the status of a pipeline's target to the fields that a later rollback needs.
 func withoutDetails(t v1alpha1.TargetStatus) v1alpha1.TargetStatus {
 	return v1alpha1.TargetStatus{Name: t.Name, State: t.State, Release: t.Release, Rollback: t.Rollback, RollbackRelease: t.RollbackRelease}
 }
 
 // CheckNotCopied returns a problem.List if the records were restored from another namespace.
-// Their stored objects then name that namespace, so acting on them would miss the copies and aim at the originals.
+// Their stored objects then name that namespace, so acting on them would change the original objects instead of the copies.
 func (r Records) CheckNotCopied() error {
 	newest := r.Releases.Newest()
 	if newest == nil || r.Application == nil {
@@ -149,44 +150,7 @@ func (r Records) CheckNotCopied() error {
 	if from == "" || from == app.Namespace {
 		return nil
 	}
-	return problem.New(fmt.Sprintf("application %s was restored from namespace %s, and its history refers to the objects there", app.Name,
-		from),
-		fmt.Sprintf("Run `sluice eject %s -n %s`, which deletes only this copy of the history. Then deploy with --adopt.", app.Name,
-			app.Namespace))
-}
-
-// NextNumber returns the number that the next release will get. The number of a deleted Release is not used again.
-func (r Records) NextNumber() int32 {
-	return max(r.Releases.NextNumber(), r.Application.Status.Release+1)
-}
-
-// NewestDeleted reports whether someone has deleted the newest Release that the Application's status knows of.
-func (r Records) NewestDeleted() bool {
-	return r.Application != nil && !Deleting(r.Application) && r.NextNumber() > r.Releases.NextNumber()
-}
-
-// checkNotDeleted returns a problem.List if the newest Release was deleted and nothing new has been asked for since.
-// Without that Release, its input would look unreleased, and its hooks would run a second time.
-func (r Records) checkNotDeleted(input v1alpha1.Digest) error {
-	status, requests := r.Application.Status, RequestsOf(r.Application)
-	askedAgain := isNew(requests.Retry, status.Handled.Retry) || isNew(requests.Redeploy, status.Handled.Redeploy) ||
-		isNew(requests.Rollback, status.Handled.Rollback)
-	if !r.NewestDeleted() || askedAgain || (status.Input != "" && status.Input != input) {
-		return nil
-	}
-	// An Application's status shows only the cause of a problem, so the fix for kubectl users is part of the cause.
-	cause := fmt.Sprintf("the Release %s has been deleted, so Sluice cannot tell which of its hooks have run "+
-		"(to release again, set the annotation %s to a new value)", WorkName(r.Application, status.Release), v1alpha1.RetryAnnotation)
-	return problem.New(cause, "To release the same input again, with its hooks, run `sluice deploy --retry`.")
-}
-
-// specInput returns the input that the Application's spec had when a release was created.
-func specInput(release *v1alpha1.Release) v1alpha1.Digest {
-	switch {
-	case release.Spec.Rollback != nil:
-		return release.Spec.Rollback.Overrides
-	case release.Spec.Restart != nil:
-		return release.Spec.Restart.Overrides
-	}
-	return release.Spec.Input
+	cause := fmt.Sprintf("application %s was restored from namespace %s, and its history refers to the objects there", app.Name, from)
+	eject := fmt.Sprintf("sluice eject %s -n %s", app.Name, app.Namespace)
+	return problem.New(cause, "Run `"+eject+"`, which deletes only this copy of the history. Then deploy with --adopt.")
 }

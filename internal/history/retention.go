@@ -20,8 +20,8 @@ type Expired struct {
 	needed map[v1alpha1.Digest]bool
 }
 
-// HasContent reports whether a stored bundle, program or upload of the given age can be deleted.
-func (e Expired) HasContent(digest v1alpha1.Digest, age time.Duration) bool {
+// IncludesContent reports whether a stored bundle, program or upload of the given age can be deleted.
+func (e Expired) IncludesContent(digest v1alpha1.Digest, age time.Duration) bool {
 	needed, referenced := e.needed[digest]
 	return !needed && (referenced || age > unreferencedGrace)
 }
@@ -44,9 +44,10 @@ func Expire(r Records, limit int) Expired {
 	}
 	for _, release := range r.Releases {
 		refer(false, release.Spec.Inventory...)
-		refer(!slices.Contains(e.Releases, release), release.Spec.Bundle, release.Spec.Program)
+		kept := !slices.Contains(e.Releases, release)
+		refer(kept, release.Spec.Bundle, release.Spec.Program)
 		// The upload of an expired release gets the grace period, because a deploy may have just stored it again.
-		if !slices.Contains(e.Releases, release) {
+		if kept {
 			refer(true, release.Spec.Upload)
 		}
 	}
@@ -62,7 +63,7 @@ func expiredReleases(r Records, limit int) Releases {
 	if r.Releases.InProgress() != nil {
 		return nil
 	}
-	pins := slices.Concat(r.Application.Spec.Traffic.Pins, r.PinsInEffect())
+	pins := slices.Concat(r.Application.Spec.Traffic.Pins, r.pinsInEffect())
 	deletable := slicesx.Filter(r.Releases, func(release *v1alpha1.Release) bool {
 		pinned := slices.ContainsFunc(pins, func(pin v1alpha1.Pin) bool { return pin.Release == release.Spec.Number })
 		return !pinned && release != r.Releases.Newest() && release != r.Releases.Current() && release != r.Releases.Previous()

@@ -16,8 +16,8 @@ import (
 // Previous returns the release that a rollback goes to by default, or nil. It is the last completed release whose
 // objects differ from the deployed ones, skipping releases that a user has already rolled back from.
 func (rs Releases) Previous() *v1alpha1.Release {
-	if settled := rs.beforePartialRelease(); settled != nil {
-		return settled
+	if release := rs.beforePartialRelease(); release != nil {
+		return release
 	}
 	deployed := rs.Deployed()
 	if deployed != rs.Current() {
@@ -28,7 +28,7 @@ func (rs Releases) Previous() *v1alpha1.Release {
 		if !completed(r) {
 			continue
 		}
-		if !rejected[r.Spec.Number] && contentOf(r) != contentOf(deployed) {
+		if !rejected[r.Spec.Number] && ContentOf(r) != ContentOf(deployed) {
 			return r
 		}
 		// A restart or rollback runs the objects of an earlier release, so to reject one is to reject that release too.
@@ -43,21 +43,21 @@ func (rs Releases) Previous() *v1alpha1.Release {
 	return nil
 }
 
-// contentOf returns the digest of a release's objects, ignoring their restart tokens.
-func contentOf(r *v1alpha1.Release) v1alpha1.Digest { return cmp.Or(r.Spec.Content, r.Spec.Bundle) }
+// ContentOf returns the digest of a release's objects, ignoring their restart tokens.
+func ContentOf(r *v1alpha1.Release) v1alpha1.Digest { return cmp.Or(r.Spec.Content, r.Spec.Bundle) }
 
 // RollbackTarget returns the release with the given number, or Previous for 0. It fails if a rollback cannot go there.
 func (rs Releases) RollbackTarget(number int32) (*v1alpha1.Release, error) {
 	target := rs.Get(number)
 	if number == 0 {
-		if target = rs.Previous(); target == nil {
-			return nil, errors.New("there is no earlier release to roll back to: no completed release differs from the deployed one")
-		}
+		target = rs.Previous()
 	}
-	if target == nil {
+	switch {
+	case target == nil && number == 0:
+		return nil, errors.New("there is no earlier release to roll back to: no completed release differs from the deployed one")
+	case target == nil:
 		return nil, fmt.Errorf("release %d is not in the history", number)
-	}
-	if !completed(target) {
+	case !completed(target):
 		return nil, fmt.Errorf("release %d never completed", number)
 	}
 	return target, nil
@@ -98,7 +98,7 @@ func (rs Releases) NeedsRetry(input, chart v1alpha1.Digest) bool {
 	}
 	// A rollback to a release whose content was lost runs the objects that were live, which may differ from the input's.
 	inexact := newest.Spec.Rollback != nil && rs.Get(newest.Spec.Rollback.To) != nil &&
-		contentOf(rs.Get(newest.Spec.Rollback.To)) != contentOf(newest)
+		ContentOf(rs.Get(newest.Spec.Rollback.To)) != ContentOf(newest)
 	return overrides(newest, input) || (newest.Spec.Input == input && (Abandoned(newest) || newest.Spec.Chart != chart || inexact))
 }
 
@@ -126,4 +126,15 @@ func overrides(r *v1alpha1.Release, input v1alpha1.Digest) bool {
 		return false
 	}
 	return (r.Spec.Rollback != nil && r.Spec.Rollback.Overrides == input) || (r.Spec.Restart != nil && r.Spec.Restart.Overrides == input)
+}
+
+// specInput returns the input that the Application's spec had when a release was created.
+func specInput(release *v1alpha1.Release) v1alpha1.Digest {
+	switch {
+	case release.Spec.Rollback != nil:
+		return release.Spec.Rollback.Overrides
+	case release.Spec.Restart != nil:
+		return release.Spec.Restart.Overrides
+	}
+	return release.Spec.Input
 }

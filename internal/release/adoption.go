@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/draft"
 	"sluice.dev/sluice/internal/history"
-	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/render"
 	"sluice.dev/sluice/internal/slicesx"
@@ -21,15 +19,15 @@ import (
 	"sluice.dev/sluice/internal/workload"
 )
 
-// FindAdoption finds the live objects that a release takes over. There are two sorts: those that an earlier release
-// started to adopt before it failed, and with spec.adopt, all others.
+// FindAdoption finds the live objects that a release takes over: those that an earlier release started to adopt before it
+// failed and, with spec.adopt, all others that the application does not own yet.
 func (l liveEnvironment) FindAdoption(
 	ctx context.Context, r draft.Request, rendered draft.Rendered, baseline *program.Completed,
 ) (adoption draft.Adoption, err error) {
 	l.cluster.Resolver.Expect(rendered.Bundle.Objects)
 	var started bundle.Bundle
 	if digest := r.Records.Releases.UnfinishedAdoption(); digest != "" {
-		if started, err = l.Bundle(ctx, digest); err != nil && !errors.Is(err, problem.ErrContentLost) {
+		if started, err = l.bundleIfStored(ctx, digest); err != nil {
 			return adoption, err
 		}
 	}
@@ -49,10 +47,12 @@ func (l liveEnvironment) FindAdoption(
 	var live, hookLeftovers []bundle.Object
 	for i, f := range found {
 		adoptable := f.Manifest.Unstructured != nil
+		wasStarted := i < len(started.Objects)
+		isHook := i >= len(started.Objects)+len(wanted)
 		switch {
-		case i < len(started.Objects) && f.Exists:
+		case wasStarted && f.Exists:
 			live = append(live, objects[i])
-		case adoptable && i < len(started.Objects)+len(wanted):
+		case adoptable && !isHook:
 			live = append(live, render.WithoutRepeatedEntries(f.Manifest))
 			adoption.New = true
 		case adoptable:

@@ -7,14 +7,10 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"time"
-
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/draft"
 	"sluice.dev/sluice/internal/execution"
 	"sluice.dev/sluice/internal/history"
@@ -50,21 +46,28 @@ func NewBuilder(s *store.Store, sources *Sources, executions execution.Factory, 
 	return &Builder{env: env, store: s, handleURL: handleURL}
 }
 
-// Decide reads the Application's input, and returns what history.Decide makes of it.
+// Decide reads the Application's input, and returns the intent that history.Decide finds for it.
 func (b *Builder) Decide(ctx context.Context, r history.Records) (history.Intent, error) {
 	input, err := b.env.sources.InputDigest(ctx, r.Application)
-	if err == nil {
-		intent, err := history.Decide(r, input)
-		return intent, history.BlameRequest(r, intent, err)
+	if err != nil {
+		return decideWithoutInput(r, lostAsProblem(err))
 	}
-	err = lostAsProblem(err)
-	// A rollback does not need the source, and is needed most when something is broken.
-	if newest := r.Releases.Newest(); problem.Is(err) && newest != nil {
-		if intent, _ := history.Decide(r, newest.Spec.Input); intent.Kind == history.Rollback {
-			return intent, nil
-		}
+	intent, err := history.Decide(r, input)
+	return intent, history.BlameRequest(r, intent, err)
+}
+
+// decideWithoutInput returns inputErr, unless the input is invalid and a rollback is requested.
+// A rollback does not need the source, and is needed most when something is broken.
+func decideWithoutInput(r history.Records, inputErr error) (history.Intent, error) {
+	newest := r.Releases.Newest()
+	if !problem.Is(inputErr) || newest == nil {
+		return history.Intent{}, inputErr
 	}
-	return history.Intent{}, err
+	intent, _ := history.Decide(r, newest.Spec.Input)
+	if intent.Kind != history.Rollback {
+		return history.Intent{}, inputErr
+	}
+	return intent, nil
 }
 
 func lostAsProblem(err error) error {
@@ -81,7 +84,7 @@ type Prepared struct {
 	Desired []bundle.Object
 	// Changes says what the dry runs would have changed.
 	Changes []report.Change
-	// NotChecked says what a user who may only read could not check.
+	// NotChecked says what a user subject may only read could not check.
 	NotChecked []report.Omission
 }
 
@@ -115,80 +118,19 @@ func (b *Builder) Prepare(ctx context.Context, r history.Records, intent history
 	} else if err != nil {
 		return nil, err
 	}
-	b.cached, b.cachedKey = prepared, key
+	b.cached = prepared
+	b.cachedKey = key
 	b.cachedAt = time.Now()
 	return prepared, prepared.Problems.Err()
-}
-
-func (b *Builder) prepare(ctx context.Context, request draft.Request, newNamespace bool) (*Prepared, error) {
-	if b.env.cluster.Reader.Access() != cluster.FullAccess {
-		return b.prepareReadOnly(ctx, request, newNamespace)
-	}
-	d, err := draft.Compile(ctx, b.env, request)
-	if err != nil {
-		return nil, err
-	}
-	p := &Prepared{Draft: *d, Desired: program.Materialize(d.Applied, d.Program.Objects, program.Owner{Application: b.env.app})}
-	b.warnOfRemovedVersions(ctx, p, request.Intent)
-	adopted := d.Adoption.Objects()
-	changes, problems, err := b.env.cluster.Validator.Validate(ctx, cluster.Proposal{
-		Nodes: d.Program.Objects.Present, Desired: p.Desired, Unwanted: execution.Pruned(d.Program), Replaced: d.Program.Replaces,
-		Adopted: adopted, Mask: d.Mask, CreatesNamespace: newNamespace,
-	})
-	p.Changes = changes
-	p.Problems = append(p.Problems, problems...)
-	// A hook copies the pod template of a workload, so validating it would only repeat that workload's problems.
-	if err != nil || len(p.Problems) > 0 {
-		return p, err
-	}
-	if p.Problems, err = b.validateSteps(ctx, p); err != nil || len(p.Problems) > 0 {
-		return p, err
-	}
-	p.Problems, err = b.env.executions.Validate(ctx, d.Program, execution.Objects{Applied: d.Applied, Adopted: adopted, Mask: d.Mask})
-	if err != nil {
-		return p, err
-	}
-	problems, err = b.validateDeleteHooks(ctx, request, d)
-	p.Problems = append(p.Problems, problems...)
-	return p, err
-}
-
-// warnOfRemovedVersions warns if a release or its rollback has objects in an API version that the cluster no longer serves.
-func (b *Builder) warnOfRemovedVersions(ctx context.Context, p *Prepared, intent history.Intent) {
-	who, objects := "a rollback of this release", p.Baseline
-	if intent.Kind == history.Rollback || intent.Release == nil {
-		who, objects = "Sluice", &p.Applied
-	}
-	if objects == nil {
-		return
-	}
-	seen := map[schema.GroupVersionKind]bool{}
-	for _, object := range objects.Objects {
-		if seen[object.GroupVersionKind()] {
-			continue
-		}
-		seen[object.GroupVersionKind()] = true
-		served, err := b.env.cluster.Resolver.ServedVersion(ctx, object)
-		// An API that does not answer must not block a release that no longer uses it.
-		if err != nil || served == object.GetAPIVersion() {
-			continue
-		}
-		consequence := "will apply those objects as " + served + ", which fails if their fields differ in that version"
-		if served == "" {
-			consequence = "cannot restore those objects"
-		}
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s was released as %s, which the cluster no longer serves for its kind: %s %s",
-			object.Ref(), object.GetAPIVersion(), who, consequence))
-	}
 }
 
 // CreateRelease prepares an intent, stores its bundles and program, and creates its Release.
 func (b *Builder) CreateRelease(ctx context.Context, r history.Records, intent history.Intent) error {
 	prepared, err := b.Prepare(ctx, r, intent, Options{})
-	if err == nil {
-		err = CheckHandleURL(prepared.Program)
-	}
 	if err != nil {
+		return history.BlameRequest(r, intent, err)
+	}
+	if err := CheckHandleURL(prepared.Program); err != nil {
 		return history.BlameRequest(r, intent, err)
 	}
 	spec, err := prepared.ReleaseSpec(r, intent)

@@ -2,6 +2,7 @@ package release
 
 import (
 	"context"
+	"errors"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -10,6 +11,7 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/execution"
+	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/store"
 	"sluice.dev/sluice/internal/workload/field"
 )
@@ -21,6 +23,15 @@ type liveEnvironment struct {
 	cluster    *cluster.Cluster
 	sources    *Sources
 	executions execution.Factory
+}
+
+// bundleIfStored returns a stored bundle, or an empty one if its content is lost.
+func (l liveEnvironment) bundleIfStored(ctx context.Context, digest v1alpha1.Digest) (bundle.Bundle, error) {
+	stored, err := l.Bundle(ctx, digest)
+	if errors.Is(err, problem.ErrContentLost) {
+		return bundle.Bundle{}, nil
+	}
+	return stored, err
 }
 
 // Inventory returns those of the bundles that are still stored.

@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/draft"
-	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/render"
 	"sluice.dev/sluice/internal/slicesx"
 	"sluice.dev/sluice/internal/source/helm"
@@ -20,13 +18,16 @@ import (
 
 // lifecycles decides for each source whether its chart sees an install or an upgrade, and which revision.
 // previous is the bundle of the newest release.
+//
+// A chart sees the release's number plus its RevisionOffset. For example, an item of spec.sources that is added in release 5
+// gets the offset -4, so it is installed as revision 1, and upgraded to revision 2 in release 6.
 func (l liveEnvironment) lifecycles(
 	ctx context.Context, r draft.Request, upload bundle.Upload, previous bundle.Bundle,
 ) (lifecycles map[string]bundle.Lifecycle, warnings []string, err error) {
 	app, releases, number := r.Records.Application, r.Records.Releases, int(r.Intent.Release.Number)
 	var current bundle.Bundle
 	if releases.Current() != nil && len(app.Spec.Sources) > 0 {
-		if current, err = l.Bundle(ctx, releases.Current().Spec.Bundle); err != nil && !errors.Is(err, problem.ErrContentLost) {
+		if current, err = l.bundleIfStored(ctx, releases.Current().Spec.Bundle); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -70,18 +71,18 @@ func (l liveEnvironment) lifecycles(
 	return lifecycles, warnings, nil
 }
 
-// installedBefore returns the sources that were rendered for an install although they are in the cluster, if that matters to them.
-// It happens when records are lost, when objects of kubectl are adopted, and when a source gets a new name. running says whether
-// an application that has no history has workloads.
+// installedBefore returns the sources that were rendered for an install although they are in the cluster already. That happens when
+// records are lost, when objects that kubectl applied are adopted, and when a source gets a new name. It leaves out the sources that
+// have no chart and no hooks, which render the same either way. running says whether an application with no history has workloads.
 func (l liveEnvironment) installedBefore(
 	ctx context.Context, request render.Request, rendered, previous bundle.Bundle, running bool,
 ) (names []string, err error) {
 	for _, entry := range request.Spec.SourceEntries() {
 		isOwn := func(object bundle.Object) bool { return object.Origin.Source == entry.Name }
-		matters := len(request.Upload.Source(entry.Name).Chart.Files) > 0 || slices.ContainsFunc(rendered.Hooks, isOwn)
+		dependsOnLifecycle := len(request.Upload.Source(entry.Name).Chart.Files) > 0 || slices.ContainsFunc(rendered.Hooks, isOwn)
 		// What an install that failed has left behind does not make the next attempt an upgrade.
 		_, attempted := previous.Sources[entry.Name]
-		if request.Lifecycles[entry.Name].Upgrade || attempted || !matters {
+		if request.Lifecycles[entry.Name].Upgrade || attempted || !dependsOnLifecycle {
 			continue
 		}
 		installed := running

@@ -28,7 +28,7 @@ func (l liveEnvironment) LiveObjects(ctx context.Context, known bundle.Bundle) (
 	return l.cluster.Reader.OwnedManifests(ctx, bundle.Union(bundle.Bundle{}.WithObjects(labelled), known).Objects)
 }
 
-// Inventory returns the bundles whose objects may exist in the cluster. If some are lost, the live objects stand in for them.
+// Inventory returns the bundles whose objects may exist in the cluster. If some are lost, the live objects replace them.
 func (b *Builder) Inventory(ctx context.Context, r history.Records) ([]bundle.Bundle, error) {
 	digests := r.Inventory()
 	stored, err := b.env.Inventory(ctx, digests)

@@ -8,7 +8,6 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/draft"
-	"sluice.dev/sluice/internal/execution"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/objectlist"
 	"sluice.dev/sluice/internal/program"
@@ -32,17 +31,13 @@ func (b *Builder) prepareReadOnly(ctx context.Context, request draft.Request, ne
 	if limits.RenderedAgain {
 		d.Program = program.Repair(d.Program)
 	}
-	p := &Prepared{Draft: *d, Desired: program.Materialize(d.Applied, d.Program.Objects, program.Owner{Application: b.env.app})}
-	changes, problems, err := b.env.cluster.Validator.Validate(ctx, cluster.Proposal{
-		Nodes: d.Program.Objects.Present, Desired: p.Desired, Unwanted: execution.Pruned(d.Program), Replaced: d.Program.Replaces,
-		Adopted: d.Adoption.Objects(), Mask: d.Mask, CreatesNamespace: newNamespace,
-	})
-	p.Problems = append(p.Problems, problems...)
+	p := b.newPrepared(d)
+	err = b.validateObjects(ctx, p, newNamespace)
 	limits.DeniedLookups = b.env.cluster.Reader.DeniedLookups()
 	limits.Generated = request.ContentHidden && len(d.Applied.Generated) > 0 && len(limits.Released.Objects) > 0
 	limits.HistoryHidden = request.ContentHidden && len(request.Records.Releases) == 0
 	limits.Decrypted = request.ContentHidden && (len(d.Bundles[0].Secrets) > 0 || mayHaveDecryptedValues(request.Records.Releases))
-	p.Changes, p.NotChecked = limits.Apply(changes)
+	p.Changes, p.NotChecked = limits.Apply(p.Changes)
 	return p, err
 }
 

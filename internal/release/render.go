@@ -46,7 +46,7 @@ func (l liveEnvironment) Render(ctx context.Context, r draft.Request, previous b
 	if err != nil {
 		return rendered, err
 	}
-	// Install hooks would replace what they created the first time.
+	// Those sources are rendered again as upgrades. Their install hooks would replace what they created the first time.
 	for _, name := range installed {
 		request.Lifecycles[name] = bundle.Lifecycle{Upgrade: true, RevisionOffset: previous.HelmRevisions}
 	}
@@ -56,7 +56,8 @@ func (l liveEnvironment) Render(ctx context.Context, r draft.Request, previous b
 		}
 	}
 	rendered.Warnings = append(rendered.Warnings, result.Warnings...)
-	if cached := image.PossiblyCached(rendered.Bundle.Objects); r.Intent.Kind == history.Redeploy && len(cached) > 0 {
+	cached := image.PossiblyCached(rendered.Bundle.Objects)
+	if r.Intent.Kind == history.Redeploy && len(cached) > 0 {
 		rendered.Warnings = append(rendered.Warnings, "a node may serve "+strings.Join(cached, ", ")+
 			" from its cache, even if the tag was pushed again; --resolve-images pins tags to their digests")
 	}
@@ -90,7 +91,8 @@ func (l liveEnvironment) alreadyRunning(ctx context.Context, rendered *draft.Ren
 	if rendered.LeftRunning, err = l.cluster.Reader.OwnsWorkloadsLike(ctx, rendered.Bundle.Objects); err != nil {
 		return false, err
 	}
-	running, names := rendered.LeftRunning, strings.Join(generated, ", ")
+	running := rendered.LeftRunning
+	names := strings.Join(generated, ", ")
 	for i, live := range found {
 		if live.Exists && isPVC(objects[i]) {
 			rendered.Warnings = append(rendered.Warnings, fmt.Sprintf(

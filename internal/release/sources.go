@@ -150,15 +150,15 @@ func (s *Sources) load(
 		return upload, "", err
 	}
 	for _, entry := range spec.Of(app).SourceEntries() {
-		one := upload.Source(entry.Name)
+		files := upload.Source(entry.Name)
 		if entry.Chart != nil {
-			one.Chart = charts[entry.Name]
+			files.Chart = charts[entry.Name]
 		}
 		values, err := s.valuesFrom(ctx, entry)
 		if err != nil {
 			return upload, "", err
 		}
-		upload = upload.WithSource(entry.Name, render.WithDefaultValues(one, values))
+		upload = upload.WithSource(entry.Name, render.WithDefaultValues(files, values))
 	}
 	return upload, chartDigest, nil
 }

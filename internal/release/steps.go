@@ -14,7 +14,7 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// validateSteps tries the objects that a release or its rollback writes on the way, such as a route with the rules of one step.
+// validateSteps tries the objects that a release or its rollback applies only for a time, such as a route with the rules of one step.
 func (b *Builder) validateSteps(ctx context.Context, p *Prepared) (problem.List, error) {
 	return b.env.cluster.Validator.ValidateSteps(ctx, cluster.StepsProposal{
 		Objects: stepObjects(p, b.env.app), Changes: p.Changes, Adopted: p.Adoption.Objects(), Mask: p.Mask,
@@ -39,6 +39,7 @@ func stepObjects(p *Prepared, app types.NamespacedName) []cluster.StepObject {
 		if len(target.Present) == 0 {
 			continue
 		}
+		// Computing the digests is costly, and most releases have no such task.
 		if len(bundles) == 0 {
 			for _, stored := range p.Bundles {
 				bundles[stored.Digest()] = stored

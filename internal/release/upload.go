@@ -55,11 +55,12 @@ func (s *Sources) buildUpload(
 	upload := bundle.Upload{Patches: stored.Patches, Secrets: stored.Secrets, ImageDigests: stored.ImageDigests}
 	overrides := render.Overrides{Files: map[string][]helm.Layer{}}
 	for _, entry := range entries {
-		one, layers, err := readEntry(entry, stored)
+		files, layers, err := readEntry(entry, stored)
 		if err != nil {
 			return upload, problem.InSource(entry.Name, err)
 		}
-		upload, overrides.Files[entry.Name] = upload.WithSource(entry.Name, one), layers
+		upload = upload.WithSource(entry.Name, files)
+		overrides.Files[entry.Name] = layers
 	}
 	if len(written.Patches) > 0 {
 		upload.Patches = nil

@@ -26,7 +26,7 @@ type viewerEnvironment struct {
 	released bundle.Bundle
 }
 
-// Render renders the source, and makes up for what a chart does when it cannot look up its own Secret.
+// Render renders the source, and corrects the differences that come from a chart's lookups being forbidden.
 func (v viewerEnvironment) Render(ctx context.Context, r draft.Request, _ bundle.Bundle) (draft.Rendered, error) {
 	// With the released objects as the previous bundle, an upgrade is not mistaken for an adoption.
 	render := func() (draft.Rendered, error) { return v.liveEnvironment.Render(ctx, r, v.released) }
@@ -37,7 +37,8 @@ func (v viewerEnvironment) Render(ctx context.Context, r draft.Request, _ bundle
 	}
 	if problems, failed := errors.AsType[problem.List](err); failed {
 		render = func() (draft.Rendered, error) { return v.renderAsInstall(ctx, r) }
-		if rendered, err = render(); problem.Is(err) {
+		rendered, err = render()
+		if problem.Is(err) {
 			return rendered, append(problems, problem.Problem{
 				Cause: "you may not read " + denied[0].String() + ", so looking it up found nothing",
 				Fix:   "If that is the cause of the other problems, ask for permission to get it.",
@@ -70,8 +71,8 @@ func (v viewerEnvironment) renderAsInstall(ctx context.Context, r draft.Request)
 	return rendered, err
 }
 
-// keepLiveChecksums gives its live value to each pod annotation that differs between two renders of one input. That is the checksum
-// of a password which the chart has generated anew, only because it could not look up the real one.
+// keepLiveChecksums sets each pod annotation that differs between two renders of one input to its live value. Such an annotation is
+// the checksum of a password that the chart has generated again, only because it could not look up the real one.
 func (v viewerEnvironment) keepLiveChecksums(ctx context.Context, rendered, again bundle.Bundle) error {
 	const path = "spec.template.metadata.annotations"
 	for _, object := range slicesx.Filter(rendered.Objects, workload.LongRunning) {
@@ -84,7 +85,9 @@ func (v viewerEnvironment) keepLiveChecksums(ctx context.Context, rendered, agai
 			continue
 		}
 		for key, value := range field.StringMap(object.Object, path) {
-			if liveValue, set := field.StringMap(live.Object, path)[key]; set && value != field.StringMap(other.Object, path)[key] {
+			liveValue, isLive := field.StringMap(live.Object, path)[key]
+			differsBetweenRenders := value != field.StringMap(other.Object, path)[key]
+			if isLive && differsBetweenRenders {
 				_ = unstructured.SetNestedField(object.Object, liveValue, "spec", "template", "metadata", "annotations", key) // The map exists.
 			}
 		}
@@ -101,7 +104,7 @@ func (v viewerEnvironment) FindAdoption(
 	return adoption, err
 }
 
-// LiveObjects adds the released objects that cannot be read. It assumes that they are as the new manifests have them.
+// LiveObjects adds the released objects that cannot be read. It assumes that they match the new manifests.
 func (v viewerEnvironment) LiveObjects(ctx context.Context, next bundle.Bundle) ([]bundle.Object, error) {
 	live, err := v.liveEnvironment.LiveObjects(ctx, bundle.Union(v.released, next))
 	if err != nil {

@@ -90,9 +90,13 @@ func (c *Catalog) recordsOf(app *v1alpha1.Application) history.Records {
 // RecordsOf returns the records of an application, given the Releases and Runs that have its label, in any order.
 func RecordsOf(app *v1alpha1.Application, releases history.Releases, runs history.Runs) history.Records {
 	r := history.Records{Application: app, Releases: withoutStale(releases, app), Runs: withoutStale(runs, app)}
+	sortByNumber(r)
+	return r.WithRecoveredStatus()
+}
+
+func sortByNumber(r history.Records) {
 	slices.SortFunc(r.Releases, func(a, b *v1alpha1.Release) int { return cmp.Compare(a.Spec.Number, b.Spec.Number) })
 	slices.SortFunc(r.Runs, func(a, b *v1alpha1.Run) int { return cmp.Compare(a.Spec.Number, b.Spec.Number) })
-	return r.WithRecoveredStatus()
 }
 
 func withoutStale[T metav1.Object](records []T, app *v1alpha1.Application) []T {

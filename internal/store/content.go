@@ -14,7 +14,7 @@ import (
 	"sluice.dev/sluice/internal/program"
 )
 
-// Content stores an application's uploads, bundles and programs under their digests.
+// Content stores an application's uploads, bundles and programs, or a pipeline's inputs and programs, under their digests.
 //
 // For example, a Release with spec.bundle "v1-3f9a…" finds its objects with Bundle(ctx, "v1-3f9a…"), which reads the
 // Secret sluice.shop.v1-3f9a…. The content of a digest never changes, so everything that was read once is cached.

@@ -16,12 +16,15 @@ import (
 var unknownSpecField = regexp.MustCompile(`unknown field "(spec\.[^"]*)"`)
 
 // fieldValidationFor says what the API server does with a field that the installed CRD lacks. Sluice can do without its own
-// newer fields. But to drop one of the user's would release something else than was asked for, such as a hook without its
-// securityContext. To drop the record of a hotfix would run the steps that it skips, or hide that it ignored a freeze.
+// newer fields, so those are dropped. Two kinds of field must cause an error instead:
+//
+//   - A user's field. Without it, the release would differ from what was asked for, such as a hook without its securityContext.
+//   - The record of a hotfix. Without it, the skipped steps would run, or nothing would show that a freeze window was ignored.
 func fieldValidationFor(object *unstructured.Unstructured, subresource []string) string {
 	spec, _ := object.Object["spec"].(map[string]any)
 	isHotfix := spec["skipSteps"] != nil || spec["ignoreFreeze"] != nil
-	if (object.GetKind() == v1alpha1.ApplicationKind || object.GetKind() == v1alpha1.PipelineKind || isHotfix) && len(subresource) == 0 {
+	isWrittenByUser := object.GetKind() == v1alpha1.ApplicationKind || object.GetKind() == v1alpha1.PipelineKind
+	if (isWrittenByUser || isHotfix) && len(subresource) == 0 {
 		return metav1.FieldValidationStrict
 	}
 	return metav1.FieldValidationIgnore

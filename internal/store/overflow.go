@@ -23,7 +23,7 @@ import (
 // label overflow.sluice.dev/DIGEST, whose value is the Unix time of the write, and is kept as long as any blob in it is needed.
 const overflowLabelPrefix = "overflow.sluice.dev/"
 
-// exceedsQuota goes by the message, because the API server gives a quota error no reason of its own.
+// exceedsQuota matches the message, because the API server gives a quota error no reason of its own.
 func exceedsQuota(err error) bool {
 	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), "exceeded quota")
 }
@@ -32,7 +32,7 @@ func exceedsQuota(err error) bool {
 func (s *secretStore) putOverflow(
 	ctx context.Context, digest v1alpha1.Digest, content []byte, owner *v1alpha1.Application, quotaErr error,
 ) error {
-	secrets, err := s.list(ctx, "")
+	secrets, err := s.list(ctx)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (s *secretStore) patchOverflow(
 
 // getOverflow returns a blob that has overflowed, as the Secret that it would have had, or nil if there is none.
 func (s *secretStore) getOverflow(ctx context.Context, digest v1alpha1.Digest) (*corev1.Secret, error) {
-	selector := storeLabel + "=" + s.app.Name + "," + overflowLabelPrefix + string(digest)
+	selector := s.selector(overflowLabelPrefix + string(digest))
 	list, err := s.session.Core.Secrets(s.app.Namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
 	// A user who may not list Secrets cannot have written a blob this way, and an invalid digest makes a bad selector.
 	if apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) {

@@ -12,7 +12,7 @@ import (
 	"sluice.dev/sluice/internal/kube"
 )
 
-// Owners looks up other applications, to find out whether they have let go of an object. It is safe for concurrent use.
+// Owners looks up other applications, to find out whether they still own an object. It is safe for concurrent use.
 type Owners struct {
 	session, secrets *kube.Session
 
@@ -34,10 +34,16 @@ func (o *Owners) StillOwns(ctx context.Context, application types.NamespacedName
 	}
 	s := o.stores[application]
 	r, err := s.Read(ctx)
-	if err != nil || r.Application == nil {
-		return err != nil
+	if err != nil {
+		return true
 	}
-	return r.Releases.Newest() == nil || r.NewestDeleted() || slices.ContainsFunc(r.Inventory(), func(digest v1alpha1.Digest) bool {
+	if r.Application == nil {
+		return false
+	}
+	if r.Releases.Newest() == nil || r.NewestDeleted() {
+		return true // Its inventory is not known.
+	}
+	return slices.ContainsFunc(r.Inventory(), func(digest v1alpha1.Digest) bool {
 		b, err := s.Content.Bundle(ctx, digest)
 		return err != nil || b.Footprint().Has(ref)
 	})

@@ -137,3 +137,7 @@ func (r *resource[T]) delete(ctx context.Context, object metav1.Object) error {
 	}
 	return nil
 }
+
+func typeMeta(kind string) metav1.TypeMeta {
+	return metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: kind}
+}

@@ -64,8 +64,13 @@ func (s *secretStore) secretMetadata() metadata.ResourceInterface {
 	return s.session.Metadata.Resource(secretsResource).Namespace(s.app.Namespace)
 }
 
-func (s *secretStore) list(ctx context.Context, selector string) ([]metav1.PartialObjectMetadata, error) {
-	list, err := s.secretMetadata().List(ctx, metav1.ListOptions{LabelSelector: storeLabel + "=" + s.app.Name + selector})
+// selector returns the label selector for those of the application's Secrets that meet the further requirements.
+func (s *secretStore) selector(requirements ...string) string {
+	return strings.Join(append([]string{storeLabel + "=" + s.app.Name}, requirements...), ",")
+}
+
+func (s *secretStore) list(ctx context.Context, requirements ...string) ([]metav1.PartialObjectMetadata, error) {
+	list, err := s.secretMetadata().List(ctx, metav1.ListOptions{LabelSelector: s.selector(requirements...)})
 	if err != nil {
 		return nil, fmt.Errorf("listing stored bundles: %w", err)
 	}
@@ -83,25 +88,9 @@ func (s *secretStore) put(ctx context.Context, digest v1alpha1.Digest, encode fu
 		s.seen[digest] = true
 		return nil
 	}
-	existing, err := s.list(ctx, ","+digestLabel+"="+string(digest))
-	if err != nil {
+	complete, err := s.reuseExisting(ctx, digest, owner)
+	if err != nil || complete {
 		return err
-	}
-	complete := false
-	for _, secret := range existing {
-		switch {
-		case hasStaleOwner(&secret, owner):
-			err = s.deleteSecret(ctx, secret)
-		case OwnedBy(owner) != nil && len(secret.OwnerReferences) == 0:
-			err = s.setOwner(ctx, secret.Name, owner)
-		}
-		if err != nil {
-			return err
-		}
-		complete = complete || (secret.Name == s.headName(digest) && !hasStaleOwner(&secret, owner))
-	}
-	if complete {
-		return nil
 	}
 	for _, secret := range secrets {
 		err := s.create(ctx, secret, owner)
@@ -113,6 +102,30 @@ func (s *secretStore) put(ctx context.Context, digest v1alpha1.Digest, encode fu
 		}
 	}
 	return nil
+}
+
+// reuseExisting gives the existing Secrets of a blob their owner, and deletes those that belong to a deleted Application.
+// It reports whether the blob is complete.
+func (s *secretStore) reuseExisting(ctx context.Context, digest v1alpha1.Digest, owner *v1alpha1.Application) (complete bool, err error) {
+	existing, err := s.list(ctx, digestLabel+"="+string(digest))
+	if err != nil {
+		return false, err
+	}
+	for _, secret := range existing {
+		if hasStaleOwner(&secret, owner) {
+			if err := s.deleteSecret(ctx, secret); err != nil {
+				return false, err
+			}
+			continue
+		}
+		if OwnedBy(owner) != nil && len(secret.OwnerReferences) == 0 {
+			if err := s.setOwner(ctx, secret.Name, owner); err != nil {
+				return false, err
+			}
+		}
+		complete = complete || secret.Name == s.headName(digest)
+	}
+	return complete, nil
 }
 
 func (s *secretStore) create(ctx context.Context, secret *corev1.Secret, owner *v1alpha1.Application) error {
@@ -153,35 +166,56 @@ func (s *secretStore) split(digest v1alpha1.Digest, data []byte) []*corev1.Secre
 }
 
 func (s *secretStore) get(ctx context.Context, digest v1alpha1.Digest) ([]byte, error) {
-	var chunks []io.Reader
-	names := []string{s.headName(digest)}
-	for i := 0; i < len(names); i++ {
-		secret, err := s.session.Core.Secrets(s.app.Namespace).Get(ctx, names[i], metav1.GetOptions{})
-		if i == 0 && apierrors.IsNotFound(err) {
-			secret, err = s.getOverflow(ctx, digest)
-		}
-		if apierrors.IsNotFound(err) || (err == nil && secret == nil) {
-			return nil, fmt.Errorf("secret %s has been deleted: %w", names[i], problem.ErrContentLost)
-		}
-		if apierrors.IsForbidden(err) && s.forbiddenIsLost {
-			return nil, fmt.Errorf("secret %s may not be read: %w", names[i], problem.ErrContentLost)
-		}
-		if apierrors.IsForbidden(err) {
-			return nil, fmt.Errorf("%w: %w", ErrSecretsForbidden, err)
-		}
+	head, err := s.getHead(ctx, digest)
+	if err != nil {
+		return nil, err
+	}
+	chunks := []io.Reader{bytes.NewReader(head.Data[contentKey])}
+	for name := range strings.FieldsSeq(string(head.Data[restKey])) {
+		secret, err := s.session.Core.Secrets(s.app.Namespace).Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
-			return nil, fmt.Errorf("reading the stored release: %w", err)
-		}
-		if i == 0 {
-			names = append(names, strings.Fields(string(secret.Data[restKey]))...)
+			return nil, s.readError(name, err)
 		}
 		chunks = append(chunks, bytes.NewReader(secret.Data[contentKey]))
 	}
 	data, err := decompress(io.MultiReader(chunks...))
 	if err != nil {
-		return nil, fmt.Errorf("secret %s is damaged (%w): %w", names[0], err, problem.ErrContentLost)
+		return nil, fmt.Errorf("secret %s is damaged (%w): %w", s.headName(digest), err, problem.ErrContentLost)
 	}
 	return data, nil
+}
+
+// getHead returns the head Secret of a blob, or its equivalent if the blob has overflowed into another Secret.
+func (s *secretStore) getHead(ctx context.Context, digest v1alpha1.Digest) (*corev1.Secret, error) {
+	name := s.headName(digest)
+	head, err := s.session.Core.Secrets(s.app.Namespace).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		head, err = s.getOverflow(ctx, digest)
+	}
+	if err != nil {
+		return nil, s.readError(name, err)
+	}
+	if head == nil {
+		return nil, deletedError(name)
+	}
+	return head, nil
+}
+
+// readError turns the API server's error for a Secret into one of those that Content describes.
+func (s *secretStore) readError(name string, err error) error {
+	switch {
+	case apierrors.IsNotFound(err):
+		return deletedError(name)
+	case apierrors.IsForbidden(err) && s.forbiddenIsLost:
+		return fmt.Errorf("secret %s may not be read: %w", name, problem.ErrContentLost)
+	case apierrors.IsForbidden(err):
+		return fmt.Errorf("%w: %w", ErrSecretsForbidden, err)
+	}
+	return fmt.Errorf("reading the stored release: %w", err)
+}
+
+func deletedError(name string) error {
+	return fmt.Errorf("secret %s has been deleted: %w", name, problem.ErrContentLost)
 }
 
 func decompress(compressed io.Reader) ([]byte, error) {
@@ -207,7 +241,7 @@ type unwantedBlob func(digest v1alpha1.Digest, age time.Duration) bool
 
 // deleteWhere deletes the unwanted blobs.
 func (s *secretStore) deleteWhere(ctx context.Context, unwanted unwantedBlob) error {
-	secrets, err := s.list(ctx, "")
+	secrets, err := s.list(ctx)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,8 @@ func newSignals(session *kube.Session, app types.NamespacedName) *Signals {
 	}
 }
 
-// resourceFor has no label selector, because a Signal that was created with kubectl may have no labels.
+// resourceFor returns the watch and the client for a Release's or Run's Signals.
+// The watch has no label selector, because a Signal that was created with kubectl may have no labels.
 func (s *Signals) resourceFor(w *history.Work) *resource[v1alpha1.Signal] {
 	query := kube.Query{Resource: signals, Namespace: s.namespace}
 	var key types.UID
@@ -100,7 +101,7 @@ func (p Policy) Covers(signal *v1alpha1.Signal) bool {
 	return !signal.CreationTimestamp.Time.Before(p.Since)
 }
 
-// CheckPolicy tests the admission policy with a dry run of a Signal in a false name.
+// CheckPolicy tests the admission policy with a dry run of a Signal in another user's name.
 // Reading the policy would not be enough, because a new policy takes a moment to be enforced.
 func (s *Signals) CheckPolicy(ctx context.Context, w *history.Work) (Policy, error) {
 	forged, err := kube.Untyped(s.newSignal(w, v1alpha1.SignalSpec{Gate: "none", Status: v1alpha1.SignalSuccess, By: "sluice:another-user"}))

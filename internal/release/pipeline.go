@@ -9,6 +9,8 @@ import (
 	"sluice.dev/sluice/internal/spec"
 )
 
+// This file has what a pipeline needs to capture its input once, for all of its targets.
+
 // InlineUpload returns the upload that `sluice deploy` would store for a spec that has its manifests, values and patches inline.
 func (s *Sources) InlineUpload(ctx context.Context, written v1alpha1.ApplicationSpec) (bundle.Upload, error) {
 	return s.buildUpload(ctx, written, spec.Spec{ApplicationSpec: written}.SourceEntries())
