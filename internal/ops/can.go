@@ -13,7 +13,7 @@ import (
 // Action is something that a user can ask of an existing application.
 type Action int
 
-// The actions. Each has an operation of the same name.
+// The actions. Each has an operation of the same name, except that ActionPin is ChangePins.
 const (
 	ActionDeploy Action = iota
 	ActionPromote
@@ -37,15 +37,15 @@ func Can(action Action, r history.Records) error {
 	if action != ActionAbort && r.Unsupported != nil {
 		return r.Unsupported
 	}
-	if err := r.CheckNotCopied(); err != nil && action != ActionEject {
+	if action == ActionEject {
+		return checkCanEject(r)
+	}
+	if err := r.CheckNotCopied(); err != nil {
 		return err
 	}
 	switch action {
 	case ActionDeploy:
-		// A deploy cancels a deletion whose hooks have failed, unless Kubernetes itself is deleting the Application.
-		if r.DeleteHooksFailed() && r.Application.DeletionTimestamp == nil {
-			return nil
-		}
+		return checkCanDeploy(r)
 	case ActionPromote, ActionAbort:
 		return cmp.Or(checkInProgress(r, 0), checkNotRollingBack(r))
 	case ActionRestart, ActionRepair:
@@ -55,18 +55,32 @@ func Can(action Action, r history.Records) error {
 	case ActionRun:
 		return cmp.Or(checkNotDeleting(r), checkHasCurrent(r))
 	case ActionDelete:
-		if !history.Ejecting(r.Application) {
-			return nil
-		}
-	case ActionEject:
-		if history.Ejecting(r.Application) || r.CheckNotCopied() != nil {
-			return nil
-		}
-		if !history.Deleting(r.Application) || r.DeleteHooksFailed() {
-			return checkNoneInProgress(r)
-		}
+		return checkNotEjecting(r)
 	}
 	return checkNotDeleting(r)
+}
+
+func checkCanDeploy(r history.Records) error {
+	if deployCancelsDeletion(r) {
+		return nil
+	}
+	return checkNotDeleting(r)
+}
+
+// deployCancelsDeletion reports whether the delete hooks have failed, in a deletion that Kubernetes itself has not started.
+func deployCancelsDeletion(r history.Records) bool {
+	return r.DeleteHooksFailed() && r.Application.DeletionTimestamp == nil
+}
+
+func checkCanEject(r history.Records) error {
+	// An eject can be repeated, and is the only way to remove records that were restored from another namespace.
+	if history.Ejecting(r.Application) || r.CheckNotCopied() != nil {
+		return nil
+	}
+	if history.Deleting(r.Application) && !r.DeleteHooksFailed() {
+		return checkNotDeleting(r)
+	}
+	return checkNoneInProgress(r)
 }
 
 // recordsFor returns the records of an application, or an error if it does not exist or its state does not allow the action.
@@ -78,7 +92,7 @@ func recordsFor(ctx context.Context, e *engine.Engine, action Action) (history.R
 	return r, cmp.Or(checkPrecondition(ctx, r), Can(action, r))
 }
 
-// checkInProgress returns an error unless the newest release is in progress. If number is not 0, it must be that release's.
+// checkInProgress returns an error unless the newest release is in progress. A number other than 0 must be that release's number.
 func checkInProgress(r history.Records, number int32) error {
 	newest, seeStatus := r.Releases.Newest(), SeeStatus(keyOf(r))
 	switch {
@@ -135,17 +149,24 @@ func checkHasCurrent(r history.Records) error {
 	return problem.New("no release of "+r.Application.Name+" has completed, and a flow needs one to run against", SeeStatus(keyOf(r)))
 }
 
-func checkNotDeleting(r history.Records) error {
-	app := r.Application
-	if history.Ejecting(app) {
-		return problem.New("application "+app.Name+" is being ejected", fmt.Sprintf("Finish that first, with `%s`.", Command(keyOf(r), "eject")))
+func checkNotEjecting(r history.Records) error {
+	if !history.Ejecting(r.Application) {
+		return nil
 	}
-	if !history.Deleting(app) {
+	return problem.New("application "+r.Application.Name+" is being ejected",
+		fmt.Sprintf("Finish that first, with `%s`.", Command(keyOf(r), "eject")))
+}
+
+func checkNotDeleting(r history.Records) error {
+	if err := checkNotEjecting(r); err != nil {
+		return err
+	}
+	if !history.Deleting(r.Application) {
 		return nil
 	}
 	fix := fmt.Sprintf("Finish that first, with `%s`.", Command(keyOf(r), "delete"))
-	if r.DeleteHooksFailed() && app.DeletionTimestamp == nil {
+	if deployCancelsDeletion(r) {
 		fix += " To keep the application instead, deploy it again."
 	}
-	return problem.New("application "+app.Name+" is being deleted", fix)
+	return problem.New("application "+r.Application.Name+" is being deleted", fix)
 }

@@ -10,8 +10,8 @@ import (
 	"sluice.dev/sluice/internal/problem"
 )
 
-// IsFrozen reports whether nothing is in progress, and a freeze window blocks a release or did when a driver last ran.
-// Abort then cancels that release. It returns false if the source cannot be read.
+// IsFrozen reports whether a release is waiting for a freeze window to end, and nothing else is in progress. That includes a
+// window that has ended while no driver was running. Abort cancels such a release. IsFrozen is false if the source cannot be read.
 func IsFrozen(ctx context.Context, e *engine.Engine, r history.Records) bool {
 	if r.Application == nil || len(r.WorkInProgress()) > 0 || Can(ActionRedeploy, r) != nil {
 		return false
@@ -44,15 +44,6 @@ func cancelFrozen(ctx context.Context, e *engine.Engine, who v1alpha1.Justificat
 		return saveApplication(ctx, e, r.Application, history.CancelPending(r, input, who))
 	})
 	return statusIsCurrent, err
-}
-
-// statusIsCurrent is met once the Application's status reflects its spec and its requests.
-func statusIsCurrent(s engine.State) (*history.Work, bool, error) {
-	if s.Application == nil {
-		return nil, false, errDeleted
-	}
-	observed, _ := history.ObservedResult(s.Records)
-	return nil, observed, nil
 }
 
 // SpecWasCancelled reports whether the spec holds a change that was cancelled. It returns false if the source cannot be read.

@@ -3,10 +3,7 @@ package ops
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/history"
@@ -18,50 +15,50 @@ import (
 // Compare returns the differences between two releases: in their objects as the user wrote them, their Helm hooks, and their
 // hooks and steps. If from is 0, every object of the other release is shown as created.
 func Compare(ctx context.Context, e *engine.Engine, releases history.Releases, from, to int32) ([]report.PlannedChange, error) {
-	var bundles [2]bundle.Bundle
-	var programs [2]*program.Program
-	for i, number := range []int32{from, to} {
-		if i == 0 && number == 0 {
-			continue
-		}
-		release := releases.Get(number)
-		if release == nil {
-			return nil, problem.New(fmt.Sprintf("release %d is not in the history", number),
-				fmt.Sprintf("`%s` lists the releases.", Command(e.Key, "history")))
-		}
-		var err error
-		if bundles[i], err = e.Store.Content.Bundle(ctx, release.Spec.Bundle); err != nil {
-			return nil, err
-		}
-		if programs[i], err = programWithSteps(ctx, e, releases, release); err != nil {
+	var before comparedRelease
+	var err error
+	if from != 0 {
+		if before, err = loadCompared(ctx, e, releases, from); err != nil {
 			return nil, err
 		}
 	}
-	before, after := bundles[0], bundles[1]
-	changes := append(report.DiffBundles(before, after), report.DiffHelmHooks(before, after)...)
-	if slices.Contains(programs[:], nil) {
+	after, err := loadCompared(ctx, e, releases, to)
+	if err != nil {
+		return nil, err
+	}
+	changes := append(report.DiffBundles(before.objects, after.objects), report.DiffHelmHooks(before.objects, after.objects)...)
+	if before.steps == nil || after.steps == nil {
 		return changes, nil
 	}
-	inBoth := func(ref bundle.Ref) bool { return before.Has(ref) && after.Has(ref) }
-	return append(changes, report.DiffSteps(*programs[0], *programs[1], inBoth, bundle.MaskOf(before, after))...), nil
+	inBoth := func(ref bundle.Ref) bool { return before.objects.Has(ref) && after.objects.Has(ref) }
+	return append(changes, report.DiffSteps(*before.steps, *after.steps, inBoth, bundle.MaskOf(before.objects, after.objects))...), nil
 }
 
-// programWithSteps returns the program that has a release's hooks and steps. A rollback or a restart runs none, so it has those
-// of the release that it repeats. The result is nil if that program is no longer stored.
-func programWithSteps(
-	ctx context.Context, e *engine.Engine, releases history.Releases, release *v1alpha1.Release,
-) (*program.Program, error) {
-	switch {
-	case release == nil:
-		return nil, nil
-	case release.Spec.Rollback != nil && release.Spec.Rollback.To < release.Spec.Number:
-		return programWithSteps(ctx, e, releases, releases.Get(release.Spec.Rollback.To))
-	case release.Spec.Restart != nil && release.Spec.Restart.Of < release.Spec.Number:
-		return programWithSteps(ctx, e, releases, releases.Get(release.Spec.Restart.Of))
+// comparedRelease is one side of a comparison.
+type comparedRelease struct {
+	objects bundle.Bundle
+	// steps is the program that has the release's hooks and steps, or nil if that program is no longer stored.
+	steps *program.Program
+}
+
+// loadCompared reads the stored content of one release.
+func loadCompared(ctx context.Context, e *engine.Engine, releases history.Releases, number int32) (comparedRelease, error) {
+	release := releases.Get(number)
+	if release == nil {
+		return comparedRelease{}, notInHistory(e.Key, number)
 	}
-	stored, err := e.Store.Content.Program(ctx, release.Spec.Program)
+	objects, err := e.Store.Content.Bundle(ctx, release.Spec.Bundle)
+	if err != nil {
+		return comparedRelease{}, err
+	}
+	// A rollback or a restart runs no hooks or steps, so it is compared by those of the release that rendered its objects.
+	rendered := releases.RenderedBy(release).Spec
+	if rendered.Rollback != nil || rendered.Restart != nil {
+		return comparedRelease{objects: objects}, nil
+	}
+	steps, err := e.Store.Content.Program(ctx, rendered.Program)
 	if errors.Is(err, problem.ErrContentLost) {
-		return nil, nil
+		return comparedRelease{objects: objects}, nil
 	}
-	return &stored, err
+	return comparedRelease{objects: objects, steps: &steps}, err
 }

@@ -67,7 +67,8 @@ func deleted(s engine.State) (*history.Work, bool, error) {
 	if s.Application == nil {
 		return nil, true, nil
 	}
-	switch hooks := history.OfRun(s.DeleteHooks()); {
+	hooks := history.OfRun(s.DeleteHooks())
+	switch {
 	case !history.Deleting(s.Application):
 		return nil, false, &Failure{Message: "the deletion was cancelled"}
 	case s.DeleteHooksFailed() && !s.DeleteHooksPending():

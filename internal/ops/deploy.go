@@ -46,6 +46,7 @@ func Deploy(ctx context.Context, e *engine.Engine, in Input) (*Preview, engine.G
 // save stores the upload before the Application, so that an Application never names an upload that does not exist.
 func (p *Preview) save(ctx context.Context, e *engine.Engine) error {
 	existing, releases := p.records.Application, p.records.Releases
+	// If another process drives the application, it is asked to repair any drift.
 	if p.Intent.Kind == history.Unchanged && releases.InProgress() == nil && !e.Driver.Manages(p.app) {
 		annotate(p.app, v1alpha1.RepairAnnotation, newToken())
 		setRequestedBy(ctx, e, p.app)
@@ -78,7 +79,7 @@ func (p *Preview) skipsStepsInProgress() bool {
 	return p.flags.SkipSteps && p.Intent.Release == nil && !p.records.Releases.Newest().Status.Phase.Ended()
 }
 
-// hotfixTargetStep is the step after which that release pauses: none, unless --until names one.
+// hotfixTargetStep returns the step after which a release in progress pauses once it is a hotfix: none, unless --until names one.
 func (p *Preview) hotfixTargetStep(release *v1alpha1.Release) string {
 	if p.until == "" || p.changesTargetStep(release) {
 		return p.until
@@ -95,8 +96,10 @@ func (p *Preview) changesTargetStep(release *v1alpha1.Release) bool {
 	return !release.Status.Phase.Ended() && p.until != release.Spec.TargetStep && !staysManual && !alreadyPast
 }
 
+// goal returns what the command follows once the deploy has been saved.
 func (p *Preview) goal(ctx context.Context, e *engine.Engine) (engine.Goal, error) {
-	switch newest := p.records.Releases.Newest(); {
+	newest := p.records.Releases.Newest()
+	switch {
 	case p.Intent.Release != nil:
 		return released(*p.Intent.Release, p.app.Spec), nil
 	case p.Intent.Kind == history.ChangePins:

@@ -19,7 +19,7 @@ type DeployFlags struct {
 	CreateNamespace bool
 	// Until names the step after which the release pauses.
 	Until string
-	// Revision and Description go on the record of the release, if one is created.
+	// Revision and Description are recorded in the Release, if one is created.
 	Revision, Description string
 	// SkipSteps and IgnoreFreeze both need a Reason.
 	SkipSteps, IgnoreFreeze bool
@@ -28,7 +28,7 @@ type DeployFlags struct {
 	token string
 }
 
-// Check returns what is wrong with the flags, whatever the input.
+// Check returns the problems with the flags that do not depend on the input.
 func (f DeployFlags) Check() problem.List {
 	flags := "--skip-steps or --ignore-freeze"
 	if f.SkipSteps {

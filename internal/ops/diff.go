@@ -84,7 +84,7 @@ func accessOf(ctx context.Context, e *engine.Engine) cluster.Access {
 }
 
 // withoutCanaryObjects leaves out the deletion of what only exists during the release in progress, such as deployment/web-HASH.
-// Those objects are in nobody's files, and go away however that release ends.
+// Those objects are not in the user's files, and are deleted however that release ends.
 func withoutCanaryObjects(changes []report.Change, r history.Records) []report.Change {
 	release := r.Releases.InProgress()
 	if release == nil {

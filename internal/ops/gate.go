@@ -51,17 +51,12 @@ func findGate(r history.Records, name string, which Which) (gate, error) {
 		}
 		gates = slicesx.Filter(gates, func(g gate) bool { return g.Name == name })
 	}
-	first := gates[0]
-	if gates = slicesx.Filter(gates, func(g gate) bool { return plan.TakesApprovals(g.step) }); len(gates) == 0 {
-		return gate{}, problem.New(fmt.Sprintf("the analysis %s of %s is not inconclusive, so it takes no approval or rejection", first.Name,
-			first.work), fmt.Sprintf("Wait for its verdict, or roll the release back with `%s`.", Command(keyOf(r), "abort")))
+	approvable := slicesx.Filter(gates, func(g gate) bool { return plan.TakesApprovals(g.step) })
+	if len(approvable) == 0 {
+		cause := fmt.Sprintf("the analysis %s of %s is not inconclusive, so it takes no approval or rejection", gates[0].Name, gates[0].work)
+		return gate{}, problem.New(cause, fmt.Sprintf("Wait for its verdict, or roll the release back with `%s`.", Command(keyOf(r), "abort")))
 	}
-	for _, state := range []v1alpha1.StepState{v1alpha1.StepRunning, v1alpha1.StepPending} {
-		if matching := slicesx.Filter(gates, func(g gate) bool { return g.step.State == state }); len(matching) > 0 {
-			gates = matching
-			break
-		}
-	}
+	gates = preferredGates(approvable)
 	if len(gates) > 1 {
 		return gate{}, problem.New("this may mean any of: "+strings.Join(slicesx.Map(gates, gate.String), ", "),
 			"Add the gate's name after the application's. If two Runs are at the same gate, abort one of them.")
@@ -69,21 +64,31 @@ func findGate(r history.Records, name string, which Which) (gate, error) {
 	return gates[0], nil
 }
 
+// preferredGates returns the gates that are waiting, or else those that have not been reached, or else all of them.
+func preferredGates(gates []gate) []gate {
+	for _, state := range []v1alpha1.StepState{v1alpha1.StepRunning, v1alpha1.StepPending} {
+		if matching := slicesx.Filter(gates, func(g gate) bool { return g.step.State == state }); len(matching) > 0 {
+			return matching
+		}
+	}
+	return gates
+}
+
 // gatesInProgress returns the gates of the newest release and of the Runs in progress. It fails if there are none.
 func gatesInProgress(r history.Records, which Which) ([]gate, error) {
 	var work []*history.Work
-	err := checkInProgress(r, which.Release)
-	if which.Run != 0 {
-		err = runNotInProgress(r, which.Run)
-	}
-	if err == nil {
+	noRelease := checkInProgress(r, which.Release)
+	if which.Run == 0 && noRelease == nil {
 		work = append(work, history.OfRelease(r.Releases.Newest()))
 	}
 	if which.Release == 0 {
 		work = append(work, which.filter(slicesx.Map(r.Runs.InProgress(), history.OfRun))...)
 	}
+	if len(work) == 0 && which.Run != 0 {
+		return nil, runNotInProgress(r, which.Run)
+	}
 	if len(work) == 0 {
-		return nil, err
+		return nil, noRelease
 	}
 	gates := slices.Concat(slicesx.Map(work, gatesOf)...)
 	if len(gates) == 0 {
@@ -125,7 +130,8 @@ func (g gate) admit(spec v1alpha1.SignalSpec, existing []*v1alpha1.Signal) (dupl
 	if spec.ID != "" && len(counted) >= maxHandleSignals {
 		return nil, ErrTooManySignals
 	}
-	if opensGate := spec.Status == v1alpha1.SignalSuccess && len(counted)+1 >= int(g.Count); !opensGate {
+	opensGate := spec.Status == v1alpha1.SignalSuccess && len(counted)+1 >= int(g.Count)
+	if !opensGate {
 		return nil, nil
 	}
 	data := map[string]string{}

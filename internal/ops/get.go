@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/engine"
@@ -32,8 +34,7 @@ func Get(ctx context.Context, e *engine.Engine, number int32) (Stored, error) {
 	}
 	s := Stored{Records: r, Release: r.Releases.Get(number)}
 	if s.Release == nil {
-		return s, problem.New(fmt.Sprintf("release %d is not in the history", number),
-			fmt.Sprintf("`%s` lists the releases that are kept.", Command(e.Key, "history")))
+		return s, notInHistory(e.Key, number)
 	}
 	s.Bundle, err = e.Store.Content.Bundle(ctx, s.Release.Spec.Bundle)
 	return s, s.explainLost(err)
@@ -43,6 +44,7 @@ func Get(ctx context.Context, e *engine.Engine, number int32) (Stored, error) {
 func (s Stored) Upload(ctx context.Context, e *engine.Engine) (bundle.Upload, error) {
 	rendered := s.Records.Releases.RenderedBy(s.Release).Spec
 	digest := rendered.Upload
+	// Every version of Sluice that records the upload also records a summary, so this release had no values.
 	if digest == "" && rendered.Summary != nil && rendered.Rollback == nil && rendered.Restart == nil {
 		return bundle.Upload{}, nil
 	}
@@ -72,4 +74,9 @@ func (s Stored) explainLost(err error) error {
 	}
 	return problem.New(fmt.Sprintf("release %d: %v", s.Release.Spec.Number, err),
 		"Restore its Secrets from a backup, or name another release.")
+}
+
+func notInHistory(app types.NamespacedName, number int32) error {
+	return problem.New(fmt.Sprintf("release %d is not in the history", number),
+		fmt.Sprintf("`%s` lists the releases that are kept.", Command(app, "history")))
 }

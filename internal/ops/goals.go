@@ -25,7 +25,10 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Message }
 
-var errDeleted = &Failure{Message: "the application was deleted meanwhile"}
+var (
+	errDeleted    = &Failure{Message: "the application was deleted meanwhile"}
+	errSuperseded = &Failure{Message: "superseded by a newer request"}
+)
 
 // UntilStarted shortens a goal, for --wait=none. It is met once everything has been done that needs no waiting.
 func UntilStarted(goal engine.Goal) engine.Goal {
@@ -83,13 +86,13 @@ func released(wanted v1alpha1.ReleaseSpec, saved v1alpha1.ApplicationSpec) engin
 		case s.Application == nil || history.Deleting(s.Application):
 			return nil, false, errDeleted
 		case !sameSources(s.Application.Spec, saved) || history.RequestsOf(s.Application) != wanted.Requests:
-			return nil, false, &Failure{Message: "superseded by a newer request"}
+			return nil, false, errSuperseded
 		case wanted.Rollback == nil && wanted.Restart == nil && s.CancelledInput(wanted.Input):
 			return nil, false, &Failure{Message: s.Cancellation().String(), Next: "To release the change after all, deploy it again."}
 		case s.Rejected != nil:
 			return nil, false, &Failure{Message: "the release could not be created: " + s.Rejected.Error()}
 		case s.NewestDeleted():
-			// The Release was deleted during the pass, and the one before it is not the answer. The next pass rejects the request.
+			// The Release was deleted during this reconcile, and an older one must not count instead. The next reconcile rejects the request.
 			return nil, false, nil
 		case s.Observed && s.FrozenUntil.IsZero() && s.Releases.Newest() != nil:
 			// A driver has seen the request and created no Release, so the newest one is already what was asked for.
@@ -106,13 +109,17 @@ func sameSources(a, b v1alpha1.ApplicationSpec) bool {
 
 // newestCompleted is met when the newest release is Complete. If a Release is about to be created, it waits for that one.
 func newestCompleted() engine.Goal {
+	// number is the release that the goal follows. It is 0 until that is known.
 	var number int32
 	return func(s engine.State) (*history.Work, bool, error) {
-		newest := s.Releases.Newest()
-		if number == 0 && newest != nil && !s.NewestDeleted() && ((s.Observed && s.FrozenUntil.IsZero()) || !newest.Status.Phase.Ended()) {
-			number = newest.Spec.Number
+		if newest := s.Releases.Newest(); number == 0 && newest != nil && !s.NewestDeleted() {
+			noReleaseDue := s.Observed && s.FrozenUntil.IsZero()
+			if noReleaseDue || !newest.Status.Phase.Ended() {
+				number = newest.Spec.Number
+			}
 		}
-		release, rejected := s.Releases.Get(number), s.Rejected != nil && s.Releases.InProgress() == nil
+		release := s.Releases.Get(number)
+		rejected := s.Rejected != nil && s.Releases.InProgress() == nil
 		switch {
 		case s.Application == nil:
 			return nil, false, errDeleted
@@ -131,11 +138,17 @@ func newestCompleted() engine.Goal {
 
 // resultOf is done once a Release or Run has ended, with a Failure unless it is Complete.
 func resultOf(w *history.Work) (*history.Work, bool, error) {
-	if phase := w.Status.Phase; !phase.Ended() || phase == v1alpha1.PhaseComplete {
-		return w, phase.Ended(), nil
+	switch {
+	case !w.Status.Phase.Ended():
+		return w, false, nil
+	case w.Status.Phase != v1alpha1.PhaseComplete:
+		return w, true, &Failure{Message: w.Status.Message, Work: w}
 	}
-	return w, true, &Failure{Message: w.Status.Message, Work: w}
+	return w, true, nil
 }
+
+// alreadyMet is the goal of a request that has nothing to do.
+func alreadyMet(engine.State) (*history.Work, bool, error) { return nil, true, nil }
 
 // completed is met when one Release or Run is Complete.
 func completed(uid types.UID) engine.Goal {
@@ -147,17 +160,19 @@ func completed(uid types.UID) engine.Goal {
 	}
 }
 
-// Completed is the goal of a request that lets a release go on, for a caller that has recorded it elsewhere: in a pipeline's targets.
+// Completed is met when a release is Complete. It is the goal of an approval or a promotion that a pipeline has recorded in its
+// targets, without an operation of this package on the pipeline itself.
 func Completed(release *v1alpha1.Release) engine.Goal { return completed(release.UID) }
 
-// Rejected is Completed for the rejection of a gate.
+// Rejected is like Completed, but for a rejection. It is met when the release has been rolled back.
 func Rejected(release *v1alpha1.Release) engine.Goal { return rejected(release.UID) }
 
 // inOrder follows one goal after another.
 func inOrder(goals ...engine.Goal) engine.Goal {
 	return func(s engine.State) (w *history.Work, done bool, err error) {
 		for _, goal := range goals {
-			if w, done, err = goal(s); !done || err != nil {
+			w, done, err = goal(s)
+			if !done || err != nil {
 				break
 			}
 		}
@@ -191,4 +206,13 @@ func aborted(uid types.UID) engine.Goal {
 		}
 		return w, done, err
 	}
+}
+
+// statusIsCurrent is met once the Application's status reflects its spec and its requests.
+func statusIsCurrent(s engine.State) (*history.Work, bool, error) {
+	if s.Application == nil {
+		return nil, false, errDeleted
+	}
+	observed, _ := history.ObservedResult(s.Records)
+	return nil, observed, nil
 }

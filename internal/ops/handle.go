@@ -25,11 +25,11 @@ import (
 const (
 	// maxHandleSignals limits how many Signals one callback URL can make the cluster store.
 	maxHandleSignals = 100
-	// defaultID is shared by all requests without an ID, so that a repeated request still counts once.
-	defaultID = "anonymous"
+	// defaultSignalID is shared by all requests without an ID, so that a repeated request still counts once.
+	defaultSignalID = "anonymous"
 )
 
-// The reasons that a handle accepts no more Signals.
+// The reasons that a callback URL accepts no more Signals.
 var (
 	ErrWorkEnded      = errors.New("its release has ended")
 	ErrGateEnded      = errors.New("its gate has ended")
@@ -64,10 +64,11 @@ func ParseHandleBody(data []byte) (Vote, error) {
 	// Otherwise a misspelled "status" key would count as an approval.
 	decoder.DisallowUnknownFields()
 	text := bytes.TrimSpace(data)
-	if len(text) > 0 && (!utf8.Valid(text) || text[0] != '{' || !json.Valid(text) || decoder.Decode(&body) != nil) {
+	isObject := bytes.HasPrefix(text, []byte("{")) && utf8.Valid(text) && json.Valid(text)
+	if len(text) > 0 && (!isObject || decoder.Decode(&body) != nil) {
 		return Vote{}, errors.New(`the body must be empty, or JSON with no more than "status", "id", "reason" and "data"`)
 	}
-	vote := Vote{ID: cmp.Or(textOf(body.ID), defaultID), Reason: body.Reason, Data: map[string]string{}}
+	vote := Vote{ID: cmp.Or(textOf(body.ID), defaultSignalID), Reason: body.Reason, Data: map[string]string{}}
 	switch strings.ToUpper(body.Status) {
 	case "", "SUCCESS":
 		vote.Status = v1alpha1.SignalSuccess
@@ -79,6 +80,7 @@ func ParseHandleBody(data []byte) (Vote, error) {
 	if len(vote.ID) > spec.MaxSignalID {
 		return Vote{}, fmt.Errorf("the id has more than %d bytes", spec.MaxSignalID)
 	}
+	// Data that is not a JSON object is stored under the key "value".
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(body.Data, &fields) != nil && textOf(body.Data) != "" {
 		fields = map[string]json.RawMessage{"value": body.Data}

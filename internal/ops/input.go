@@ -70,7 +70,7 @@ func desiredApplication(
 	for _, key := range []string{v1alpha1.RollbackAnnotation, v1alpha1.DeleteAnnotation, v1alpha1.SkipHooksAnnotation} {
 		delete(app.Annotations, key)
 	}
-	// It also replaces the request of a pipeline, which would otherwise take this release for its own.
+	// It also replaces the request of a pipeline, which would otherwise mistake this release for the one that it requested.
 	if history.IsPipelineToken(app.Annotations[v1alpha1.RetryAnnotation]) {
 		delete(app.Annotations, v1alpha1.RetryAnnotation)
 	}
@@ -112,7 +112,8 @@ func uploadWithHelmValues(ctx context.Context, e *engine.Engine, in Input) (bund
 		}
 		source := in.Upload.Source(entry.Name)
 		source.Values = release.Values
-		in.Upload, adoptsRelease = in.Upload.WithSource(entry.Name, source), true
+		in.Upload = in.Upload.WithSource(entry.Name, source)
+		adoptsRelease = true
 	}
 	if !adoptsRelease {
 		cause := fmt.Sprintf("--reuse: namespace %s has no application and no Helm release called %s",

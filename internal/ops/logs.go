@@ -25,21 +25,7 @@ func Logs(ctx context.Context, e *engine.Engine, which Which, name string) (io.R
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	lastStartedBy := map[string]*history.Work{}
-	for _, w := range which.filter(r.Work()) {
-		for _, step := range w.Status.Steps {
-			if step.Action != string(program.Job) || step.StartedAt == nil {
-				continue
-			}
-			if last := lastStartedBy[step.Name]; last == nil {
-				names = append(names, step.Name)
-			} else if step.StartedAt.Before(plan.StepOf(last.Status, step.Name).StartedAt) {
-				continue
-			}
-			lastStartedBy[step.Name] = w
-		}
-	}
+	names, lastStartedBy := startedJobSteps(which.filter(r.Work()))
 	if name, err = program.Find(name, names); err != nil {
 		return nil, problem.New("only hooks and run steps that have started have logs; among those, "+err.Error(),
 			fmt.Sprintf("`%s` shows the steps. For the logs of other pods, use `kubectl logs`.", Command(e.Key, "status")))
@@ -48,19 +34,43 @@ func Logs(ctx context.Context, e *engine.Engine, which Which, name string) (io.R
 	step := plan.StepOf(w.Status, name)
 	if step.State == v1alpha1.StepRunning {
 		log, err := liveLog(ctx, e, w, step)
-		if log != nil || (err != nil && !apierrors.IsForbidden(err) && !errors.Is(err, problem.ErrContentLost)) {
+		unavailable := apierrors.IsForbidden(err) || errors.Is(err, problem.ErrContentLost)
+		if log != nil || (err != nil && !unavailable) {
 			return log, err
 		}
 	}
 	return io.NopCloser(strings.NewReader(step.Log)), nil
 }
 
+// startedJobSteps returns the names of the run steps that have started and, for each, the Release or Run that started it last.
+func startedJobSteps(work []*history.Work) (names []string, lastStartedBy map[string]*history.Work) {
+	lastStartedBy = map[string]*history.Work{}
+	for _, w := range work {
+		for _, step := range w.Status.Steps {
+			if step.Action != string(program.Job) || step.StartedAt == nil {
+				continue
+			}
+			last := lastStartedBy[step.Name]
+			if last == nil {
+				names = append(names, step.Name)
+			}
+			if last == nil || !step.StartedAt.Before(plan.StepOf(last.Status, step.Name).StartedAt) {
+				lastStartedBy[step.Name] = w
+			}
+		}
+	}
+	return names, lastStartedBy
+}
+
 // liveLog returns the log of a step's pod, with secrets masked, or nil if there is no pod.
 func liveLog(ctx context.Context, e *engine.Engine, w *history.Work, step v1alpha1.StepStatus) (io.ReadCloser, error) {
 	p, err := e.Store.Content.Program(ctx, w.Program)
-	task, _ := p.Task(step.Name)
-	if err != nil || task.Hook == nil {
+	if err != nil {
 		return nil, err
+	}
+	task, _ := p.Task(step.Name)
+	if task.Hook == nil {
+		return nil, nil
 	}
 	var inventory []bundle.Bundle
 	for _, digest := range w.Inventory {

@@ -32,7 +32,8 @@ func abortLost(ctx context.Context, e *engine.Engine, r history.Records, reason 
 	return goal, err
 }
 
-// checkRepeatsNoHook checks a release that replaces a lost one of the same input, although the user has not asked for a retry.
+// checkRepeatsNoHook returns an error if the new release has hooks. It is for a release that replaces a lost one of the same input,
+// whose hooks may have run already, when the user has not passed --retry.
 func (p *Preview) checkRepeatsNoHook() error {
 	if !slices.ContainsFunc(p.Program.Forward, func(task program.Task) bool { return task.Op == program.Job || task.Op == program.HTTP }) {
 		return nil

@@ -27,15 +27,15 @@ import (
 // Existing returns the records of an application. It returns a problem.List if the application does not exist.
 func Existing(ctx context.Context, e *engine.Engine) (history.Records, error) {
 	r, err := e.Store.Read(ctx)
-	if name, isPipeline := strings.CutPrefix(e.Key.Name, engine.PipelinePrefix); isPipeline && err == nil && r.Application == nil {
+	if err != nil || r.Application != nil {
+		return r, err
+	}
+	if name, isPipeline := strings.CutPrefix(e.Key.Name, engine.PipelinePrefix); isPipeline {
 		return r, problem.New(fmt.Sprintf("there is no pipeline %s in namespace %s", name, e.Key.Namespace),
 			"Run this beside its sluice.yaml, or select its home target with --context and -n.")
 	}
-	if err == nil && r.Application == nil {
-		err = problem.New(fmt.Sprintf("there is no application %s in namespace %s", e.Key.Name, e.Key.Namespace),
-			"`sluice list -A` lists the applications; -n selects another namespace.")
-	}
-	return r, err
+	return r, problem.New(fmt.Sprintf("there is no application %s in namespace %s", e.Key.Name, e.Key.Namespace),
+		"`sluice list -A` lists the applications; -n selects another namespace.")
 }
 
 // Which selects a Release or a Run by its number. The zero value selects all.
@@ -73,6 +73,18 @@ func newToken() string { return strings.ToLower(rand.Text()[:10]) }
 
 func annotate(app *v1alpha1.Application, key, value string) {
 	metav1.SetMetaDataAnnotation(&app.ObjectMeta, key, value)
+}
+
+// setUntil makes the next release pause after a step. With an empty step, it only removes an earlier request to pause.
+func setUntil(app *v1alpha1.Application, step string) {
+	delete(app.Annotations, v1alpha1.UntilAnnotation)
+	if step != "" {
+		annotate(app, v1alpha1.UntilAnnotation, step+"/"+newToken())
+	}
+}
+
+func setRollbackRequest(app *v1alpha1.Application, to int32, token string) {
+	annotate(app, v1alpha1.RollbackAnnotation, fmt.Sprintf("%d/%s", to, token))
 }
 
 func setRequestedBy(ctx context.Context, e *engine.Engine, app *v1alpha1.Application) {

@@ -55,7 +55,8 @@ func editPins(r history.Records, set []v1alpha1.Pin, remove []int32) ([]v1alpha1
 		pins = slices.Delete(pins, i, i+1)
 	}
 	for _, pin := range set {
-		switch i := indexOf(pin.Release); {
+		i := indexOf(pin.Release)
+		switch {
 		case i < 0:
 			pins = append(pins, pin)
 		case pin.Headers != nil:

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -45,7 +44,8 @@ func DeployPipeline(ctx context.Context, e *engine.Engine, request PipelineReque
 		if err := Can(ActionDeploy, existing); err != nil {
 			return err
 		}
-		desired, until := request.desired(existing.Pipeline), ""
+		desired := request.desired(existing.Pipeline)
+		var until string
 		if intent, until, err = request.decide(ctx, e, existing, desired); err != nil {
 			return err
 		}
@@ -58,7 +58,8 @@ func DeployPipeline(ctx context.Context, e *engine.Engine, request PipelineReque
 			return nil
 		}
 		newest := existing.Releases.Newest()
-		if goal = statusIsCurrent; newest.Status.Phase.Ended() {
+		if newest.Status.Phase.Ended() {
+			goal = statusIsCurrent
 			return nil
 		}
 		goal = released(newest.Spec, saved)
@@ -85,7 +86,7 @@ func (request PipelineRequest) desired(existing *v1alpha1.Pipeline) *v1alpha1.Pi
 func (request PipelineRequest) decide(
 	ctx context.Context, e *engine.Engine, existing history.Records, desired *v1alpha1.Pipeline,
 ) (intent history.Intent, until string, err error) {
-	// The stand-in shares the annotations of the Pipeline.
+	// r.Application shares its map of annotations with desired, so annotating one annotates both.
 	r := existing.WithPipeline(desired)
 	input, err := e.Sources.InputDigest(ctx, r.Application)
 	if err != nil {
@@ -93,9 +94,7 @@ func (request PipelineRequest) decide(
 	}
 	newest := r.Releases.Newest()
 	if r.Releases.RolledBackInput(input, "") && !request.Retry {
-		rollback := r.Releases.LastRollback().Spec.Number
-		return intent, "", problem.New(fmt.Sprintf("this same input was rolled back earlier, in release %d", rollback),
-			"Fix what made you roll back, or pass --retry to release it again as it is.")
+		return intent, "", rolledBackEarlier(r.Releases)
 	}
 	skipped := request.SkipTargets
 	inProgress := newest != nil && !newest.Status.Phase.Ended() && !r.Releases.NeedsRetry(input, "") && newest.Spec.Input == input
@@ -118,24 +117,28 @@ func (request PipelineRequest) decide(
 	if needsRetry && (due.Release == nil || due.Kind == history.Restart) {
 		annotate(r.Application, v1alpha1.RetryAnnotation, newToken())
 	}
-	if intent, err = history.DecideDeploy(r, input); err != nil || intent.Release == nil {
+	intent, err = history.DecideDeploy(r, input)
+	if err != nil || intent.Release == nil {
 		r.WithdrawNextRelease()
 		return intent, until, err
 	}
-	delete(desired.Annotations, v1alpha1.UntilAnnotation)
-	if until != "" {
-		annotate(r.Application, v1alpha1.UntilAnnotation, until+"/"+newToken())
-	}
+	setUntil(r.Application, until)
 	setRequestedBy(ctx, e, r.Application)
-	next := Input{DeployFlags: request.DeployFlags, Annotations: request.Pipeline.Annotations}.nextRelease(ctx, e, r.Application)
+	annotate(r.Application, v1alpha1.NextReleaseAnnotation, request.nextRelease(ctx, e, r.Application).For(intent.Release))
+	// The PipelineRelease records those annotations, so the intent is decided once more.
+	intent, err = history.DecideDeploy(r, input)
+	return intent, until, err
+}
+
+// nextRelease returns what the request asks of the PipelineRelease that it creates.
+func (request PipelineRequest) nextRelease(ctx context.Context, e *engine.Engine, app *v1alpha1.Application) history.NextRelease {
+	next := Input{DeployFlags: request.DeployFlags, Annotations: request.Pipeline.Annotations}.nextRelease(ctx, e, app)
 	next.SkipTargets = skippedBy(ctx, e, request.SkipTargets)
-	// A target may have a freeze window of its own when its turn comes.
+	// --ignore-freeze is recorded even outside the pipeline's windows, because a target may be in one of its own when its turn comes.
 	if request.IgnoreFreeze {
 		next.IgnoreFreeze = new(justify(ctx, e, request.Reason))
 	}
-	annotate(r.Application, v1alpha1.NextReleaseAnnotation, next.For(intent.Release))
-	intent, err = history.DecideDeploy(r, input)
-	return intent, until, err
+	return next
 }
 
 // save stores the input before the Pipeline, so that a Pipeline never names an input that does not exist.
@@ -160,18 +163,21 @@ func (request PipelineRequest) save(ctx context.Context, e *engine.Engine, exist
 	return retryUnlessRecorded(ctx, e, func() error { return e.Store.SavePipeline(ctx, desired) }, isSaved)
 }
 
-// applyToReleaseInProgress gives the flags to a release of the same input that is already in progress.
+// applyToReleaseInProgress applies the flags to a release of the same input that is already in progress.
 func (request PipelineRequest) applyToReleaseInProgress(ctx context.Context, e *engine.Engine, until string) error {
 	if err := SkipTargets(ctx, e, request.SkipTargets); err != nil {
 		return err
 	}
 	r, err := Existing(ctx, e)
-	release := r.Releases.InProgress()
-	if err != nil || release == nil {
+	if err != nil {
 		return err
 	}
-	steps := release.Spec.Steps
-	if until != "" && slices.Index(steps, until) < slices.Index(steps, release.Status.AchievedStep) {
+	release := r.Releases.InProgress()
+	if release == nil {
+		return nil
+	}
+	// A deploy never sends a release back to an earlier step.
+	if until != "" && isPastStep(release, until) {
 		until = release.Spec.TargetStep
 	}
 	switch {
@@ -183,7 +189,8 @@ func (request PipelineRequest) applyToReleaseInProgress(ctx context.Context, e *
 	return nil
 }
 
-// SkipTargets leaves targets out of the pipeline's release in progress. It waits no longer for them, and does not roll them back.
+// SkipTargets leaves targets out of the pipeline's release in progress. The release no longer waits for those
+// targets, and does not roll them back.
 func SkipTargets(ctx context.Context, e *engine.Engine, names []string) error {
 	if len(names) == 0 {
 		return nil
@@ -226,7 +233,7 @@ func SkippedNames(release v1alpha1.ReleaseSpec) []string {
 
 func skippedBy(ctx context.Context, e *engine.Engine, names []string) (skipped []v1alpha1.SkippedTarget) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		skipped = append(skipped, v1alpha1.SkippedTarget{Name: name, By: justify(ctx, e, "").By})
+		skipped = append(skipped, v1alpha1.SkippedTarget{Name: name, By: recordedUsername(ctx, e)})
 	}
 	return skipped
 }

@@ -39,12 +39,12 @@ func (p *Preview) CreatesNamespace() bool { return p.newNamespace }
 
 // preview works out what deploying an input would do. It reports all problems with the input at once.
 func preview(ctx context.Context, e *engine.Engine, r history.Records, in Input) (p *Preview, err error) {
-	var needsRetry problem.List
+	var retryReasons problem.List
 	if in.Reuse {
-		needsRetry = checkReuse(ctx, e, r)
+		retryReasons = checkReuse(ctx, e, r)
 	}
-	if len(needsRetry) > 0 && !in.Retry {
-		return nil, needsRetry
+	if len(retryReasons) > 0 && !in.Retry {
+		return nil, retryReasons
 	}
 	p = &Preview{records: r, flags: in.DeployFlags}
 	if p.app, err = desiredApplication(ctx, e, r.Application, in); err != nil {
@@ -60,55 +60,55 @@ func preview(ctx context.Context, e *engine.Engine, r history.Records, in Input)
 	if err != nil {
 		return nil, err
 	}
-	if needsRetry = append(needsRetry, checkRepeatedInput(r.Releases, input, chart)...); len(needsRetry) > 0 {
+	retryReasons = append(retryReasons, checkRepeatedInput(r.Releases, input, chart)...)
+	if len(retryReasons) > 0 {
 		if !in.Retry {
-			return nil, needsRetry
+			return nil, retryReasons
 		}
-		p.retryCause = needsRetry[0].Cause
+		p.retryCause = retryReasons[0].Cause
 	}
 	if r.Application == nil {
 		if p.newNamespace, err = e.Cluster.Reader.NamespaceMissing(ctx); err != nil {
 			return nil, err
 		}
 	}
-	// A pipeline needs a release of its own, because it cannot tell how one that someone else has started will be promoted.
-	replacesRelease := in.token != "" && r.Releases.InProgress() != nil
-	err = p.prepare(ctx, e, in, input, r.Releases.NeedsRetry(input, chart) || (in.Retry && r.NewestDeleted()) || replacesRelease)
-	// Only a new release can replace one whose program is lost, and only a new release can adopt objects.
-	if lost := errors.Is(err, problem.ErrContentLost); p.Intent.Release == nil && (lost || (p.Prepared != nil && p.Adoption.New)) {
-		if err = p.prepare(ctx, e, in, input, true); err == nil && lost && !in.Retry {
-			err = p.checkRepeatsNoHook()
-		}
-	}
+	err = p.prepare(ctx, e, in, input, chart)
 	problems, invalid := errors.AsType[problem.List](err)
 	if err != nil && !invalid {
 		return nil, err
 	}
-	if now := e.Session.Clock.Now(); p.Prepared != nil && r.Application != nil && liftsFreeze(r.Application, p.app, now) {
-		p.Warnings = append(p.Warnings, "a freeze window is in effect, and this deploy lifts it, because it changes or leaves out spec.windows")
-	}
-	if p.Prepared != nil && p.Intent.Kind == history.Unchanged {
-		p.Warnings = slices.Concat(p.Warnings, driftWarnings(r, p.Changes))
+	if p.Prepared != nil {
+		p.Warnings = slices.Concat(p.Warnings, p.deployWarnings(e, in))
 	}
 	if running := r.Releases.InProgress(); running != nil && p.Intent.Release == nil {
 		p.Continues = running.Spec.Number
 	}
-	if p.Prepared != nil && in.Reuse && r.Application == nil {
-		p.Warnings = append(p.Warnings, "Helm's values apply only for as long as you pass --reuse; before you deploy from your files, "+
+	return p, slices.Concat(in.Problems, problems, p.checkFlags(e, in)).Err()
+}
+
+// deployWarnings returns the warnings about a prepared deploy that do not come from its draft.
+func (p *Preview) deployWarnings(e *engine.Engine, in Input) (warnings []string) {
+	existing := p.records.Application
+	if existing != nil && liftsFreeze(existing, p.app, e.Session.Clock.Now()) {
+		warnings = append(warnings, "a freeze window is in effect, and this deploy lifts it, because it changes or leaves out spec.windows")
+	}
+	if p.Intent.Kind == history.Unchanged {
+		warnings = append(warnings, driftWarnings(e.Key, p.records.Releases, p.Changes)...)
+	}
+	if in.Reuse && existing == nil {
+		warnings = append(warnings, "Helm's values apply only for as long as you pass --reuse; before you deploy from your files, "+
 			"save them in a values file with `"+Command(e.Key, "get values")+" --show-secrets`")
 	}
-	return p, slices.Concat(in.Problems, problems, p.checkFlags(e, in)).Err()
+	return warnings
 }
 
 // checkReuse returns the reason why --reuse needs --retry, if there is one.
 func checkReuse(ctx context.Context, e *engine.Engine, r history.Records) problem.List {
-	if rollback := r.Releases.LastRollback(); rollback != nil {
-		if stored, err := e.Sources.InputDigest(ctx, r.Application); err == nil && r.Releases.RolledBackSpec(stored) {
-			return problem.List{{
-				Cause: fmt.Sprintf("--reuse: release %d was a rollback from the stored source and values", rollback.Spec.Number),
-				Fix:   "Deploy from your files, or fix those values with flags and pass --retry.",
-			}}
-		}
+	if SpecWasRolledBack(ctx, e, r) {
+		return problem.List{{
+			Cause: fmt.Sprintf("--reuse: release %d was a rollback from the stored source and values", r.Releases.LastRollback().Spec.Number),
+			Fix:   "Deploy from your files, or fix those values with flags and pass --retry.",
+		}}
 	}
 	if SpecWasCancelled(ctx, e, r) {
 		return problem.List{{
@@ -122,12 +122,10 @@ func checkReuse(ctx context.Context, e *engine.Engine, r history.Records) proble
 // checkRepeatedInput returns the reason why an input that Sluice has seen before needs --retry, if there is one.
 func checkRepeatedInput(releases history.Releases, input, chart v1alpha1.Digest) problem.List {
 	wasReleased := slices.ContainsFunc(releases, func(r *v1alpha1.Release) bool { return r.Spec.Input == input })
-	switch newest, rolledBack := releases.Newest(), releases.RolledBackInput(input, chart); {
+	newest, rolledBack := releases.Newest(), releases.RolledBackInput(input, chart)
+	switch {
 	case rolledBack && wasReleased:
-		return problem.List{{
-			Cause: fmt.Sprintf("this same input was rolled back earlier, in release %d", releases.LastRollback().Spec.Number),
-			Fix:   "Fix what made you roll back, or pass --retry to release it again as it is.",
-		}}
+		return rolledBackEarlier(releases)
 	case rolledBack:
 		return problem.List{{
 			Cause: fmt.Sprintf("a rollback (release %d) cancelled this same change before it was released", releases.LastRollback().Spec.Number),
@@ -143,12 +141,43 @@ func checkRepeatedInput(releases history.Releases, input, chart v1alpha1.Digest)
 	return nil
 }
 
+func rolledBackEarlier(releases history.Releases) problem.List {
+	return problem.List{{
+		Cause: fmt.Sprintf("this same input was rolled back earlier, in release %d", releases.LastRollback().Spec.Number),
+		Fix:   "Fix what made you roll back, or pass --retry to release it again as it is.",
+	}}
+}
+
 func liftsFreeze(before, after *v1alpha1.Application, now time.Time) bool {
 	return !spec.Of(before).FrozenUntil(now).IsZero() && spec.Of(after).FrozenUntil(now).IsZero()
 }
 
-// prepare decides the intent of the input, and validates it.
-func (p *Preview) prepare(ctx context.Context, e *engine.Engine, in Input, input v1alpha1.Digest, retry bool) (err error) {
+// prepare decides the intent of the input, and validates it. It requests a retry if the deploy needs a Release although the
+// input is that of the newest one.
+func (p *Preview) prepare(ctx context.Context, e *engine.Engine, in Input, input, chart v1alpha1.Digest) error {
+	r := p.records
+	// A pipeline needs a release of its own, because it cannot tell how one that someone else has started will be promoted.
+	replacesRelease := in.token != "" && r.Releases.InProgress() != nil
+	retry := r.Releases.NeedsRetry(input, chart) || (in.Retry && r.NewestDeleted()) || replacesRelease
+	err := p.prepareIntent(ctx, e, in, input, retry)
+
+	// Only a new release can replace one whose program is lost, and only a new release can adopt objects.
+	lost := errors.Is(err, problem.ErrContentLost)
+	adopts := p.Prepared != nil && p.Adoption.New
+	if p.Intent.Release != nil || (!lost && !adopts) {
+		return err
+	}
+	if err := p.prepareIntent(ctx, e, in, input, true); err != nil {
+		return err
+	}
+	if lost && !in.Retry {
+		return p.checkRepeatsNoHook()
+	}
+	return nil
+}
+
+// prepareIntent annotates the Application with the request, and sets the preview's Intent and Prepared.
+func (p *Preview) prepareIntent(ctx context.Context, e *engine.Engine, in Input, input v1alpha1.Digest, retry bool) (err error) {
 	if retry {
 		annotate(p.app, v1alpha1.RetryAnnotation, newToken())
 	}
@@ -160,10 +189,7 @@ func (p *Preview) prepare(ctx context.Context, e *engine.Engine, in Input, input
 		if in.token != "" {
 			annotate(p.app, v1alpha1.RetryAnnotation, in.token)
 		}
-		delete(p.app.Annotations, v1alpha1.UntilAnnotation)
-		if in.Until != "" {
-			annotate(p.app, v1alpha1.UntilAnnotation, in.Until+"/"+newToken())
-		}
+		setUntil(p.app, in.Until)
 		setRequestedBy(ctx, e, p.app)
 		annotate(p.app, v1alpha1.NextReleaseAnnotation, in.nextRelease(ctx, e, p.app).For(p.Intent.Release))
 		// The Release records those annotations. They do not change the kind of the intent, so this cannot fail.

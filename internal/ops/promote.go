@@ -23,7 +23,7 @@ type Promotion struct {
 	Release int32
 }
 
-// Check returns what is wrong with the promotion, whatever the release.
+// Check returns the problems with the promotion that do not depend on the release.
 func (p Promotion) Check() problem.List { return checkReason(p.Reason, p.SkipSteps, "--skip-steps") }
 
 // Promote changes the step after which the release in progress pauses.
@@ -75,10 +75,14 @@ func (p Promotion) targetStep(ctx context.Context, e *engine.Engine, release *v1
 	if err != nil {
 		return "", problem.New(err.Error(), "Name one of the release's steps or hooks.")
 	}
-	isBehind := slices.Index(release.Spec.Steps, step) < slices.Index(release.Spec.Steps, release.Status.AchievedStep)
-	if isBehind && (p.SkipSteps || release.Spec.SkipSteps != nil) {
+	if isPastStep(release, step) && (p.SkipSteps || release.Spec.SkipSteps != nil) {
 		return "", problem.New("a hotfix cannot return to an earlier step, because it skips the steps that would move the traffic back",
 			"`"+Command(e.Key, "abort")+"` rolls it back.")
 	}
 	return step, nil
+}
+
+// isPastStep reports whether a release has achieved a later step than the given one.
+func isPastStep(release *v1alpha1.Release, step string) bool {
+	return slices.Index(release.Spec.Steps, step) < slices.Index(release.Spec.Steps, release.Status.AchievedStep)
 }

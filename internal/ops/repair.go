@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/engine"
@@ -51,27 +53,30 @@ func startRepair(ctx context.Context, e *engine.Engine, repair program.Program) 
 			return nil
 		}
 		if !r.BaselineIsDeployed(repair.Objects.Bundle) {
-			return &Failure{Message: "superseded by a newer request"}
+			return errSuperseded
 		}
 		create := func() error { return e.Builder.CreateRepair(ctx, r, repair, func() string { return username(ctx, e) }) }
-		if goal, err = createRun(ctx, e, r, create, history.IsRepair); errors.Is(err, release.ErrNothingToRepair) {
-			goal, err = func(engine.State) (*history.Work, bool, error) { return nil, true, nil }, nil
+		goal, err = createRun(ctx, e, r, create, history.IsRepair)
+		if errors.Is(err, release.ErrNothingToRepair) {
+			goal = alreadyMet
+			return nil
 		}
 		return err
 	})
 	return goal, err
 }
 
-// driftWarnings says what a deploy of unchanged input will not put right, given what differs from its manifests.
-func driftWarnings(r history.Records, changes []report.Change) (warnings []string) {
+// driftWarnings says what a deploy of unchanged input will not fix, given the objects that differ from their manifests.
+func driftWarnings(app types.NamespacedName, releases history.Releases, changes []report.Change) (warnings []string) {
 	// A release in progress differs in the objects that it has not reached yet, so its changes say nothing about drift.
-	if r.Releases.InProgress() != nil {
+	if releases.InProgress() != nil {
 		return nil
 	}
 	for _, change := range changes {
-		if kind := change.GroupKind(); change.Verb == report.Update && (kind == bundle.ConfigMap || kind == bundle.Secret) {
+		kind := change.GroupKind()
+		if change.Verb == report.Update && (kind == bundle.ConfigMap || kind == bundle.Secret) {
 			warnings = append(warnings, fmt.Sprintf("%s has been edited, and restoring it restarts no pod; "+
-				"if pods have started with the edited values, run `%s`", change.Ref, Command(keyOf(r), "restart")))
+				"if pods have started with the edited values, run `%s`", change.Ref, Command(app, "restart")))
 		}
 	}
 	return warnings

@@ -23,7 +23,11 @@ func Rollback(ctx context.Context, e *engine.Engine, number int32, reason string
 	if err := checkText("--reason", reason, spec.MaxReason).Err(); err != nil {
 		return nil, nil, err
 	}
-	if r, err := Existing(ctx, e); err == nil && number == 0 && r.Releases.InProgress() != nil && !history.Deleting(r.Application) {
+	r, err := Existing(ctx, e)
+	if err != nil {
+		return nil, nil, err
+	}
+	if number == 0 && r.Releases.InProgress() != nil && !history.Deleting(r.Application) {
 		goal, err := Abort(ctx, e, Which{}, reason, skipTargets...)
 		return nil, goal, err
 	}
@@ -33,7 +37,7 @@ func Rollback(ctx context.Context, e *engine.Engine, number int32, reason string
 			return problem.New(err.Error(), fmt.Sprintf("`%s` lists the releases; --to takes one that is Complete.", Command(e.Key, "history")))
 		}
 		r.Releases.WithdrawPipelineRequests(r.Application)
-		annotate(r.Application, v1alpha1.RollbackAnnotation, fmt.Sprintf("%d/%s", target.Spec.Number, newToken()))
+		setRollbackRequest(r.Application, target.Spec.Number, newToken())
 		next := &v1alpha1.ReleaseSpec{Number: r.NextNumber(), Input: target.Spec.Input, Reason: v1alpha1.ReasonRollback}
 		request := history.NextRelease{Description: reason, SkipTargets: skippedBy(ctx, e, skipTargets)}
 		annotate(r.Application, v1alpha1.NextReleaseAnnotation, request.For(next))
@@ -57,11 +61,14 @@ func restart(ctx context.Context, e *engine.Engine, workloads []string, token st
 			annotate(r.Application, v1alpha1.RestartOnlyAnnotation, token+" "+strings.Join(workloads, ","))
 		}
 		intent, err := e.Builder.Decide(ctx, r)
-		if err == nil && intent.Kind != history.Restart {
+		if err != nil {
+			return err
+		}
+		if intent.Kind != history.Restart {
 			return problem.New("the Application has a change that has not been released, and a restart would release it",
 				fmt.Sprintf("`%s` releases that change.", Command(e.Key, "resume")))
 		}
-		return err
+		return nil
 	})
 }
 
@@ -87,7 +94,7 @@ func Redeploy(ctx context.Context, e *engine.Engine, resolveImages, retry bool) 
 
 // SpecWasRolledBack reports whether a redeploy would undo the last rollback. It returns false if the source cannot be read.
 func SpecWasRolledBack(ctx context.Context, e *engine.Engine, r history.Records) bool {
-	if r.Releases.LastRollback() == nil {
+	if r.Application == nil || r.Releases.LastRollback() == nil {
 		return false
 	}
 	input, err := e.Sources.InputDigest(ctx, r.Application)

@@ -3,7 +3,6 @@ package ops
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -33,18 +32,21 @@ func CheckTarget(ctx context.Context, e *engine.Engine, in Input) (*Preview, his
 	return p, r, err
 }
 
-// DeployTarget asks for a release of the input. If the current release already has it, it reports that and repairs nothing.
+// DeployTarget requests a release of the input. If the current release already has that input, it returns true and, unlike Deploy,
+// repairs no drift.
 func DeployTarget(ctx context.Context, e *engine.Engine, in Input, token string) (unchanged bool, err error) {
 	in.token = token
 	err = retryOnConflict(func() error {
-		if r, err := e.Store.Read(ctx); err != nil || HasRequest(r, token, history.RetryOf) {
+		r, err := e.Store.Read(ctx)
+		if err != nil || HasRequest(r, token, history.RetryOf) {
 			return err
 		}
 		p, r, err := CheckTarget(ctx, e, in)
 		if err != nil {
 			return err
 		}
-		if unchanged = p.Intent.Release == nil; !unchanged {
+		unchanged = p.Intent.Release == nil
+		if !unchanged {
 			return p.save(ctx, e)
 		}
 		// Settings such as timeout are not part of the input, and may have changed. An earlier request may still be pending.
@@ -62,10 +64,11 @@ func DeployTarget(ctx context.Context, e *engine.Engine, in Input, token string)
 
 // RestartTarget asks for new pods.
 func RestartTarget(ctx context.Context, e *engine.Engine, token string) error {
-	if r, err := e.Store.Read(ctx); err != nil || HasRequest(r, token, history.RestartOf) {
+	r, err := e.Store.Read(ctx)
+	if err != nil || HasRequest(r, token, history.RestartOf) {
 		return err
 	}
-	_, _, err := restart(ctx, e, nil, token)
+	_, _, err = restart(ctx, e, nil, token)
 	return err
 }
 
@@ -91,8 +94,8 @@ func CancelTarget(ctx context.Context, e *engine.Engine, token, reason string) e
 	return err
 }
 
-// WithdrawRejected cancels a request that the target's controller has rejected. Otherwise that would release it once the cause is
-// fixed, long after the pipeline has failed. A request for a first release stays, because there is no earlier release to stay at.
+// WithdrawRejected cancels a request that the target's controller has rejected. Otherwise the controller would create the release
+// once the cause is fixed, long after the pipeline has failed. A request for a first release cannot be cancelled, and stays.
 func WithdrawRejected(ctx context.Context, e *engine.Engine, token string) error {
 	return retryOnConflict(func() error {
 		r, err := e.Store.Read(ctx)
@@ -116,14 +119,11 @@ func AwaitsRelease(r history.Records, token string) bool {
 	return isPending(history.RetryOf) || isPending(history.RestartOf)
 }
 
-// SkipStepsOfTarget makes a release in progress a hotfix. In lockstep it keeps the step at which it waits for the other targets.
+// SkipStepsOfTarget makes a release in progress a hotfix. In lockstep, the release still pauses where it waits for the other targets.
 func SkipStepsOfTarget(ctx context.Context, e *engine.Engine, number int32, reason string) error {
 	return retryOnConflict(func() error {
-		r, err := recordsFor(ctx, e, ActionPromote)
+		r, err := recordsInProgress(ctx, e, number)
 		if err != nil {
-			return err
-		}
-		if err := checkInProgress(r, number); err != nil {
 			return err
 		}
 		release := r.Releases.Newest()
@@ -136,11 +136,8 @@ func SkipStepsOfTarget(ctx context.Context, e *engine.Engine, number int32, reas
 
 // ShareVerdict tells a release in progress what the evidence of all lockstep targets says about one of its analysis steps.
 func ShareVerdict(ctx context.Context, e *engine.Engine, number int32, verdict plan.PooledVerdict) error {
-	r, err := recordsFor(ctx, e, ActionPromote)
+	r, err := recordsInProgress(ctx, e, number)
 	if err != nil {
-		return err
-	}
-	if err := checkInProgress(r, number); err != nil {
 		return err
 	}
 	w := history.OfRelease(r.Releases.Newest())
@@ -148,30 +145,31 @@ func ShareVerdict(ctx context.Context, e *engine.Engine, number int32, verdict p
 	return err
 }
 
-// errNothingToAsk ends a request that turns out not to be needed.
-var errNothingToAsk = errors.New("there is nothing to ask for")
+// errNoReleaseNeeded makes requestRelease return without saving the Application.
+var errNoReleaseNeeded = errors.New("no release is needed")
 
-// RollBackTarget asks for a rollback to one release, unless someone has released outside the pipeline since the release from.
-// If the target already runs the objects of that release, it reports that instead. pipeline holds the pipeline's releases.
+// RollBackTarget requests a rollback to the release numbered to. It does nothing if someone has released outside the pipeline after
+// the release numbered from. It returns true if the target already runs the wanted objects. pipeline holds the PipelineReleases.
 func RollBackTarget(
 	ctx context.Context, e *engine.Engine, pipeline history.Releases, from, to int32, token string,
 ) (unchanged bool, err error) {
 	_, _, err = requestRelease(ctx, e, ActionRollback, func(r history.Records) error {
 		if HasRequest(r, token, history.RollbackOf) || r.Releases.LastOutside(pipeline) > from {
-			return errNothingToAsk
+			return errNoReleaseNeeded
 		}
-		// A deploy that is still pending takes a rollback to override it.
+		// A pending deploy has already changed the spec, and only a rollback overrides that.
 		withdrawn := r.Releases.WithdrawPipelineRequests(r.Application)
-		if unchanged = !withdrawn && r.Releases.AlreadyRuns(to); unchanged {
-			return errNothingToAsk
+		unchanged = !withdrawn && r.Releases.AlreadyRuns(to)
+		if unchanged {
+			return errNoReleaseNeeded
 		}
 		if _, err := r.Releases.RollbackTarget(to); err != nil {
 			return problem.New(err.Error(), "Deploy the files of that release instead.")
 		}
-		annotate(r.Application, v1alpha1.RollbackAnnotation, fmt.Sprintf("%d/%s", to, token))
+		setRollbackRequest(r.Application, to, token)
 		return nil
 	})
-	if errors.Is(err, errNothingToAsk) {
+	if errors.Is(err, errNoReleaseNeeded) {
 		return unchanged, nil
 	}
 	return unchanged, err
@@ -181,4 +179,13 @@ func RollBackTarget(
 func HasRequest(r history.Records, token string, request func(v1alpha1.Requests) string) bool {
 	pending := r.Application != nil && strings.HasSuffix(request(history.RequestsOf(r.Application)), token)
 	return pending || r.Releases.Answering(token, request) != nil
+}
+
+// recordsInProgress returns the records of an application, or an error unless the given release is in progress and not rolling back.
+func recordsInProgress(ctx context.Context, e *engine.Engine, number int32) (history.Records, error) {
+	r, err := recordsFor(ctx, e, ActionPromote)
+	if err != nil {
+		return r, err
+	}
+	return r, checkInProgress(r, number)
 }

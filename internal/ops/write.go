@@ -95,19 +95,17 @@ func setTargetStep(ctx context.Context, e *engine.Engine, release *v1alpha1.Rele
 func createRun(
 	ctx context.Context, e *engine.Engine, r history.Records, create func() error, isOurs func(v1alpha1.RunSpec) bool,
 ) (engine.Goal, error) {
-	var run *v1alpha1.Run
-	find := func(now history.Records) (found bool) {
-		run, found = slicesx.Find(now.Runs, func(run *v1alpha1.Run) bool { return run.Spec.Number == r.Runs.NextNumber() && isOurs(run.Spec) })
-		return found
-	}
-	if err := retryUnlessRecorded(ctx, e, create, find); err != nil {
+	isCreated := func(run *v1alpha1.Run) bool { return run.Spec.Number == r.Runs.NextNumber() && isOurs(run.Spec) }
+	recorded := func(now history.Records) bool { return slices.ContainsFunc(now.Runs, isCreated) }
+	if err := retryUnlessRecorded(ctx, e, create, recorded); err != nil {
 		return nil, err
 	}
 	now, err := e.Store.Read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if !find(now) {
+	run, found := slicesx.Find(now.Runs, isCreated)
+	if !found {
 		return nil, errDeleted
 	}
 	return completed(run.UID), nil
@@ -125,10 +123,12 @@ func createSignal(ctx context.Context, e *engine.Engine, w *history.Work, spec v
 		isNew := !slices.ContainsFunc(earlier, func(old *v1alpha1.Signal) bool { return old.UID == s.UID })
 		return isNew && equality.Semantic.DeepEqual(s.Spec, spec)
 	}
-	return retryUnlessApplied(ctx, func() error { return e.Store.Signals.Create(ctx, w, spec) }, func() bool {
-		return wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, signalWatchTimeout, true, func(context.Context) (bool, error) {
+	appearsInWatch := func() bool {
+		err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, signalWatchTimeout, true, func(context.Context) (bool, error) {
 			signals, _ := e.Store.Signals.List(ctx, w)
 			return slices.ContainsFunc(signals, isOurs), nil
-		}) == nil
-	})
+		})
+		return err == nil
+	}
+	return retryUnlessApplied(ctx, func() error { return e.Store.Signals.Create(ctx, w, spec) }, appearsInWatch)
 }
