@@ -13,7 +13,7 @@ type AnalysisAction struct {
 	// +optional
 	Objects []string `json:"objects,omitempty"`
 
-	// For is the least time before the analysis passes. It may fail sooner. The default is 1m.
+	// For is the minimum duration of an analysis that passes. It may fail sooner. The default is 1m.
 	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration, such as 2m"
 	// +optional
 	For *metav1.Duration `json:"for,omitempty"`
@@ -78,7 +78,7 @@ type ErrorMetric struct {
 	Metric string `json:"metric,omitempty"`
 
 	// Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-	// is an HTTP status of 5xx, or a gRPC code that blames the server.
+	// is an HTTP status of 5xx, or a gRPC code for a server error.
 	// +optional
 	Bad string `json:"bad,omitempty"`
 }
@@ -156,7 +156,7 @@ type AnalysisStatus struct {
 	// +optional
 	MaxErrorRate *float64 `json:"maxErrorRate,omitempty"`
 
-	// OnlyLacksEvidence is true if nothing but more requests is needed for a pass. In a lockstep step of a pipeline, the
+	// OnlyLacksEvidence is true if the analysis needs only more requests to pass. In a lockstep step of a pipeline, the
 	// requests to other targets can make up for them.
 	// +optional
 	OnlyLacksEvidence bool `json:"onlyLacksEvidence,omitempty"`

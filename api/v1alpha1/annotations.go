@@ -50,7 +50,7 @@ const (
 	RevisionAnnotation = "sluice.dev/revision"
 	// DescriptionAnnotation says what a change is for. It goes to the first release that is created after its value has changed.
 	DescriptionAnnotation = "sluice.dev/description"
-	// NextReleaseAnnotation holds what `sluice deploy` has asked of one release, such as its revision or that it skips
+	// NextReleaseAnnotation holds what a deploy or a rollback has asked of one release, such as its revision or that it skips
 	// steps. It names that release's number and input, and has no effect on any other. Its format is internal.
 	NextReleaseAnnotation = "sluice.dev/next-release"
 	// PipelineAnnotation, on the Application of a pipeline's target, holds the name of that target.

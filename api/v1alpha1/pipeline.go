@@ -125,8 +125,8 @@ type Target struct {
 	// +optional
 	KubeconfigSecretRef *SecretRef `json:"kubeconfigSecretRef,omitempty"`
 
-	// Namespace is the namespace of the target's Application. The default is the namespace in the Pipeline's metadata or, for
-	// the sluice command, else that of the context.
+	// Namespace is the namespace of the target's Application. The default is the namespace in the Pipeline's metadata. If
+	// the Pipeline has none, the sluice command uses the namespace of the context.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Namespace string `json:"namespace,omitempty"`

@@ -63,16 +63,18 @@ type TargetAddress struct {
 	// +kubebuilder:validation:MaxLength=63
 	Namespace string `json:"namespace"`
 
-	// Cluster identifies the cluster. Sluice refuses a context or a Secret that now leads to another one.
+	// Cluster identifies the cluster. Sluice refuses a context or a Secret that now points to another cluster.
 	// +optional
 	Cluster ClusterID `json:"cluster,omitzero"`
 
-	// Newest is the number of the target's newest Release at that time. A later one that the pipeline has not made is reported.
+	// Newest is the number of the target's newest Release when the PipelineRelease was created. Sluice reports any later
+	// Release that the pipeline has not made.
 	// +optional
 	Newest int32 `json:"newest,omitempty"`
 }
 
-// ClusterID identifies a cluster by what its user was allowed to read. Two are compared by the first field that both have.
+// ClusterID identifies a cluster. A field is absent if the user may not read it, so two IDs are compared by the first
+// field that both have.
 type ClusterID struct {
 	// UID is the UID of the namespace kube-system.
 	// +optional
@@ -112,7 +114,7 @@ const (
 	TargetSkipped TargetState = "Skipped"
 )
 
-// TargetRollback says how far a pipeline has got with rolling back one target.
+// TargetRollback is the state of a pipeline's rollback in one target.
 type TargetRollback string
 
 // The values of TargetRollback.
@@ -161,7 +163,8 @@ type TargetStatus struct {
 	// +optional
 	CausedFailure bool `json:"causedFailure,omitempty"`
 
-	// Rollback is set if the pipeline has to roll the target back. It is Owed, InProgress, Done, Skipped or Failed.
+	// Rollback is set if the pipeline has to roll the target back. It is Owed (not started), InProgress, Done, Skipped
+	// or Failed.
 	// +optional
 	Rollback TargetRollback `json:"rollback,omitempty"`
 

@@ -87,7 +87,7 @@ type AnnotationDigests struct {
 	Description Digest `json:"description,omitempty"`
 }
 
-// Justification records who departed from the normal course of a release, and why.
+// Justification records who aborted a release, skipped its steps or ignored a freeze window, and why.
 type Justification struct {
 	// By names the user. The name is not verified.
 	// +kubebuilder:validation:MaxLength=512

@@ -2,6 +2,7 @@
 //
 // A user describes what to run in an [Application]. Sluice records each attempt to release it as a [Release],
 // and work outside a release, such as a flow, as a [Run]. A [Signal] approves or rejects a gate of either.
+// A [Pipeline] releases one application to several clusters, and records each attempt as a [PipelineRelease].
 // To use these types with a Kubernetes client, register them with [AddToScheme].
 //
 // The comments on the types and fields become the descriptions in the CRDs, the JSON Schema of sluice.yaml and

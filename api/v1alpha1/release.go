@@ -238,8 +238,8 @@ type ReleaseSpec struct {
 	// +optional
 	SkippedTargets []SkippedTarget `json:"skippedTargets,omitempty"`
 
-	// Skippable lists the tasks that a hotfix may skip: those of traffic, wait and check steps, and of the gates that
-	// anyone may approve and whose data no step reads.
+	// Skippable lists the tasks that a hotfix may skip: those of traffic, wait, check and analysis steps, and of the gates
+	// that need one approval, have no approvers or callback URL, and whose data no step reads.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=200
 	// +kubebuilder:validation:items:MaxLength=1024

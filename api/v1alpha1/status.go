@@ -126,8 +126,9 @@ type StepStatus struct {
 
 	// Action is the kind of task: Converge (apply or delete the application's objects), Prepare (the same for
 	// adopted objects and Helm hooks), Job, HTTP, Gate, Wait, Check, Analysis, Watch (monitor the workloads that an
-	// earlier step changed), Verify (apply again what someone else has changed), Guard (keep a traffic split in
-	// place), or Release (move the Applications of a pipeline's targets).
+	// earlier step changed), Verify (apply again what someone else has changed), Guard (keep a traffic split or a
+	// stage in place), Handover (give the candidate's pods to the user's Deployment), Release (release to the targets
+	// of a pipeline), or Skip (a step that a hotfix skips).
 	// +optional
 	Action string `json:"action,omitempty"`
 

@@ -190,7 +190,7 @@ spec:
                               bad:
                                 description: |-
                                   Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-                                  is an HTTP status of 5xx, or a gRPC code that blames the server.
+                                  is an HTTP status of 5xx, or a gRPC code for a server error.
                                 type: string
                               metric:
                                 description: |-
@@ -206,8 +206,8 @@ spec:
                             - message: must be a duration of 1s or more
                               rule: duration(self) >= duration('1s')
                           for:
-                            description: For is the least time before the analysis
-                              passes. It may fail sooner. The default is 1m.
+                            description: For is the minimum duration of an analysis
+                              that passes. It may fail sooner. The default is 1m.
                             type: string
                             x-kubernetes-validations:
                             - message: must be a duration, such as 2m
@@ -1076,7 +1076,7 @@ spec:
                                 bad:
                                   description: |-
                                     Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-                                    is an HTTP status of 5xx, or a gRPC code that blames the server.
+                                    is an HTTP status of 5xx, or a gRPC code for a server error.
                                   type: string
                                 metric:
                                   description: |-
@@ -1092,8 +1092,8 @@ spec:
                               - message: must be a duration of 1s or more
                                 rule: duration(self) >= duration('1s')
                             for:
-                              description: For is the least time before the analysis
-                                passes. It may fail sooner. The default is 1m.
+                              description: For is the minimum duration of an analysis
+                                that passes. It may fail sooner. The default is 1m.
                               type: string
                               x-kubernetes-validations:
                               - message: must be a duration, such as 2m
@@ -1957,7 +1957,7 @@ spec:
                                 bad:
                                   description: |-
                                     Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-                                    is an HTTP status of 5xx, or a gRPC code that blames the server.
+                                    is an HTTP status of 5xx, or a gRPC code for a server error.
                                   type: string
                                 metric:
                                   description: |-
@@ -1973,8 +1973,8 @@ spec:
                               - message: must be a duration of 1s or more
                                 rule: duration(self) >= duration('1s')
                             for:
-                              description: For is the least time before the analysis
-                                passes. It may fail sooner. The default is 1m.
+                              description: For is the minimum duration of an analysis
+                                that passes. It may fail sooner. The default is 1m.
                               type: string
                               x-kubernetes-validations:
                               - message: must be a duration, such as 2m
@@ -2838,7 +2838,7 @@ spec:
                                 bad:
                                   description: |-
                                     Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-                                    is an HTTP status of 5xx, or a gRPC code that blames the server.
+                                    is an HTTP status of 5xx, or a gRPC code for a server error.
                                   type: string
                                 metric:
                                   description: |-
@@ -2854,8 +2854,8 @@ spec:
                               - message: must be a duration of 1s or more
                                 rule: duration(self) >= duration('1s')
                             for:
-                              description: For is the least time before the analysis
-                                passes. It may fail sooner. The default is 1m.
+                              description: For is the minimum duration of an analysis
+                                that passes. It may fail sooner. The default is 1m.
                               type: string
                               x-kubernetes-validations:
                               - message: must be a duration, such as 2m
@@ -3719,7 +3719,7 @@ spec:
                                 bad:
                                   description: |-
                                     Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-                                    is an HTTP status of 5xx, or a gRPC code that blames the server.
+                                    is an HTTP status of 5xx, or a gRPC code for a server error.
                                   type: string
                                 metric:
                                   description: |-
@@ -3735,8 +3735,8 @@ spec:
                               - message: must be a duration of 1s or more
                                 rule: duration(self) >= duration('1s')
                             for:
-                              description: For is the least time before the analysis
-                                passes. It may fail sooner. The default is 1m.
+                              description: For is the minimum duration of an analysis
+                                that passes. It may fail sooner. The default is 1m.
                               type: string
                               x-kubernetes-validations:
                               - message: must be a duration, such as 2m
@@ -4600,7 +4600,7 @@ spec:
                                 bad:
                                   description: |-
                                     Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-                                    is an HTTP status of 5xx, or a gRPC code that blames the server.
+                                    is an HTTP status of 5xx, or a gRPC code for a server error.
                                   type: string
                                 metric:
                                   description: |-
@@ -4616,8 +4616,8 @@ spec:
                               - message: must be a duration of 1s or more
                                 rule: duration(self) >= duration('1s')
                             for:
-                              description: For is the least time before the analysis
-                                passes. It may fail sooner. The default is 1m.
+                              description: For is the minimum duration of an analysis
+                                that passes. It may fail sooner. The default is 1m.
                               type: string
                               x-kubernetes-validations:
                               - message: must be a duration, such as 2m
@@ -6033,7 +6033,7 @@ spec:
                             bad:
                               description: |-
                                 Bad holds the label matchers that select the errors among the counter's series, such as code=~"5..". The default
-                                is an HTTP status of 5xx, or a gRPC code that blames the server.
+                                is an HTTP status of 5xx, or a gRPC code for a server error.
                               type: string
                             metric:
                               description: |-
@@ -6049,8 +6049,8 @@ spec:
                           - message: must be a duration of 1s or more
                             rule: duration(self) >= duration('1s')
                         for:
-                          description: For is the least time before the analysis passes.
-                            It may fail sooner. The default is 1m.
+                          description: For is the minimum duration of an analysis
+                            that passes. It may fail sooner. The default is 1m.
                           type: string
                           x-kubernetes-validations:
                           - message: must be a duration, such as 2m

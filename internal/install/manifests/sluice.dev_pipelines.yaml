@@ -479,8 +479,8 @@ spec:
                       type: string
                     namespace:
                       description: |-
-                        Namespace is the namespace of the target's Application. The default is the namespace in the Pipeline's metadata or, for
-                        the sluice command, else that of the context.
+                        Namespace is the namespace of the target's Application. The default is the namespace in the Pipeline's metadata. If
+                        the Pipeline has none, the sluice command uses the namespace of the context.
                       maxLength: 63
                       type: string
                     overrides:

@@ -558,8 +558,8 @@ spec:
                   rule: self == oldSelf
               skippable:
                 description: |-
-                  Skippable lists the tasks that a hotfix may skip: those of traffic, wait and check steps, and of the gates that
-                  anyone may approve and whose data no step reads.
+                  Skippable lists the tasks that a hotfix may skip: those of traffic, wait, check and analysis steps, and of the gates
+                  that need one approval, have no approvers or callback URL, and whose data no step reads.
                 items:
                   maxLength: 1024
                   type: string
@@ -703,7 +703,7 @@ spec:
                   properties:
                     cluster:
                       description: Cluster identifies the cluster. Sluice refuses
-                        a context or a Secret that now leads to another one.
+                        a context or a Secret that now points to another cluster.
                       properties:
                         ca:
                           description: CA is a digest of the cluster's certificate
@@ -739,9 +739,9 @@ spec:
                       maxLength: 63
                       type: string
                     newest:
-                      description: Newest is the number of the target's newest Release
-                        at that time. A later one that the pipeline has not made is
-                        reported.
+                      description: |-
+                        Newest is the number of the target's newest Release when the PipelineRelease was created. Sluice reports any later
+                        Release that the pipeline has not made.
                       format: int32
                       type: integer
                   required:
@@ -973,8 +973,9 @@ spec:
                       description: |-
                         Action is the kind of task: Converge (apply or delete the application's objects), Prepare (the same for
                         adopted objects and Helm hooks), Job, HTTP, Gate, Wait, Check, Analysis, Watch (monitor the workloads that an
-                        earlier step changed), Verify (apply again what someone else has changed), Guard (keep a traffic split in
-                        place), or Release (move the Applications of a pipeline's targets).
+                        earlier step changed), Verify (apply again what someone else has changed), Guard (keep a traffic split or a
+                        stage in place), Handover (give the candidate's pods to the user's Deployment), Release (release to the targets
+                        of a pipeline), or Skip (a step that a hotfix skips).
                       type: string
                     analysis:
                       description: Analysis holds the evidence and the verdict of
@@ -1185,7 +1186,7 @@ spec:
                           type: number
                         onlyLacksEvidence:
                           description: |-
-                            OnlyLacksEvidence is true if nothing but more requests is needed for a pass. In a lockstep step of a pipeline, the
+                            OnlyLacksEvidence is true if the analysis needs only more requests to pass. In a lockstep step of a pipeline, the
                             requests to other targets can make up for them.
                           type: boolean
                         scrapedAt:
@@ -1495,8 +1496,9 @@ spec:
                       format: int32
                       type: integer
                     rollback:
-                      description: Rollback is set if the pipeline has to roll the
-                        target back. It is Owed, InProgress, Done, Skipped or Failed.
+                      description: |-
+                        Rollback is set if the pipeline has to roll the target back. It is Owed (not started), InProgress, Done, Skipped
+                        or Failed.
                       type: string
                     rollbackRelease:
                       description: RollbackRelease is the number of the target's Release

@@ -492,8 +492,9 @@ spec:
                       description: |-
                         Action is the kind of task: Converge (apply or delete the application's objects), Prepare (the same for
                         adopted objects and Helm hooks), Job, HTTP, Gate, Wait, Check, Analysis, Watch (monitor the workloads that an
-                        earlier step changed), Verify (apply again what someone else has changed), Guard (keep a traffic split in
-                        place), or Release (move the Applications of a pipeline's targets).
+                        earlier step changed), Verify (apply again what someone else has changed), Guard (keep a traffic split or a
+                        stage in place), Handover (give the candidate's pods to the user's Deployment), Release (release to the targets
+                        of a pipeline), or Skip (a step that a hotfix skips).
                       type: string
                     analysis:
                       description: Analysis holds the evidence and the verdict of
@@ -704,7 +705,7 @@ spec:
                           type: number
                         onlyLacksEvidence:
                           description: |-
-                            OnlyLacksEvidence is true if nothing but more requests is needed for a pass. In a lockstep step of a pipeline, the
+                            OnlyLacksEvidence is true if the analysis needs only more requests to pass. In a lockstep step of a pipeline, the
                             requests to other targets can make up for them.
                           type: boolean
                         scrapedAt:
@@ -1014,8 +1015,9 @@ spec:
                       format: int32
                       type: integer
                     rollback:
-                      description: Rollback is set if the pipeline has to roll the
-                        target back. It is Owed, InProgress, Done, Skipped or Failed.
+                      description: |-
+                        Rollback is set if the pipeline has to roll the target back. It is Owed (not started), InProgress, Done, Skipped
+                        or Failed.
                       type: string
                     rollbackRelease:
                       description: RollbackRelease is the number of the target's Release
