@@ -2,7 +2,8 @@
 // delete. The CLI and the dashboard both call it.
 //
 // Every operation has the same shape. It checks the request, records it in Sluice's own resources, and returns an
-// engine.Goal that says when the request is done. None of them writes the application's objects; a driver does that.
+// engine.Goal that says when the request is done. A driver writes the application's objects. The one exception is that
+// Deploy creates a missing namespace, without which it could not save the Application.
 // For example, Rollback validates the earlier release's objects, sets an annotation on the Application, and returns
 // the goal "the Release for this annotation is Complete".
 package ops
