@@ -37,7 +37,7 @@ func Repair(ctx context.Context, e *engine.Engine) (goal engine.Goal, warnings [
 		return nil, nil, err
 	}
 	goal, err = startRepair(ctx, e, prepared.Program)
-	return goal, driftWarnings(r, prepared.Changes), err
+	return goal, driftWarnings(e.Key, r.Releases, prepared.Changes), err
 }
 
 // startRepair returns the goal of a repair that this process drives. It creates the Run, unless one is in progress or
