@@ -74,7 +74,8 @@ func (v *viewer) readHeading(ctx context.Context, tab string) (history.Records, 
 	busy := !history.Idle(r.Application) || len(r.WorkInProgress()) > 0
 	if wantsStream(v.request) && busy && v.permissions.mayDrive && v.e.Driver.Manages(r.Application) {
 		if err := v.drivers.startForViewer(v.e.Key); err != nil && h.Message == "" {
-			h.DriverError = err.Error()
+			_, body := errorResponse(err)
+			h.DriverError = body.Error
 		}
 	}
 	return r, h, nil

@@ -2,7 +2,9 @@ package web
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/history"
@@ -40,6 +42,27 @@ type stepModel struct {
 	DisplayState string
 	Plot         *picture.Plot
 	Output       output
+}
+
+// Details returns the line below the step's state, such as "3 of 7 samples · attempt 2".
+func (s stepModel) Details() string {
+	what := s.Kind
+	if s.Plot != nil {
+		what = "samples"
+	}
+	var details []string
+	if s.Undo && s.Name != report.RollbackRow {
+		details = append(details, "after the failure")
+	}
+	if s.Total > 0 {
+		details = append(details, fmt.Sprintf("%d of %d %s", s.Done, s.Total, what))
+	} else if what != "objects" && what != "" {
+		details = append(details, what)
+	}
+	if s.Attempts > 1 && !s.StartedAt.IsZero() {
+		details = append(details, fmt.Sprint("attempt ", s.Attempts))
+	}
+	return strings.Join(details, " · ")
 }
 
 var stepKinds = map[program.Op]string{
