@@ -60,7 +60,8 @@ func (c *rowCase) setPhase(phase v1alpha1.Phase, message string) {
 func rowAfter(edit func(*rowCase)) row {
 	r := waitingAtGate()
 	c := rowCase{release: r.Releases.Newest(), health: report.Healthy, rowContext: rowContext{
-		user: ana, now: start.Add(time.Hour), may: func(string, string) bool { return true }, isDriven: func() (bool, error) { return false, nil },
+		user: ana, now: start.Add(time.Hour),
+		may: func(string, string) bool { return true }, isDriven: func() (bool, error) { return false, nil },
 	}}
 	edit(&c)
 	r.Application.Status = history.ApplicationStatus(r, nil, c.now)

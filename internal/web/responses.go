@@ -6,6 +6,9 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
+// applicationReport is embedded under this name, because the name Application would hide that field from the OpenAPI schema.
+type applicationReport = report.Application
+
 // The responses of the API are the CLI's JSON, plus what the pages show beyond that.
 type (
 	summaryResponse struct {
@@ -13,7 +16,7 @@ type (
 		Drift []report.Drift `json:"drift,omitempty"`
 	}
 	applicationResponse struct {
-		report.Application
+		applicationReport
 		Release      *workResponse   `json:"release,omitempty"`
 		Run          *workResponse   `json:"run,omitempty"`
 		OtherRuns    []*workResponse `json:"otherRuns,omitempty"`
@@ -27,7 +30,7 @@ type (
 
 func applicationResponseOf(app report.Application, r history.Records) applicationResponse {
 	return applicationResponse{
-		Application: app, Release: workResponseOf(app.Release), Run: workResponseOf(app.Run),
+		applicationReport: app, Release: workResponseOf(app.Release), Run: workResponseOf(app.Run),
 		OtherRuns: slicesx.Map(app.OtherRuns, workResponseOf), ActionStates: situation{r, app.Drift}.actionStates(),
 	}
 }
