@@ -100,10 +100,12 @@ func (env *environment) selectEngine(cmd *cobra.Command, args []string, options 
 // applicationEngine returns the engine of application/NAME, which takes nothing from ./sluice.yaml.
 func (env *environment) applicationEngine(name string, options engine.Options) (*engine.Engine, error) {
 	e, err := env.engine(name, "", options)
-	if err == nil {
-		e.Session.Context, env.addressed = env.currentContext(), e
+	if err != nil {
+		return nil, err
 	}
-	return e, err
+	e.Session.Context = env.currentContext()
+	env.addressed = e
+	return e, nil
 }
 
 // selectedPipeline is the pipeline that a command addresses.
@@ -129,29 +131,33 @@ func (env *environment) selectPipeline(named givenName) (*selectedPipeline, erro
 	if named.isApplication && env.target != "" {
 		return nil, problem.New("--target needs a pipeline", "Write "+engine.PipelinePrefix+named.name+", or leave out --target.")
 	}
-	object, problems := objectInFolder()
+	object, problems := objectInDirectory()
 	besideFile := object.Unstructured != nil && isPipeline(object) && !named.isApplication &&
 		cmp.Or(named.name, object.GetName()) == object.GetName()
+	if !besideFile && !named.isPipeline && env.target == "" {
+		return nil, nil
+	}
+	if !besideFile && named.name == "" {
+		return nil, cmp.Or(problems.Err(), problem.New("--target needs a pipeline, and there is none in this directory",
+			"Run this beside the pipeline's "+applicationFile+", or name it, as in "+engine.PipelinePrefix+"shop."))
+	}
 	flags := v1alpha1.TargetAddress{Context: env.overrides.CurrentContext, Namespace: env.overrides.Context.Namespace}
 	selected := &selectedPipeline{name: named.name}
-	switch {
-	case besideFile:
+	if besideFile {
 		file := env.decodePipeline(object, named)
-		if problems = slices.Concat(problems, file.problems, file.checkHome()); len(problems) == 0 {
-			selected = file.selected()
-		} else if !named.isPipeline || flags.Namespace == "" {
+		problems = slices.Concat(problems, file.problems, file.checkHome())
+		// `pipeline/NAME -n NAMESPACE` says where the home is, and so works even if the file has mistakes.
+		needsFile := !named.isPipeline || flags.Namespace == ""
+		if len(problems) > 0 && needsFile {
 			return nil, problems.Err()
+		}
+		if len(problems) == 0 {
+			selected = file.selected()
 		}
 		if !named.isPipeline {
 			env.warn(file.unusedFlags(env.overrides)...)
 			return selected, nil
 		}
-	case named.isPipeline, named.name != "" && env.target != "":
-	case env.target != "":
-		return nil, cmp.Or(problems.Err(), problem.New("--target needs a pipeline, and there is none in this directory",
-			"Run this beside the pipeline's "+applicationFile+", or name it, as in "+engine.PipelinePrefix+"shop."))
-	default:
-		return nil, nil
 	}
 	home := &selected.home
 	home.Context = cmp.Or(flags.Context, home.Context, env.currentContext())
@@ -162,13 +168,15 @@ func (env *environment) selectPipeline(named givenName) (*selectedPipeline, erro
 // pipelineEngine returns the engine of a pipeline, which is in its home target. It sends no request.
 func (env *environment) pipelineEngine(selected *selectedPipeline, options engine.Options) (*engine.Engine, error) {
 	e, err := env.homeEngine(selected, options)
-	if err == nil {
-		env.host, env.addressed = e.Session.Host, e
+	if err != nil {
+		return nil, err
 	}
-	return e, err
+	env.host = e.Session.Host
+	env.addressed = e
+	return e, nil
 }
 
-// homeEngine is pipelineEngine for a command that addresses something else.
+// homeEngine returns the engine of a pipeline. Unlike pipelineEngine, it does not make the pipeline the subject of errors and hints.
 func (env *environment) homeEngine(selected *selectedPipeline, options engine.Options) (*engine.Engine, error) {
 	home := selected.home
 	if file := selected.file; file != nil && home.Context == file.address(home.Name).Context {
@@ -188,7 +196,7 @@ func (env *environment) pipelineConfig(options engine.Options) pipeline.Config {
 	return pipeline.Config{Connect: env.connectTarget, Target: options}
 }
 
-// needsTarget is the error of a command that a pipeline lacks. names may be empty.
+// needsTarget is the error of a command that cannot address a whole pipeline. names lists the targets, and may be empty.
 func needsTarget(command string, names []string) error {
 	fix := "Add --target NAME."
 	if len(names) > 0 {

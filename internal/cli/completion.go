@@ -42,7 +42,7 @@ func (env *environment) completeApplication(cmd *cobra.Command, args []string, _
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	var names []cobra.Completion
-	if inFile, problems := applicationInFolder(); inFile.Name != "" && len(problems) == 0 {
+	if inFile, problems := applicationInDirectory(); inFile.Name != "" && len(problems) == 0 {
 		names = append(names, inFile.Name)
 	}
 	connection, namespace, err := env.connect("")

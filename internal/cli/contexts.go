@@ -111,8 +111,9 @@ func (env *environment) connectContext(name string) (*kube.Connection, error) {
 	if known, has := p.connections[name]; has {
 		return known.Connection, nil
 	}
-	overrides, warnings := env.overrides, &warningCollector{}
+	overrides := env.overrides
 	overrides.CurrentContext = name
+	warnings := &warningCollector{}
 	config, err := loadRESTConfig(env.clientConfigWith(&overrides), warnings)
 	if err != nil {
 		return nil, err
@@ -131,6 +132,7 @@ func (env *environment) connectContext(name string) (*kube.Connection, error) {
 
 // checkAppliesToAllClusters refuses the connection flags that describe one cluster. --token, for example, would be sent to all of them.
 func checkAppliesToAllClusters(o clientcmd.ConfigOverrides) error {
+	// Impersonation and compression apply to any cluster.
 	user, cluster := o.AuthInfo, o.ClusterInfo
 	user.Impersonate, user.ImpersonateUID, user.ImpersonateGroups, user.ImpersonateUserExtra = "", "", nil, nil
 	cluster.DisableCompression = false

@@ -38,7 +38,7 @@ func (o *inputOptions) readFrom(ctx context.Context, env *environment, in *input
 	return err
 }
 
-// takeOver gives the input the files of another target's release, and returns its spec without the fields that name local ones.
+// takeOver gives the input the files of another target's release. It returns the input's own spec, changed to use those files.
 func (in *input) takeOver(from pipeline.Current, file *pipelineFile, own spec.Spec) spec.Spec {
 	theirs, problems := pipeline.TargetSpec(file.spec(), slices.Index(file.spec().TargetNames(), from.Target))
 	in.add(problems...)

@@ -155,9 +155,6 @@ func (o *diffOptions) compareReleases(ctx context.Context, env *environment, e *
 	return err
 }
 
-// exitChanges is only for `sluice diff --exit-code`.
-const exitChanges = 4
-
 // explainForbidden replaces the usual advice, to ask for the role view, where that role is not enough.
 func explainForbidden(err error) error {
 	switch {

@@ -47,7 +47,8 @@ func (c readCache[T]) read(in *input, key string, load func(*source.SOPS) (T, pr
 		result.value, result.problems = load(&result.sops)
 		c[key] = result
 	}
-	in.sops.Values, in.sops.Files = slices.Concat(in.sops.Values, result.sops.Values), slices.Concat(in.sops.Files, result.sops.Files)
+	in.sops.Values = slices.Concat(in.sops.Values, result.sops.Values)
+	in.sops.Files = slices.Concat(in.sops.Files, result.sops.Files)
 	in.sops.KustomizeFiles = slices.Concat(in.sops.KustomizeFiles, result.sops.KustomizeFiles)
 	return result.value, result.problems
 }

@@ -27,9 +27,6 @@ const finalReadTimeout = 10 * time.Second
 // flushTimeout is how long a finished command waits for its notifications to be delivered.
 const flushTimeout = 10 * time.Second
 
-// controllerGrace is how long the controller may take to pick up a release before the CLI says that it is waiting for it.
-const controllerGrace = 5 * time.Second
-
 // The values of --wait.
 const (
 	waitDone = "done"
@@ -119,8 +116,9 @@ func reportRecordedOnly(ctx context.Context, env *environment, e *engine.Engine)
 
 // follow runs or watches the application until the goal is met, displaying progress, and then prints the outcome.
 func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.Engine, goal engine.Goal) error {
-	// --wait may end the command before its goal is met.
-	met, fullGoal := false, goal
+	// --wait may end the command early, so met records whether the request's own goal has been reached.
+	met := false
+	fullGoal := goal
 	goal = func(s engine.State) (w *history.Work, done bool, err error) {
 		w, met, err = fullGoal(s)
 		return w, met, err
@@ -175,15 +173,6 @@ func (o *followOptions) shorten(ctx context.Context, e *engine.Engine, goal engi
 		return ops.UntilPaused(ctx, e, goal)
 	}
 	return goal
-}
-
-// frozenTimeout is the error of a command whose --timeout ran out while a freeze window blocked its release.
-func frozenTimeout(e *engine.Engine, until time.Time) error {
-	return &exitError{
-		code: exitTimeout, message: "--timeout ran out, and nothing is released yet: " + history.FrozenError{Until: until}.Error(),
-		next: fmt.Sprintf("The request is saved. Run `%s` after the window, unless the controller manages the application. "+
-			"To cancel it, run `%s`.", ops.Command(e.Key, "resume"), ops.Command(e.Key, "abort")),
-	}
 }
 
 // unattendedCheckWarning returns a warning if the command is about to exit while a check or an analysis runs, and otherwise "".
@@ -246,58 +235,6 @@ func readFinalState(ctx context.Context, env *environment, e *engine.Engine, fol
 	}
 	state.Current, state.Pending = r.CurrentNumber(), report.PendingOf(r.Application)
 	return state, nil
-}
-
-// progressDisplay shows the engine's progress, and remembers the last state of the work.
-type progressDisplay struct {
-	view.Display
-	work *report.Release
-	// command, if set, enables the hint that says which command a waiting release needs.
-	command view.Command
-	// lastDriven is when a process was last seen running the release.
-	lastDriven time.Time
-	// frozenUntil is set while a freeze window blocks the release.
-	frozenUntil time.Time
-}
-
-func newDisplay(env *environment, title, namespace string) *progressDisplay {
-	return &progressDisplay{Display: view.NewDisplay(env.Err, title, namespace, env.verbose), lastDriven: time.Now()}
-}
-
-func (d *progressDisplay) show(p engine.Progress) {
-	if p.Work != nil {
-		d.work = p.Work
-	}
-	if !p.Controlled || p.Driver != "" || p.NeedsNoLease {
-		d.lastDriven = time.Now()
-	}
-	d.frozenUntil = p.FrozenUntil
-	var notice string
-	switch {
-	case p.Retrying != nil:
-		notice = "retrying: " + rootCause(p.Retrying).Error()
-	case !p.FrozenUntil.IsZero():
-		notice = d.frozenNotice(p)
-	case time.Since(d.lastDriven) > controllerGrace:
-		notice = "waiting for the controller; if it is down or its --selector excludes this application, use --local to run the release here"
-	case d.work != nil && d.work.Lockstep && report.AtTargetStep(*d.work):
-		notice = "waiting for its pipeline, which keeps it in lockstep; it is safe to stop this command"
-	case d.work != nil && d.work.Phase == v1alpha1.PhaseWaiting && d.command != nil:
-		notice = "waiting for `" + view.UnblockCommand(*d.work, d.command) + "`; it is safe to stop this command"
-	case p.Driver != "" && p.Controlled:
-		notice = "following the controller; it is safe to stop this command"
-	case p.Driver != "":
-		notice = "following " + p.Driver + ", which is running the release; if that process dies, this one takes over in a few seconds"
-	}
-	d.Update(d.work, notice)
-}
-
-func (d *progressDisplay) frozenNotice(p engine.Progress) string {
-	frozen := history.FrozenError{Until: p.FrozenUntil}.Error()
-	if p.Controlled {
-		return frozen + "; the controller starts the release then, so it is safe to stop this command"
-	}
-	return frozen + "; if this command has ended by then, the release only starts when you run `sluice resume`"
 }
 
 // flushNotifications waits for the pending notifications (spec.notify), and prints a warning for each one that failed.

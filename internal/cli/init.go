@@ -31,10 +31,14 @@ With --pipeline it writes a Pipeline, with a target for each context of your kub
   sluice init --schema > sluice.schema.json`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !schema {
-				return runInit(cmd.Context(), env, append(args, "")[0], pipeline)
+			if schema {
+				return env.write(install.Schema())
 			}
-			return env.write(install.Schema())
+			name := ""
+			if len(args) > 0 {
+				name = args[0]
+			}
+			return runInit(cmd.Context(), env, name, pipeline)
 		},
 	}
 	cmd.Flags().BoolVar(&schema, "schema", false, "Print the JSON Schema of sluice.yaml, for editors, instead of creating the file")
@@ -101,7 +105,7 @@ func fileProblem(cause, fix string) error {
 
 func printDraft(p view.Printer, draft scaffold.Draft, next string) {
 	p.Success("Wrote " + applicationFile + " for " + draft.Name + ", from " + draft.Kind + " (" + draft.Path + "). Next: " + next + ".")
-	for _, need := range draft.Problems {
-		p.Warning(need)
+	for _, warning := range draft.Problems {
+		p.Warning(warning)
 	}
 }

@@ -270,22 +270,48 @@ func (in *input) submit(ctx context.Context, env *environment, options engine.Op
 		})
 	}
 	e, err := in.engine(ctx, env, options)
-	if err == nil {
-		if err = in.capture(ctx, env, e); err == nil {
-			err = operation(e)
-		}
-		if problems, isBadInput := errors.AsType[problem.List](err); err == nil || isBadInput {
-			return in.withoutFollowOnProblems(slices.Concat(in.Problems, problems))
-		}
+	if err != nil {
+		return in.offlineProblemsOr(ctx, err)
 	}
+	err = in.capture(ctx, env, e)
+	if err == nil {
+		err = operation(e)
+	}
+	problems, isBadInput := errors.AsType[problem.List](err)
+	if err != nil && !isBadInput {
+		return in.offlineProblemsOr(ctx, err)
+	}
+	return in.withoutFollowOnProblems(slices.Concat(in.Problems, problems))
+}
+
+// offlineProblemsOr returns the problems of the input that can be found without a cluster or, if there are none, clusterErr.
+func (in *input) offlineProblemsOr(ctx context.Context, clusterErr error) error {
 	// Only plain manifests are sure to render the same way without the cluster.
 	needsCluster := slices.ContainsFunc(in.Spec.SourceEntries(), func(entry spec.SourceEntry) bool {
 		upload := in.Upload.Source(entry.Name)
 		return len(upload.Chart.Files) > 0 || entry.Chart != nil || entry.ResolveImages || slices.ContainsFunc(upload.Objects, source.IsTemplate)
 	})
 	if in.Reuse || needsCluster || in.Spec.Source.ResolveImages {
-		return cmp.Or(in.Problems.Err(), err)
+		return cmp.Or(in.Problems.Err(), clusterErr)
 	}
 	_, offlineErr := in.renderOffline(ctx, "")
-	return cmp.Or(offlineErr, err)
+	return cmp.Or(offlineErr, clusterErr)
+}
+
+// addFatal records an error that makes rendering impossible. It ignores nil.
+func (in *input) addFatal(err error) {
+	if err == nil {
+		return
+	}
+	in.add(asProblems(err)...)
+	in.unrenderable = true
+}
+
+// asProblems returns the problems in an error from reading the input. Any other error becomes one.
+func asProblems(err error) problem.List {
+	problems, ok := errors.AsType[problem.List](err)
+	if !ok && err != nil {
+		return problem.List{{Cause: err.Error()}}
+	}
+	return problems
 }

@@ -136,9 +136,7 @@ func (o *installOptions) reviewInstalled(ctx context.Context, env *environment, 
 	if dropped := droppedFlags(installed.Flags(), given); len(dropped) > 0 {
 		env.warn("this drops the controller's " + strings.Join(dropped, " ") + "; to keep a setting, install again with its flag")
 	}
-	for _, warning := range installed.Warnings(o.controller()) {
-		env.warn(warning)
-	}
+	env.warn(installed.Warnings(o.controller())...)
 	return installed, nil
 }
 

@@ -24,7 +24,8 @@ func (in *input) selfContained(ctx context.Context, env *environment, namespace 
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: v1alpha1.ApplicationKind},
 		ObjectMeta: metav1.ObjectMeta{Name: in.name, Namespace: in.namespace, Labels: in.Labels, Annotations: in.Annotations},
 	}
-	if in.checkEmbeddable(); len(in.sops.Files) > 0 {
+	in.checkEmbeddable()
+	if len(in.sops.Files) > 0 {
 		return app, in.Problems.Err()
 	}
 	if err := in.embedSources(ctx, env, namespace); err != nil {
@@ -107,7 +108,8 @@ func (in *input) embedSources(ctx context.Context, env *environment, namespace s
 		}
 	}
 	for i, entry := range entries {
-		if *spec.SourceAt(&in.Spec.ApplicationSpec, i) = embedded[i]; entry.Name != "" && entry.Chart == nil {
+		*spec.SourceAt(&in.Spec.ApplicationSpec, i) = embedded[i]
+		if entry.Name != "" && entry.Chart == nil {
 			in.Spec.Sources[i].ReleaseName = ""
 		}
 	}
@@ -117,9 +119,11 @@ func (in *input) embedSources(ctx context.Context, env *environment, namespace s
 // withSources returns a copy of the input that has the given sources, and resolves no image tags: each release does that itself.
 func (in *input) withSources(entries []spec.SourceEntry) *input {
 	copied := *in
-	copied.Spec.Source.ResolveImages, copied.Spec.Sources = false, nil
+	copied.Spec.Source.ResolveImages = false
+	copied.Spec.Sources = nil
 	for _, entry := range entries {
-		if entry.ResolveImages = false; entry.Name != "" {
+		entry.ResolveImages = false
+		if entry.Name != "" {
 			copied.Spec.Sources = append(copied.Spec.Sources, entry.NamedSource)
 		}
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -89,24 +88,6 @@ func (f onceFlag) Set(text string) error {
 // hasSource reports whether the flags name a source, or a file with an Application.
 func (o *sourceOptions) hasSource() bool {
 	return len(o.files) > 0 || o.kustomization+o.chart.name != ""
-}
-
-// addFatal records an error that makes rendering impossible. It ignores nil.
-func (in *input) addFatal(err error) {
-	if err == nil {
-		return
-	}
-	in.add(asProblems(err)...)
-	in.unrenderable = true
-}
-
-// asProblems returns the problems in an error from reading the input. Any other error becomes one.
-func asProblems(err error) problem.List {
-	problems, ok := errors.AsType[problem.List](err)
-	if !ok && err != nil {
-		return problem.List{{Cause: err.Error()}}
-	}
-	return problems
 }
 
 // readFlags reads the sources that the flags name.

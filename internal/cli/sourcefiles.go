@@ -134,22 +134,28 @@ func (r *sourceReader) readEntryValues(ctx context.Context, file bundle.Object, 
 	return append(layers, layer)
 }
 
-// readValues reads a values file, which may be encrypted. Its lines are those of the file, not of the plain text.
+// readValues reads a values file, unless the command has read it before.
 func (r *sourceReader) readValues(ctx context.Context, file string, stdin io.Reader) helm.Layer {
 	r.in.filesRead = append(r.in.filesRead, file)
 	layer, problems := r.in.files.values.read(r.in, file, func(sops *source.SOPS) (helm.Layer, problem.List) {
-		data, problems := source.ReadFile(file, stdin)
-		layer, err := helm.ParseValues(file, data)
-		if err = cmp.Or(problems.Err(), err); err == nil && source.IsEncrypted(data) {
-			var plain helm.Layer
-			data, problems = sops.Decrypt(ctx, file, data)
-			plain, err = helm.ParseValues(file, data)
-			layer.Values, err = plain.Values, cmp.Or(problems.Err(), err)
-		}
-		return layer, asProblems(err)
+		return readValuesFile(ctx, sops, file, stdin)
 	})
 	r.addFatal(problems.Err())
 	return layer
+}
+
+// readValuesFile parses a values file, which may be encrypted. The result has the lines of the file, not those of the plain text.
+func readValuesFile(ctx context.Context, sops *source.SOPS, file string, stdin io.Reader) (helm.Layer, problem.List) {
+	data, problems := source.ReadFile(file, stdin)
+	layer, err := helm.ParseValues(file, data)
+	err = cmp.Or(problems.Err(), err)
+	if err != nil || !source.IsEncrypted(data) {
+		return layer, asProblems(err)
+	}
+	plainText, problems := sops.Decrypt(ctx, file, data)
+	plain, err := helm.ParseValues(file, plainText)
+	layer.Values = plain.Values
+	return layer, asProblems(cmp.Or(problems.Err(), err))
 }
 
 // readPaths reads local sources. It detects whether each path is a kustomization, a chart or plain manifests.

@@ -74,7 +74,7 @@ func checkNotRenamed(address v1alpha1.TargetAddress, current []v1alpha1.TargetAd
 	return problem.New("the target "+address.Name+" is now called "+same.Name, "Pass --target "+same.Name+".")
 }
 
-// recordIfReadable returns the pipeline's records, or none if its home is down or out of the user's reach. It tries only once.
+// recordIfReadable returns the pipeline's records, or none if its home is down or the user may not read them. It tries only once.
 func (env *environment) recordIfReadable(ctx context.Context, p *selectedPipeline) history.Records {
 	if p.record != nil {
 		return *p.record
@@ -92,7 +92,8 @@ func (env *environment) recordIfReadable(ctx context.Context, p *selectedPipelin
 	return *p.record
 }
 
-// engine returns the engine of the target's Application. It refuses another cluster than the one in the record, if that can be read.
+// engine returns the engine of the target's Application. If the pipeline's record can be read, it refuses a context that now
+// leads to a different cluster.
 func (t *selectedTarget) engine(ctx context.Context, env *environment, options engine.Options) (*engine.Engine, error) {
 	address := t.address
 	if file := t.pipeline.file; file != nil && address == file.address(address.Name) {

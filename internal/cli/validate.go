@@ -66,7 +66,8 @@ func (o *validateOptions) run(ctx context.Context, env *environment, args []stri
 		namespace = cmp.Or(in.namespace, namespace)
 	}
 	result, warnings, err := in.validate(ctx, namespace, target)
-	if env.warn(warnings...); err != nil {
+	env.warn(warnings...)
+	if err != nil {
 		return err
 	}
 	return show(env, result, func(p view.Printer) { p.Validation(result) })
@@ -81,6 +82,7 @@ func (in *input) validate(ctx context.Context, namespace string, version kubeVer
 		return report.Validation{}, nil, err
 	}
 	check := source.CheckSchemas(r.written, version.minor())
+	// Where both report a value of the wrong type, only the problem from the schema check is kept.
 	problems = slices.DeleteFunc(problems, func(p problem.Problem) bool {
 		samePlace := func(other problem.Problem) bool { return other.Origin == p.Origin && other.Object == p.Object }
 		return p.Code == problem.WrongType && slices.ContainsFunc(check.Problems, samePlace)

@@ -50,7 +50,7 @@ func (t warningTransport) RoundTrip(request *http.Request) (*http.Response, erro
 	if err != nil {
 		return nil, err
 	}
-	headers, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning")) // a malformed header is no warning
+	headers, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning")) // Malformed headers are ignored.
 	for _, header := range headers {
 		t.collector.add(header.Text, appliedObject(request))
 	}

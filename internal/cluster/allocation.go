@@ -37,8 +37,8 @@ func allocationsOf(service *unstructured.Unstructured) []allocation {
 }
 
 // allocationConflict reports a Service that asks for a node port or cluster IP that another of the application's Services has.
-// A renamed Service does, because the old one is pruned only after the new one has been applied. The dry run does not say
-// who has the port, and does not check cluster IPs at all.
+// That happens when a Service is renamed, because the old one is pruned only after the new one has been applied. The dry run
+// does not say which Service has the port, and does not check cluster IPs at all.
 func (v *Validator) allocationConflict(want bundle.Object, others []location) problem.List {
 	if want.Ref().GroupKind() != bundle.Service {
 		return nil
@@ -49,7 +49,7 @@ func (v *Validator) allocationConflict(want bundle.Object, others []location) pr
 				continue
 			}
 			live, _ := other.cached()
-			isWanted := func(held allocation) bool { return held.value == wanted.value }
+			isWanted := func(allocated allocation) bool { return allocated.value == wanted.value }
 			if live == nil || !v.owner.owns(live) || !slices.ContainsFunc(allocationsOf(live), isWanted) {
 				continue
 			}

@@ -42,6 +42,13 @@ func rejectionStatus(err error) (metav1.Status, bool) {
 	return response.Status(), true
 }
 
+// objectRejection is rejectionStatus for a dry run. It also returns false if the API server was overloaded, and so has not
+// looked at the object.
+func objectRejection(err error) (metav1.Status, bool) {
+	status, rejected := rejectionStatus(err)
+	return status, rejected && !isOverloaded(status)
+}
+
 func isForbiddenOrNotFound(err error) bool {
 	return apierrors.IsForbidden(err) || apierrors.IsNotFound(err)
 }

@@ -113,7 +113,9 @@ func (a *Applier) apply(ctx context.Context, loc location, w Write) error {
 		if err != nil {
 			return err
 		}
-		if created, err := loc.createIfAbsent(ctx, object); logWrite(ctx, "create", loc.ref, err) == nil {
+		// If this fails, the name may be taken. Reading the object below finds out by whom.
+		created, err := loc.createIfAbsent(ctx, object)
+		if logWrite(ctx, "create", loc.ref, err) == nil {
 			return a.recordApplied(loc, w.Desired, created)
 		}
 	}
@@ -123,12 +125,12 @@ func (a *Applier) apply(ctx context.Context, loc location, w Write) error {
 			return err
 		}
 	}
-	joining := live != nil && a.owner.canCoOwn(w.Desired, live)
-	if live != nil && !joining && !a.owner.owns(live) {
+	becomesCoOwner := live != nil && a.owner.canCoOwn(w.Desired, live)
+	if live != nil && !becomesCoOwner && !a.owner.owns(live) {
 		return apierrors.NewBadRequest(a.owner.conflictCause(ctx, live))
 	}
 	vanished := live == nil && w.UID != ""
-	replaced := live != nil && !joining && live.GetUID() != w.UID && hasApplicationLabel(live)
+	replaced := live != nil && !becomesCoOwner && live.GetUID() != w.UID && hasApplicationLabel(live)
 	if vanished || replaced {
 		// The planner decided on a stale cache. Refresh the cache, so that it decides again.
 		loc.watch.Refresh(ctx)
@@ -157,7 +159,7 @@ func (a *Applier) apply(ctx context.Context, loc location, w Write) error {
 	return nil
 }
 
-// applyOverEdits applies an object, and makes an edit that collides with it give way.
+// applyOverEdits applies an object. If someone's edit makes the merged object invalid, it removes that edit and applies again.
 func (a *Applier) applyOverEdits(ctx context.Context, loc location, w Write, object, live *unstructured.Unstructured) (liveObject, error) {
 	manager := a.owner.setOwnership(object, live)
 	applied, err := loc.apply(ctx, object, manager)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -59,7 +58,7 @@ func (c *objectCache) isAutoscaled(ctx context.Context, want bundle.Object) bool
 		return false
 	}
 	// If HPAs cannot be read, only those in the bundle are considered.
-	watch, _ := c.loadNamespace(ctx, autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers"), ref.Namespace)
+	watch, _ := c.loadNamespace(ctx, hpaResource, ref.Namespace)
 	hpas, _ := watch.List()
 	return want.Annotation(v1alpha1.AutoscalerAnnotation) != "" || slices.ContainsFunc(hpas, func(hpa liveObject) bool {
 		// The annotation covers the HPAs in the bundle. Any other HPA that the application
@@ -95,7 +94,8 @@ func patchBeforeApply(ctx context.Context, loc location, w Write, live liveObjec
 		// The digest is removed too: if the apply never follows, the object matches neither the old manifest nor the new one.
 		patch := fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:null}},"spec":{%q:{"type":%q,"rollingUpdate":null}}}`,
 			live.GetUID(), v1alpha1.DigestAnnotation, name, strategyType)
-		if live, err = loc.patch(ctx, types.MergePatchType, patch); logWrite(ctx, "patch", loc.ref, err) != nil {
+		live, err = loc.patch(ctx, types.MergePatchType, patch)
+		if logWrite(ctx, "patch", loc.ref, err) != nil {
 			return nil, err
 		}
 	}

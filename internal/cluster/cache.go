@@ -7,7 +7,9 @@ import (
 	"strings"
 	"sync"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	discoveryv1 "k8s.io/api/discovery/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -17,6 +19,12 @@ import (
 )
 
 type objectWatch = kube.Watch[liveObject]
+
+var (
+	crdResource           = schema.GroupVersionResource{Group: bundle.CRD.Group, Version: "v1", Resource: "customresourcedefinitions"}
+	endpointSliceResource = discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
+	hpaResource           = autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers")
+)
 
 // objectCache holds the watches on an application's objects, and on related objects such as pods and Events.
 //
@@ -87,11 +95,16 @@ func (c *objectCache) locate(ctx context.Context, objects ...bundle.Object) ([]l
 	err := inParallel(slices.Collect(maps.Keys(names)), func(_ int, watch *objectWatch) error {
 		return watch.Load(ctx, names[watch]...)
 	})
-	withdrawn := func(loc location) bool { return loc.watch != nil && !loc.watch.Served() && c.kinds.withdraw(loc.gvk) }
-	if err == nil && slices.ContainsFunc(locations, withdrawn) {
-		return c.locate(ctx, objects...)
+	if err != nil {
+		return locations, err
 	}
-	return locations, err
+	for _, loc := range locations {
+		// The cluster may have stopped serving a version since discovery was fetched.
+		if loc.watch != nil && !loc.watch.Served() && c.kinds.forgetUnservedVersion(loc.gvk) {
+			return c.locate(ctx, objects...)
+		}
+	}
+	return locations, nil
 }
 
 // cached returns one of the application's objects, or nil if it does not exist.
@@ -116,6 +129,16 @@ func (c *objectCache) queryFor(loc location) kube.Query {
 
 func (c *objectCache) watch(q kube.Query) *objectWatch {
 	return ensureWatch(c, c.objects, q, kube.Raw)
+}
+
+// liveCRD returns a CRD from the watch on it, or nil if it does not exist or the user may not read it.
+func (c *objectCache) liveCRD(ctx context.Context, name string) (liveObject, error) {
+	watch := c.watch(kube.Query{Resource: crdResource, Fields: kube.ByName + name})
+	if err := watch.Load(ctx, name); err != nil {
+		return nil, err
+	}
+	crd, _ := watch.Get(name)
+	return crd, nil
 }
 
 // loadNamespace returns a loaded watch on all objects of a resource in a namespace.

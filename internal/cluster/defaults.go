@@ -144,8 +144,8 @@ func fillAtomicDefaults(name string, content any) {
 		case (name == "rules" || name == "resourceRules" || name == "excludeResourceRules") && content["operations"] != nil:
 			fillAbsent(content, map[string]any{"scope": "*"})
 		case name == "volumeClaimTemplates":
-			claim, _ := content["spec"].(map[string]any)
-			fillAbsent(claim, map[string]any{"volumeMode": "Filesystem"})
+			pvcSpec, _ := content["spec"].(map[string]any)
+			fillAbsent(pvcSpec, map[string]any{"volumeMode": "Filesystem"})
 			delete(content, "status")
 		}
 		for _, inner := range slices.Collect(maps.Keys(content)) {

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/workload/field"
 	"sluice.dev/sluice/pkg/readiness"
@@ -79,7 +78,7 @@ func (c *objectCache) definitionOf(ctx context.Context, kind kindInfo, live live
 	definition, err := kube.Memoize(c.session.Connection, definitionKey{kind.gvk, kind.hasStatus}, definitionTTL,
 		func() (*readiness.Definition, error) { return readDefinition(ctx, c.session.Connection, kind, live) })
 	if err != nil {
-		// After an error that may pass, the object is waited for as if it had a status.
+		// After a temporary error, the object is waited for as if it had a status.
 		definition = readiness.NewDefinition(nil, kind.hasStatus || !isForbiddenOrNotFound(err), nil)
 		c.kinds.definitions[kind.gvk] = localDefinition{Definition: definition, retryAt: time.Now().Add(definitionRetry)}
 	}
@@ -88,15 +87,11 @@ func (c *objectCache) definitionOf(ctx context.Context, kind kindInfo, live live
 
 // ownCRD returns a kind's live CRD if it is one of the application's objects, which a release may change at any moment.
 func (c *objectCache) ownCRD(ctx context.Context, kind kindInfo) liveObject {
-	ref := bundle.Ref{Group: bundle.CRD.Group, Kind: bundle.CRD.Kind, Name: kind.resource.GroupResource().String()}
+	ref := kind.crdRef()
 	if !c.shared[ref] {
 		return nil
 	}
-	watch := c.watch(kube.Query{Resource: crdResource, Fields: kube.ByName + ref.Name})
-	if watch.Load(ctx, ref.Name) != nil {
-		return nil
-	}
-	crd, _ := watch.Get(ref.Name)
+	crd, _ := c.liveCRD(ctx, ref.Name) // After an error, the caller reads the definition in another way.
 	return crd
 }
 
@@ -104,12 +99,13 @@ func (c *objectCache) ownCRD(ctx context.Context, kind kindInfo) liveObject {
 // from the OpenAPI document, which every user may read, and the printer columns from the object in the form of a Table.
 func readDefinition(ctx context.Context, c *kube.Connection, kind kindInfo, live liveObject) (*readiness.Definition, error) {
 	crd, err := c.Dynamic.Resource(crdResource).Get(ctx, kind.resource.GroupResource().String(), metav1.GetOptions{})
+	if err != nil && !isForbiddenOrNotFound(err) {
+		return nil, err
+	}
 	if err == nil {
 		if definition := readiness.DefinitionOf(crd, kind.gvk.Version); definition != nil {
 			return definition, nil
 		}
-	} else if !isForbiddenOrNotFound(err) {
-		return nil, err
 	}
 	columns, err := readColumns(ctx, c, kind, live)
 	if err != nil {

@@ -25,10 +25,13 @@ type driftCheck struct {
 	drift *plan.Drift
 }
 
-// holdsFor reports whether the result is still true. A change of the object's status does not affect it.
-func (c driftCheck) holdsFor(want bundle.Object, live liveObject) bool {
-	return c.key == keyOf(want) && c.live.GetUID() == live.GetUID() && (c.live.GetResourceVersion() == live.GetResourceVersion() ||
-		reflect.DeepEqual(report.WithoutServerFields(c.live), report.WithoutServerFields(live)))
+// isValidFor reports whether the result is still true. A change of the object's status does not affect it.
+func (c driftCheck) isValidFor(want bundle.Object, live liveObject) bool {
+	if c.key != keyOf(want) || c.live.GetUID() != live.GetUID() {
+		return false
+	}
+	return c.live.GetResourceVersion() == live.GetResourceVersion() ||
+		reflect.DeepEqual(report.WithoutServerFields(c.live), report.WithoutServerFields(live))
 }
 
 // ObserveDrift reports how others have changed objects since the application applied these manifests to them.
@@ -54,14 +57,14 @@ func (o *Observer) ObserveDrift(ctx context.Context, applied []bundle.Object) ([
 	return drifts, nil
 }
 
-// driftOf returns the drift of one object, from its last check if that still holds. live may be nil.
+// driftOf returns the drift of one object, from its last check if that is still valid. live may be nil.
 func (o *Observer) driftOf(ctx context.Context, loc location, want bundle.Object, live liveObject) (_ *plan.Drift, err error) {
 	check := o.writes.driftChecks[loc.ref]
 	if check.want != want.Unstructured || check.live != live {
 		if live == nil || !o.owner.hasApplied(want, live) {
 			return nil, nil
 		}
-		if !check.holdsFor(want, live) {
+		if !check.isValidFor(want, live) {
 			if check.drift, err = o.findDrift(ctx, loc, want, live); err != nil {
 				return nil, err
 			}
@@ -90,7 +93,7 @@ func (o *Observer) findDrift(ctx context.Context, loc location, want bundle.Obje
 		return nil, err
 	}
 	after, err := loc.apply(ctx, object, manager, metav1.DryRunAll)
-	if status, rejected := rejectionStatus(err); err != nil && (!rejected || isOverloaded(status)) {
+	if _, rejected := objectRejection(err); err != nil && !rejected {
 		return nil, err
 	}
 	if err != nil {

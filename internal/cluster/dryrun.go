@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -19,13 +18,10 @@ import (
 
 // dryRunApply fills in the result for an object that the release applies. It returns the API server's error, if any.
 func (v *Validator) dryRunApply(ctx context.Context, result *dryRunResult, loc location, want bundle.Object, mode program.Mode) error {
-	// An object that is not in the cache is usually new, and one request can confirm that.
 	readOnly := v.cache.restriction != nil
-	if cached, err := loc.cached(); !readOnly && cached == nil && err == nil && verbFor(want, nil, mode) == report.Create {
-		if _, err := loc.createIfAbsent(ctx, v.cache.objectToApply(ctx, want, nil), metav1.DryRunAll); err == nil {
-			result.Verb, result.After = report.Create, want.Unstructured
-			return nil
-		}
+	if !readOnly && v.isValidNewObject(ctx, loc, want, mode) {
+		result.Verb, result.After = report.Create, want.Unstructured
+		return nil
 	}
 	live, err := loc.find(ctx)
 	if readOnly && apierrors.IsForbidden(err) {
@@ -61,6 +57,17 @@ func (v *Validator) dryRunApply(ctx context.Context, result *dryRunResult, loc l
 		return v.dryRunUpdate(ctx, result, loc, want, live)
 	}
 	return v.dryRunCreate(ctx, loc, want, result.Verb == report.Replace)
+}
+
+// isValidNewObject reports whether the release would create the object, and the API server accepts it. An object that is not in
+// the cache is usually new, and this confirms it with one request instead of two.
+func (v *Validator) isValidNewObject(ctx context.Context, loc location, want bundle.Object, mode program.Mode) bool {
+	cached, err := loc.cached()
+	if err != nil || cached != nil || verbFor(want, nil, mode) != report.Create {
+		return false
+	}
+	_, err = loc.createIfAbsent(ctx, v.cache.objectToApply(ctx, want, nil), metav1.DryRunAll)
+	return err == nil
 }
 
 // verbFor says what the release may do to an object. Only the dry run shows whether an Update changes anything.
@@ -99,7 +106,7 @@ func (v *Validator) dryRunUpdate(ctx context.Context, result *dryRunResult, loc 
 		copyField(want.Unstructured, after, "spec", strategyField)
 	}
 	result.After = after
-	if equality.Semantic.DeepEqual(report.WithoutServerFields(live), report.WithoutServerFields(after)) {
+	if hasSameContent(live, after) {
 		result.Verb = report.Unchanged
 	}
 	v.writes.setOutdated(loc.ref, result.Verb == report.Update && v.owner.hasApplied(want, live))
@@ -147,7 +154,8 @@ func (v *Validator) dryRunDelete(ctx context.Context, result *dryRunResult, loc 
 	if err != nil || live == nil || (!v.owner.owns(live) && !result.adopted) {
 		return err
 	}
-	if result.Note = cmp.Or(v.owner.keepReason(live, replaced), v.owner.sharedNote(live)); result.Note != "" {
+	result.Note = cmp.Or(v.owner.keepReason(live, replaced), v.owner.sharedNote(live))
+	if result.Note != "" {
 		result.Verb = report.Keep
 		return nil
 	}

@@ -15,9 +15,10 @@ func valueAt(content any, path fieldpath.Path) (_ any, found bool) {
 	for _, element := range path {
 		switch parent := content.(type) {
 		case map[string]any:
-			if found = element.FieldName != nil; found {
-				content, found = parent[*element.FieldName]
+			if element.FieldName == nil {
+				return nil, false
 			}
+			content, found = parent[*element.FieldName]
 		case []any:
 			content, found = slicesx.Find(parent, func(item any) bool { return namesItem(element, item) })
 		default:

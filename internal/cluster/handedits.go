@@ -46,7 +46,7 @@ func withReplacedTemplateReclaimed(w Write, live liveObject) liveObject {
 // collision is an edit that makes a valid manifest invalid when the two are merged. For example, the ports of a Service
 // are merged by number. If someone changes port 80 to 83, applying the manifest again gives two ports with one name.
 type collision struct {
-	// sections holds the parts of the object in which the edit must give way, such as spec.ports.
+	// sections holds the parts of the object from which the edit must be removed, such as spec.ports.
 	sections []fieldpath.Path
 	// resolved is the object with those parts as the manifest has them.
 	resolved liveObject
@@ -68,7 +68,10 @@ func findCollision(ctx context.Context, loc location, manifest, live *unstructur
 	theirs, _ := managedFields(live, isForeignManager)
 	for _, cause := range status.Details.Causes {
 		name, inSpec := strings.CutPrefix(cause.Field, "spec.")
-		name = name[:strings.IndexAny(name+".", ".[")]
+		// The section of spec.ports[1].name is ports.
+		if end := strings.IndexAny(name, ".["); end >= 0 {
+			name = name[:end]
+		}
 		section := fieldpath.MakePathOrDie("spec", name)
 		if !inSpec || within(theirs, section).Empty() {
 			return nil
@@ -85,10 +88,10 @@ func findCollision(ctx context.Context, loc location, manifest, live *unstructur
 	}
 	// If the API server also rejects those sections without the edit, the manifest itself is wrong.
 	data, err := json.Marshal(patch)
-	if err == nil {
-		found.resolved, err = loc.patch(ctx, types.JSONPatchType, data, metav1.DryRunAll)
-	}
 	if err != nil {
+		return nil
+	}
+	if found.resolved, err = loc.patch(ctx, types.JSONPatchType, data, metav1.DryRunAll); err != nil {
 		return nil
 	}
 	return found
@@ -97,8 +100,8 @@ func findCollision(ctx context.Context, loc location, manifest, live *unstructur
 // withFieldsReclaimed returns a copy of an object in which patchManager has the fields that the selected managers have
 // in some sections. It returns the object itself if there are none. savePatchedFields then gives the fields to Sluice.
 //
-// Two sorts of fields stay with their managers. One is those that the write is to leave alone. The other is those that the apply
-// will overwrite anyway: if it fails or never follows, their managers are what shows that the object has still drifted.
+// The fields in drift.ignore stay with their managers. So do the fields that the apply will overwrite anyway: if the apply
+// fails or never follows, their managers are what shows that the object has still drifted.
 func withFieldsReclaimed(w Write, live liveObject, from managerFilter, sections ...fieldpath.Path) liveObject {
 	theirs, _ := managedFields(live, from)
 	reclaimed := within(theirs, sections...).

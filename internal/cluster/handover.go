@@ -20,10 +20,6 @@ import (
 
 // This file has the reads and writes with which a canary keeps the stable pods, and then hands over the new ones.
 
-func countAt(object liveObject, path string) int32 {
-	return int32(field.Get[int64](object.Object, path))
-}
-
 func hasPausedLabel(deployment liveObject) bool {
 	return deployment.GetLabels()[v1alpha1.PausedKey] != ""
 }
@@ -37,7 +33,7 @@ func observeDeployment(state *plan.Workload, live liveObject, borrowed bool) {
 	state.Paused = field.Get[bool](live.Object, "spec.paused")
 	state.PausedBySluice = !borrowed && hasPausedLabel(live)
 	state.Rollout = plan.Rollout{
-		Observed: field.Get[int64](live.Object, "status.observedGeneration") >= live.GetGeneration(),
+		Observed: hasObservedGeneration(live),
 		Updated:  countAt(live, "status.updatedReplicas"),
 		Total:    countAt(live, "status.replicas"),
 		MaxSurge: countAt(live, "spec.strategy.rollingUpdate.maxSurge"),
@@ -126,7 +122,7 @@ func setPaused(deployment *unstructured.Unstructured, maxSurge int32) {
 }
 
 // writeReplicaSets deletes or takes over the ReplicaSets of an action. If the API server does not allow that, the
-// Observer reports it, and the planner does without.
+// Observer reports it, and the planner falls back on a rolling update.
 func (a *Applier) writeReplicaSets(ctx context.Context, deployment location, w Write) error {
 	watch, err := a.cache.loadNamespace(ctx, replicaSetResources[bundle.Deployment], deployment.ref.Namespace)
 	if err != nil {
@@ -144,9 +140,7 @@ func (a *Applier) writeReplicaSets(ctx context.Context, deployment location, w W
 		}
 		// An admission policy may answer with any of these.
 		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
-			a.writes.mu.Lock()
-			defer a.writes.mu.Unlock()
-			a.writes.replicaSetsDenied[w.UID] = true
+			a.writes.recordReplicaSetsDenied(w.UID)
 			return nil
 		}
 		if err != nil {

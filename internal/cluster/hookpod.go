@@ -40,10 +40,10 @@ func (v *Validator) ValidateHookPod(ctx context.Context, job bundle.Object, appl
 	pod.Spec.PriorityClassName = ""
 	rejection, err := v.dryRunPod(ctx, pod)
 	if missing := missingServiceAccount.FindStringSubmatch(rejection); missing != nil {
-		account := bundle.Ref{Kind: bundle.ServiceAccount.Kind, Namespace: pod.Namespace, Name: missing[1]}
-		if !expectsServiceAccount(applied, account) {
+		serviceAccount := bundle.Ref{Kind: bundle.ServiceAccount.Kind, Namespace: pod.Namespace, Name: missing[1]}
+		if !expectsServiceAccount(applied, serviceAccount) {
 			return problem.List{{
-				Cause: "its pod needs " + account.String() + ", which does not exist",
+				Cause: "its pod needs " + serviceAccount.String() + ", which does not exist",
 				Fix:   "Correct run.serviceAccountName, add the ServiceAccount to these files, or create it first.",
 			}}, nil
 		}
@@ -68,7 +68,7 @@ func (v *Validator) ValidateHookPod(ctx context.Context, job bundle.Object, appl
 // dryRunPod returns the message with which the API server rejects a pod, or "".
 func (v *Validator) dryRunPod(ctx context.Context, pod *corev1.Pod) (rejection string, err error) {
 	_, err = v.cache.session.Core.Pods(pod.Namespace).Create(ctx, pod, metav1.CreateOptions{DryRun: dryRunAll})
-	if status, rejected := rejectionStatus(err); rejected && !isOverloaded(status) {
+	if status, rejected := objectRejection(err); rejected {
 		return status.Message, nil
 	}
 	return "", err
@@ -76,9 +76,9 @@ func (v *Validator) dryRunPod(ctx context.Context, pod *corev1.Pod) (rejection s
 
 // expectsServiceAccount reports whether a ServiceAccount may yet be created: by Kubernetes, by the release, or by an
 // operator that the application's own pods rely on too.
-func expectsServiceAccount(applied bundle.Bundle, account bundle.Ref) bool {
-	return account.Name == "default" || slices.ContainsFunc(slices.Concat(applied.Objects, applied.Hooks), func(o bundle.Object) bool {
-		return o.Ref() == account || slices.Contains(workload.References(o), account)
+func expectsServiceAccount(applied bundle.Bundle, ref bundle.Ref) bool {
+	return ref.Name == "default" || slices.ContainsFunc(slices.Concat(applied.Objects, applied.Hooks), func(o bundle.Object) bool {
+		return o.Ref() == ref || slices.Contains(workload.References(o), ref)
 	})
 }
 

@@ -38,6 +38,11 @@ func (k kindInfo) standIn(namespace, name string) bundle.Object {
 	return bundle.Stub(bundle.Ref{Group: k.gvk.Group, Kind: k.gvk.Kind, Namespace: namespace, Name: name}, k.gvk.Version)
 }
 
+// crdRef returns the CRD that defines the kind, if the kind is a custom resource.
+func (k kindInfo) crdRef() bundle.Ref {
+	return bundle.Ref{Group: bundle.CRD.Group, Kind: bundle.CRD.Kind, Name: k.resource.GroupResource().String()}
+}
+
 // kindCache knows the kinds that the cluster serves, and the kinds that the application's own CRDs will add.
 //
 // It does not use client-go's restmapper, which cannot map a kind before its CRD is applied, drops the errors
@@ -65,10 +70,11 @@ func (k *kindCache) refresh() error {
 	served, err := kube.Memoize(k.connection, discoveryKey{}, sharedDiscoveryTTL, func() (servedKinds, error) {
 		return discoverKinds(k.connection.Discovery)
 	})
-	if err == nil {
-		k.servedKinds = served
+	if err != nil {
+		return err
 	}
-	return err
+	k.servedKinds = served
+	return nil
 }
 
 // addCRD adds the kinds that a CRD defines. It takes what it can from a malformed CRD, and the dry run reports the rest.
@@ -109,13 +115,15 @@ func (k *kindCache) exactVersion(gvk schema.GroupVersionKind) (kindInfo, bool, e
 	if err := k.refresh(); err != nil {
 		return kindInfo{}, false, err
 	}
-	kind, ok := k.lookup(gvk)
+	if kind, ok := k.lookup(gvk); ok {
+		return kind, true, nil
+	}
 	for gv, err := range k.failed {
-		if !ok && gv.Group == gvk.Group {
-			return kind, false, fmt.Errorf("the cluster's API %s does not answer: %w", gv, err)
+		if gv.Group == gvk.Group {
+			return kindInfo{}, false, fmt.Errorf("the cluster's API %s does not answer: %w", gv, err)
 		}
 	}
-	return kind, ok, nil
+	return kindInfo{}, false, nil
 }
 
 func (k *kindCache) lookup(gvk schema.GroupVersionKind) (kindInfo, bool) {

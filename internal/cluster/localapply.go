@@ -86,23 +86,25 @@ func (a *localApplier) schemasOf(gv schema.GroupVersion) (groupSchemas, error) {
 	if schemas, loaded := a.schemas[gv]; loaded {
 		return schemas, nil
 	}
-	schemas := groupSchemas{byKind: map[string]*spec.Schema{}}
-	published, err := a.openAPI.GroupVersions()
+	schemas, err := a.readSchemas(gv)
 	if err != nil {
-		return schemas, fmt.Errorf("reading the cluster's OpenAPI schemas: %w", err)
-	}
-	if slices.Contains(published, gv) {
-		document, err := a.openAPI.GVSpec(gv)
-		if err == nil && document.Components != nil {
-			schemas.types, err = kubemanagedfields.NewTypeConverter(document.Components.Schemas, false)
-			schemas.byKind = schemasByKind(document.Components.Schemas, gv)
-		}
-		if err != nil {
-			return schemas, fmt.Errorf("reading the cluster's OpenAPI schemas for %s: %w", gv, err)
-		}
+		return groupSchemas{}, fmt.Errorf("reading the cluster's OpenAPI schemas for %s: %w", gv, err)
 	}
 	a.schemas[gv] = schemas
 	return schemas, nil
+}
+
+func (a *localApplier) readSchemas(gv schema.GroupVersion) (groupSchemas, error) {
+	published, err := a.openAPI.GroupVersions()
+	if err != nil || !slices.Contains(published, gv) {
+		return groupSchemas{}, err
+	}
+	document, err := a.openAPI.GVSpec(gv)
+	if err != nil || document.Components == nil {
+		return groupSchemas{}, err
+	}
+	types, err := kubemanagedfields.NewTypeConverter(document.Components.Schemas, false)
+	return groupSchemas{types: types, byKind: schemasByKind(document.Components.Schemas, gv)}, err
 }
 
 func schemasByKind(schemas map[string]*spec.Schema, gv schema.GroupVersion) map[string]*spec.Schema {

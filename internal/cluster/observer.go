@@ -104,7 +104,8 @@ func (o *Observer) ObserveDesired(ctx context.Context, desired []bundle.Object, 
 }
 
 func (o *Observer) observeLive(ctx context.Context, state *plan.Object, loc location, facts *objectFacts, rules Rules) error {
-	want, live, kind := bundle.Object{Unstructured: facts.want}, facts.live, loc.ref.GroupKind()
+	want, live := bundle.Object{Unstructured: facts.want}, facts.live
+	kind := loc.ref.GroupKind()
 	related, err := o.cache.ownedPods(ctx, live)
 	if err != nil {
 		return err
@@ -166,7 +167,8 @@ func (o *Observer) ObserveUnwanted(ctx context.Context, unwanted []bundle.Ref, r
 		state := &observed[i]
 		if live == nil {
 			foundBy, found := o.found[loc.ref]
-			state.KeepReason, state.NeverFound = o.unlabelledNote(ctx, loc), !found || foundBy != rules.Release
+			state.NeverFound = !found || foundBy != rules.Release
+			state.KeepReason = o.unlabelledNote(ctx, loc)
 			continue
 		}
 		o.found[loc.ref] = rules.Release

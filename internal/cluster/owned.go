@@ -58,7 +58,8 @@ func (r *Reader) OwnedManifests(ctx context.Context, objects []bundle.Object) ([
 		}
 		addPatchedReplicas(manifest, live)
 		manifest.SetDeletionTimestamp(live.GetDeletionTimestamp())
-		manifests, createdAt[manifest.Ref()] = append(manifests, manifest), live.GetCreationTimestamp()
+		createdAt[manifest.Ref()] = live.GetCreationTimestamp()
+		manifests = append(manifests, manifest)
 	}
 	slices.SortStableFunc(manifests, func(a, b bundle.Object) int { return createdAt[a.Ref()].Compare(createdAt[b.Ref()].Time) })
 	return manifests, nil
@@ -66,7 +67,7 @@ func (r *Reader) OwnedManifests(ctx context.Context, objects []bundle.Object) ([
 
 // addPatchedReplicas adds the replica count that a traffic step has set with a patch, which takes it out of the applied fields.
 func addPatchedReplicas(manifest bundle.Object, live liveObject) {
-	patched := extractManifest(live, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == patchManager })
+	patched := extractManifest(live, isManager(patchManager))
 	replicas, found, _ := unstructured.NestedInt64(patched.Object, "spec", "replicas")
 	if found && annotation(live, v1alpha1.StoppedAnnotation) == "" {
 		_ = unstructured.SetNestedField(manifest.Object, replicas, "spec", "replicas") // a workload has a spec

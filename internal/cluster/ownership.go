@@ -30,7 +30,7 @@ type owner struct {
 	// coOwnerAnnotation and coOwnerManager are what the application uses on objects that it co-owns.
 	coOwnerAnnotation string
 	coOwnerManager    string
-	// stillOwns is nil if no other application is ever known to have let go of an object.
+	// stillOwns may be nil. An object that names another application can then never be adopted.
 	stillOwns StillOwns
 }
 
@@ -111,6 +111,11 @@ func (o owner) canBorrow(want bundle.Object, live liveObject) bool {
 	return false
 }
 
+// canUse reports whether the application may have a live object in its release, without adopting it.
+func (o owner) canUse(want bundle.Object, live liveObject) bool {
+	return o.owns(live) || o.canCoOwn(want, live) || o.canBorrow(want, live)
+}
+
 // withoutSluiceKeys deletes Sluice's own labels or annotations from a map, and returns the map.
 func withoutSluiceKeys(entries map[string]string) map[string]string {
 	maps.DeleteFunc(entries, func(key, _ string) bool { return strings.HasPrefix(key, v1alpha1.GroupVersion.Group+"/") })
@@ -122,7 +127,7 @@ func (o owner) hasNoOwner(live liveObject) bool {
 	return !o.owns(live) && o.otherOwner(live) == "" && metav1.GetControllerOf(live) == nil
 }
 
-// canAdopt reports whether the object has no owner, or only an application that has let go of it. An object that was
+// canAdopt reports whether the object has no owner, or only an application that no longer has it. An object that was
 // kept, such as a PVC, still names its application, so that the same application can use it again without --adopt.
 func (o owner) canAdopt(ctx context.Context, live liveObject) bool {
 	namespace, name, named := strings.Cut(o.otherOwner(live), "/")
@@ -161,7 +166,7 @@ func (o owner) sharedNote(live liveObject) string {
 	return ""
 }
 
-// Replaced reports whether an unwanted object only makes way for another version of itself. It is then never kept.
+// Replaced reports whether an unwanted object is replaced by another version of itself. Such an object is never kept.
 type Replaced func(bundle.Ref) bool
 
 // keepReason says why an object must not be deleted, or returns "".

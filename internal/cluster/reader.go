@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -90,7 +89,7 @@ func (r *Reader) HasReadyEndpoint(ctx context.Context, ref bundle.Ref) (bool, er
 	if err != nil || service == nil {
 		return false, err
 	}
-	watch, err := r.cache.loadNamespace(ctx, discoveryv1.SchemeGroupVersion.WithResource("endpointslices"), ref.Namespace)
+	watch, err := r.cache.loadNamespace(ctx, endpointSliceResource, ref.Namespace)
 	if err != nil {
 		return false, err
 	}

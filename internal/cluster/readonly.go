@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"sluice.dev/sluice/internal/bundle"
@@ -36,9 +35,11 @@ type restriction struct {
 // Restrict prepares the Cluster for a user who may only read. The Validator then works out changes locally instead of with dry
 // runs, and a forbidden lookup finds nothing instead of failing. Such a Cluster can preview a release, but must not run one.
 func (c *Cluster) Restrict(access Access) {
-	if cache := c.Reader.cache; access != FullAccess {
-		cache.restriction = &restriction{access: access, applier: newLocalApplier(cache.session.Discovery)}
+	if access == FullAccess {
+		return
 	}
+	cache := c.Reader.cache
+	cache.restriction = &restriction{access: access, applier: newLocalApplier(cache.session.Discovery)}
 }
 
 // Access returns what was given to Restrict.
@@ -104,7 +105,7 @@ func (v *Validator) compareLocally(ctx context.Context, result *dryRunResult, lo
 	owned, _ := managedFields(live, isManager(manager))
 	wanted, _ := managedFields(after, isManager(manager))
 	untouched := v.owner.hasApplied(want, live) && wanted.Difference(owned).Empty()
-	if untouched || equality.Semantic.DeepEqual(report.WithoutServerFields(before), report.WithoutServerFields(after)) {
+	if untouched || hasSameContent(before, after) {
 		result.Verb = report.Unchanged
 	}
 	return nil

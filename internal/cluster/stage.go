@@ -36,8 +36,9 @@ func revisionOf(pod *corev1.Pod) string { return pod.Labels[appsv1.ControllerRev
 // observeStage describes a staged workload, whose pods may be of two versions.
 func (o *Observer) observeStage(live liveObject, pods []*corev1.Pod) plan.Stage {
 	stage := plan.Stage{
-		Observed: field.Get[int64](live.Object, "status.observedGeneration") >= live.GetGeneration(),
-		Desired:  workload.Replicas(bundle.Object{Unstructured: live}), Available: countAt(live, "status.availableReplicas"),
+		Observed:  hasObservedGeneration(live),
+		Desired:   workload.Replicas(bundle.Object{Unstructured: live}),
+		Available: countAt(live, "status.availableReplicas"),
 	}
 	pods = slicesx.Filter(pods, func(pod *corev1.Pod) bool {
 		return pod.DeletionTimestamp == nil && o.writes.deletedAt[pod.UID].IsZero() && pod.Status.Phase != corev1.PodFailed
@@ -66,25 +67,31 @@ func stagedPod(pod *corev1.Pod, updated, revertible bool) plan.StagedPod {
 
 // positionOf returns the place of a StatefulSet's pod, counted from 0 as the partition is.
 func positionOf(set liveObject, pod *corev1.Pod) int32 {
-	ordinal, _ := strconv.ParseInt(strings.TrimPrefix(pod.Name, set.GetName()+"-"), 10, 32) // the controller names its pods so
+	ordinal, _ := strconv.ParseInt(strings.TrimPrefix(pod.Name, set.GetName()+"-"), 10, 32) // The pods are named SET-ORDINAL.
 	return int32(ordinal) - countAt(set, "spec.ordinals.start")
 }
 
 func observeStatefulSetStage(stage *plan.Stage, live liveObject, pods []*corev1.Pod) {
 	stage.Partition = countAt(live, "spec.updateStrategy.rollingUpdate.partition")
-	update, current := field.Get[string](live.Object, "status.updateRevision"), field.Get[string](live.Object, "status.currentRevision")
+	updateRevision := field.Get[string](live.Object, "status.updateRevision")
+	currentRevision := field.Get[string](live.Object, "status.currentRevision")
 	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return cmp.Compare(positionOf(live, b), positionOf(live, a)) })
 	for _, pod := range pods {
+		position := positionOf(live, pod)
 		// The controller is about to delete the pods beyond the replica count.
-		if position := positionOf(live, pod); position >= 0 && position < stage.Desired {
-			stage.Pods = append(stage.Pods, stagedPod(pod, revisionOf(pod) == update, position < stage.Partition && revisionOf(pod) != current))
+		if position < 0 || position >= stage.Desired {
+			continue
 		}
+		updated := revisionOf(pod) == updateRevision
+		revertible := position < stage.Partition && revisionOf(pod) != currentRevision
+		stage.Pods = append(stage.Pods, stagedPod(pod, updated, revertible))
 	}
 }
 
 func observeDaemonSetStage(stage *plan.Stage, live liveObject, pods []*corev1.Pod) {
 	state := stageStateOf(live, pods)
-	stage.Desired, stage.Available = countAt(live, "status.desiredNumberScheduled"), countAt(live, "status.numberAvailable")
+	stage.Desired = countAt(live, "status.desiredNumberScheduled")
+	stage.Available = countAt(live, "status.numberAvailable")
 	stage.HasNewTemplate = state.OldTemplate != nil
 	// The old template may be that of the updated pods too, if the two differ only in defaults.
 	oldRevision := ""
@@ -134,15 +141,17 @@ func stageStateOf(daemonSet liveObject, pods []*corev1.Pod) workload.StageState 
 	}
 	// The new template gets another revision if someone changes it during a stage, as `kubectl rollout restart` does.
 	if revision := revisionOfTemplate(daemonSet, pods); revision != "" && revision != state.Revision {
-		state = abandoned(state)
+		state = withRevisionAbandoned(state)
 		state.Revision = revision
 	}
 	return state
 }
 
-func abandoned(state workload.StageState) workload.StageState {
+// withRevisionAbandoned moves the state's revision to the list of abandoned ones, which keeps the last maxAbandoned.
+func withRevisionAbandoned(state workload.StageState) workload.StageState {
 	if state.Revision != "" {
-		state.Abandoned = append(slices.Clip(state.Abandoned[max(0, len(state.Abandoned)-maxAbandoned+1):]), state.Revision)
+		all := slices.Concat(state.Abandoned, []string{state.Revision})
+		state.Abandoned = all[max(0, len(all)-maxAbandoned):]
 	}
 	state.Revision = ""
 	return state
@@ -164,7 +173,7 @@ func (c *objectCache) setStage(ctx context.Context, object *unstructured.Unstruc
 	}
 	state := stageStateOf(live, related.Pods)
 	if annotation(live, v1alpha1.StagedKey) != annotation(object, v1alpha1.StagedKey) {
-		state = abandoned(state)
+		state = withRevisionAbandoned(state)
 	}
 	// The old template comes from the cluster. An unfinished release may have given the pods another one than the baseline's.
 	if state.OldTemplate == nil {

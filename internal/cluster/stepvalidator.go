@@ -20,7 +20,7 @@ type StepObject struct {
 	Step string
 }
 
-// StepsProposal describes what a release would write on its way.
+// StepsProposal describes the intermediate manifests that a release's steps would apply, such as a route with a canary's weights.
 type StepsProposal struct {
 	Objects []StepObject
 	// Changes is the result of Validate for the same release.
@@ -49,8 +49,8 @@ func (v *Validator) ValidateSteps(ctx context.Context, p StepsProposal) (problem
 			return nil
 		}
 		err := v.dryRunStepObject(ctx, &results[i], loc, object, p.Adopted.Has(loc.ref))
-		status, rejected := rejectionStatus(err)
-		if !rejected || isOverloaded(status) {
+		status, rejected := objectRejection(err)
+		if !rejected {
 			return err
 		}
 		if !mayBeAcceptedLater(status, loc, p.Changes) {
@@ -88,10 +88,12 @@ func (v *Validator) dryRunStepObject(ctx context.Context, result *dryRunResult, 
 	if live == nil {
 		return v.dryRunCreate(ctx, loc, want, false)
 	}
-	if !v.owner.owns(live) && !adopted && !v.owner.canCoOwn(want, live) {
-		if !v.owner.canBorrow(want, live) {
-			result.conflict = live
-		}
+	if !adopted && !v.owner.canUse(want, live) {
+		result.conflict = live
+		return nil
+	}
+	// A borrowed object is not written.
+	if !adopted && !v.owner.owns(live) && v.owner.canBorrow(want, live) {
 		return nil
 	}
 	object := v.cache.objectToApply(ctx, want, live)

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
-	"sluice.dev/sluice/internal/workload/field"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
@@ -59,7 +58,7 @@ func remainingPods(live liveObject, related readiness.Related) int {
 		}
 	}
 	for _, controller := range append([]liveObject{live}, related.Owners...) {
-		if field.Get[int64](controller.Object, "status.observedGeneration") < controller.GetGeneration() || !isScaledToZero(controller) {
+		if !hasObservedGeneration(controller) || !isScaledToZero(controller) {
 			return max(remaining, 1)
 		}
 	}

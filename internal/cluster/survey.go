@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -44,7 +43,9 @@ type Survey struct {
 func NewSurvey(session *kube.Session, allNamespaces bool) *Survey {
 	kinds := newKindCache(session.Connection)
 	s := newSurvey(newObjectCache(session, kinds, owner{}))
-	s.clusterWide, s.decode, s.cache.oftenDenied = allNamespaces, trimmed, true
+	s.clusterWide = allNamespaces
+	s.decode = decodeTrimmed
+	s.cache.oftenDenied = true
 	return s
 }
 
@@ -55,11 +56,6 @@ func newSurvey(cache *objectCache) *Survey {
 	}
 }
 
-var (
-	endpointSlices = discoveryv1.SchemeGroupVersion.WithResource("endpointslices")
-	hpaResource    = autoscalingv2.SchemeGroupVersion.WithResource("horizontalpodautoscalers")
-)
-
 // Preload starts in parallel the watches that Observe would start one after another. Observe reports their errors.
 func (s *Survey) Preload(ctx context.Context, expected []objectlist.Expected) {
 	loads := map[kube.Query]func(){}
@@ -68,7 +64,7 @@ func (s *Survey) Preload(ctx context.Context, expected []objectlist.Expected) {
 			loads[q] = func() { _, _ = loadScoped(ctx, s, s.cache.objects, q, s.decode) }
 		}
 		if x.GroupKind() == bundle.Service {
-			loads[kube.Query{Resource: endpointSlices, Namespace: x.Namespace}] = func() { s.endpointsOf(ctx, x.Ref) }
+			loads[kube.Query{Resource: endpointSliceResource, Namespace: x.Namespace}] = func() { s.endpointsOf(ctx, x.Ref) }
 		}
 	}
 	_ = inParallel(slices.Collect(maps.Values(loads)), func(_ int, load func()) error {
@@ -77,7 +73,8 @@ func (s *Survey) Preload(ctx context.Context, expected []objectlist.Expected) {
 	})
 }
 
-// Observe returns the live state of an application's objects. An object that cannot be read is marked, and is no error.
+// Observe returns the live state of an application's objects. An object that cannot be read is marked as Forbidden or
+// Unavailable, and does not cause an error.
 func (s *Survey) Observe(ctx context.Context, expected []objectlist.Expected, appSpec spec.Spec) ([]health.Object, error) {
 	rulesDigest := bundle.Sum(appSpec.Readiness)
 	if s.evaluators[rulesDigest] == nil {
@@ -114,8 +111,8 @@ func (s *Survey) observe(ctx context.Context, o *health.Object, rules Rules) (er
 	if _, scalable := specReplicas(o.Live); scalable {
 		o.HPAs = s.hpasOf(ctx, o.Ref)
 	}
-	alone := readiness.Related{Now: s.cache.session.Clock.Now(), Definition: s.cache.definitionFor(ctx, o.Live)}
-	o.Verdict = s.observer.evaluate(o.Live, alone, rules)
+	withoutPods := readiness.Related{Now: s.cache.session.Clock.Now(), Definition: s.cache.definitionFor(ctx, o.Live)}
+	o.Verdict = s.observer.evaluate(o.Live, withoutPods, rules)
 	if o.Verdict.State == readiness.Ready || !ownsPods(o.GroupKind()) {
 		return nil
 	}
@@ -190,7 +187,8 @@ func loadScoped[T any](
 func parentKey(ref bundle.Ref) kube.Parent { return kube.Parent(ref.Namespace + "/" + ref.String()) }
 
 func (s *Survey) endpointsOf(ctx context.Context, service bundle.Ref) health.Endpoints {
-	watch, err := loadScoped(ctx, s, s.endpoints, kube.Query{Resource: endpointSlices, Namespace: service.Namespace}, decodeEndpointSlice)
+	q := kube.Query{Resource: endpointSliceResource, Namespace: service.Namespace}
+	watch, err := loadScoped(ctx, s, s.endpoints, q, decodeEndpointSlice)
 	switch {
 	case err != nil:
 		return health.EndpointsUnreadable

@@ -22,8 +22,8 @@ import (
 // maxCachedValue is how much is kept of a value in a ConfigMap or Secret that cannot have drifted. A readiness rule may read it.
 const maxCachedValue = 256
 
-// trimmed is a kube.Decoder that drops the large parts of an object that neither health nor drift needs.
-func trimmed(object liveObject) (liveObject, kube.Parent) {
+// decodeTrimmed is a kube.Decoder that drops the large parts of an object that neither health nor drift needs.
+func decodeTrimmed(object liveObject) (liveObject, kube.Parent) {
 	unstructured.RemoveNestedField(object.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
 	entries := field.All[map[string]any](object.Object, "metadata.managedFields")
 	onlySluiceManages := len(entries) > 0
@@ -47,7 +47,7 @@ func trimmed(object liveObject) (liveObject, kube.Parent) {
 }
 
 // LostAccess reports whether the user may no longer list what one of the watches covers. The API server checks permissions only
-// when a watch opens, so it would go on for minutes. Each call sends one small request, for the next watch in turn.
+// when a watch opens, so a watch outlasts its permission by minutes. Each call sends one small request, for the next watch in turn.
 func (s *Survey) LostAccess(ctx context.Context) bool {
 	var allowed []kube.Query
 	for q, watch := range s.cache.objects {
@@ -63,7 +63,7 @@ func (s *Survey) LostAccess(ctx context.Context) bool {
 	})
 	q := allowed[s.accessChecks%len(allowed)]
 	s.accessChecks++
-	nothing := metav1.ListOptions{FieldSelector: kube.ByName + "sluice-access-check", ResourceVersion: "0"}
-	_, err := s.cache.session.Metadata.Resource(q.Resource).Namespace(q.Namespace).List(ctx, nothing)
+	selectNothing := metav1.ListOptions{FieldSelector: kube.ByName + "sluice-access-check", ResourceVersion: "0"}
+	_, err := s.cache.session.Metadata.Resource(q.Resource).Namespace(q.Namespace).List(ctx, selectNothing)
 	return apierrors.IsForbidden(err)
 }

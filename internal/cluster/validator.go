@@ -61,26 +61,7 @@ func (v *Validator) Validate(ctx context.Context, p Proposal) ([]report.Change, 
 	if err != nil {
 		return nil, nil, err
 	}
-	results := make([]dryRunResult, len(objects))
-	err = inParallel(locations, func(i int, loc location) (err error) {
-		result := &results[i]
-		result.Change = report.Change{Ref: loc.ref, Verb: report.Unchanged}
-		result.adopted = p.Adopted.Has(loc.ref)
-		// Unknown kinds and versions are skipped, because Resolve has already reported them.
-		if loc.watch == nil {
-			return nil
-		}
-		if i >= len(p.Nodes) {
-			err = v.dryRunDelete(ctx, result, loc, p.Replaced)
-		} else if !v.cache.kinds.unresolved[objects[i].GroupVersionKind()] {
-			err = v.dryRunApply(ctx, result, loc, objects[i], p.Nodes[i].Mode)
-		}
-		if status, rejected := rejectionStatus(err); rejected && !isOverloaded(status) {
-			result.rejection = &status
-			return nil
-		}
-		return err
-	})
+	results, err := v.dryRunProposal(ctx, p, objects, locations)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -110,6 +91,31 @@ func (v *Validator) Validate(ctx context.Context, p Proposal) ([]report.Change, 
 		changes[i] = result.Change
 	}
 	return changes, problems, nil
+}
+
+// dryRunProposal returns the result for each object of a proposal. objects holds the desired ones, and then the unwanted ones.
+func (v *Validator) dryRunProposal(ctx context.Context, p Proposal, objects []bundle.Object, locations []location) ([]dryRunResult, error) {
+	results := make([]dryRunResult, len(objects))
+	err := inParallel(locations, func(i int, loc location) (err error) {
+		result := &results[i]
+		result.Change = report.Change{Ref: loc.ref, Verb: report.Unchanged}
+		result.adopted = p.Adopted.Has(loc.ref)
+		// Unknown kinds and versions are skipped, because Resolve has already reported them.
+		if loc.watch == nil {
+			return nil
+		}
+		if i >= len(p.Nodes) {
+			err = v.dryRunDelete(ctx, result, loc, p.Replaced)
+		} else if !v.cache.kinds.unresolved[objects[i].GroupVersionKind()] {
+			err = v.dryRunApply(ctx, result, loc, objects[i], p.Nodes[i].Mode)
+		}
+		if status, rejected := objectRejection(err); rejected {
+			result.rejection = &status
+			return nil
+		}
+		return err
+	})
+	return results, err
 }
 
 func (v *Validator) problemsOf(ctx context.Context, result dryRunResult, object bundle.Object, mask bundle.Mask) problem.List {
@@ -143,14 +149,14 @@ func (v *Validator) ValidateHook(ctx context.Context, object bundle.Object, adop
 		return problem.List{v.cache.kinds.unknownKindProblem(object)}, nil
 	}
 	live, err := loc.find(ctx)
-	if live != nil && !v.owner.owns(live) && !adopted && !v.owner.canCoOwn(object, live) && !v.owner.canBorrow(object, live) {
+	if live != nil && !adopted && !v.owner.canUse(object, live) {
 		return v.owner.conflictProblem(ctx, object, live), nil
 	}
 	if err == nil {
 		err = v.dryRunCreate(ctx, loc, object, live != nil)
 	}
-	status, rejected := rejectionStatus(err)
-	if !rejected || isOverloaded(status) {
+	status, rejected := objectRejection(err)
+	if !rejected {
 		return nil, err
 	}
 	if !apierrors.IsInvalid(err) && !isSchemaError(status) && !missingPermission.MatchString(status.Message) {

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/workload/field"
 )
 
@@ -20,19 +19,16 @@ import (
 // servedKind returns the version through which to reach an object: its own if that is served, and otherwise another.
 func (c *objectCache) servedKind(ctx context.Context, gvk schema.GroupVersionKind) (kindInfo, bool, error) {
 	kind, known, err := c.kinds.anyVersion(gvk)
-	crd := bundle.Ref{Group: bundle.CRD.Group, Kind: bundle.CRD.Kind, Name: kind.resource.GroupResource().String()}
+	crd := kind.crdRef()
 	if err != nil || !known || !c.shared[crd] || !c.kinds.hasOtherVersion(kind.gvk) {
 		return kind, known, err
 	}
 	// The application's bundles hold several revisions of this CRD, and a release may replace it at any moment.
 	// Unlike discovery, the watch on the CRD shows at once which revision is in effect.
-	watch := c.watch(kube.Query{Resource: crdResource, Fields: kube.ByName + crd.Name})
-	if err := watch.Load(ctx, crd.Name); err != nil {
+	// Without the permission to read the CRD, discovery decides.
+	live, err := c.liveCRD(ctx, crd.Name)
+	if err != nil || live == nil {
 		return kind, known, err
-	}
-	live, _ := watch.Get(crd.Name) // without the permission to read it, discovery has to do
-	if live == nil {
-		return kind, known, nil
 	}
 	var served []string
 	for _, entry := range field.All[map[string]any](live.Object, "spec.versions") {
@@ -47,8 +43,6 @@ func (c *objectCache) servedKind(ctx context.Context, gvk schema.GroupVersionKin
 	return c.kinds.anyVersion(gvk.GroupKind().WithVersion(slices.MaxFunc(served, version.CompareKubeAwareVersionStrings)))
 }
 
-var crdResource = schema.GroupVersionResource{Group: bundle.CRD.Group, Version: "v1", Resource: "customresourcedefinitions"}
-
 // hasOtherVersion reports whether the cluster or one of the application's CRDs has the same kind in another version.
 func (k *kindCache) hasOtherVersion(gvk schema.GroupVersionKind) bool {
 	for other := range k.fromCRDs {
@@ -59,15 +53,15 @@ func (k *kindCache) hasOtherVersion(gvk schema.GroupVersionKind) bool {
 	return slices.ContainsFunc(k.byGroupKind[gvk.GroupKind()], func(other kindInfo) bool { return other.gvk != gvk })
 }
 
-// withdraw forgets a version that the API server no longer answers for, if fresh discovery agrees and offers another.
-// It reports whether it did.
-func (k *kindCache) withdraw(gvk schema.GroupVersionKind) bool {
-	isIt := func(kind kindInfo) bool { return kind.gvk == gvk }
-	if !slices.ContainsFunc(k.byGroupKind[gvk.GroupKind()], isIt) || k.refresh() != nil {
+// forgetUnservedVersion forgets a version that the API server no longer answers for, if fresh discovery agrees and offers
+// another. It reports whether it has forgotten the version.
+func (k *kindCache) forgetUnservedVersion(gvk schema.GroupVersionKind) bool {
+	isVersion := func(kind kindInfo) bool { return kind.gvk == gvk }
+	if !slices.ContainsFunc(k.byGroupKind[gvk.GroupKind()], isVersion) || k.refresh() != nil {
 		return false
 	}
 	versions := k.byGroupKind[gvk.GroupKind()]
-	if len(versions) == 0 || slices.ContainsFunc(versions, isIt) {
+	if len(versions) == 0 || slices.ContainsFunc(versions, isVersion) {
 		return false
 	}
 	delete(k.fromCRDs, gvk)

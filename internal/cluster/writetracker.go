@@ -111,6 +111,13 @@ func (t *writeTracker) recordDeletion(uid types.UID, err error) error {
 	return nil
 }
 
+// recordReplicaSetsDenied notes that the API server has not let Sluice write the ReplicaSets of a Deployment.
+func (t *writeTracker) recordReplicaSetsDenied(deployment types.UID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.replicaSetsDenied[deployment] = true
+}
+
 // recordOutcome remembers whether the API server rejected a write.
 // It returns only errors that say nothing about the object, such as a network failure.
 func (t *writeTracker) recordOutcome(key writeKey, err error) error {

@@ -49,7 +49,7 @@ func (c *comparison) compareMaps(path string, want, live map[string]any, m manag
 
 // compare compares one field or list item. parent holds the managers of the map or list that it is in.
 func (c *comparison) compare(path string, want, live any, parent managers, element fieldpath.PathElement, erase func()) {
-	inner, manager := parent.within(element), parent.otherOf(element)
+	inner, manager := parent.within(element), parent.otherManagerOf(element)
 	wantMap, isMap := want.(map[string]any)
 	wantList, isList := want.([]any)
 	liveMap, _ := live.(map[string]any)
@@ -66,9 +66,11 @@ func (c *comparison) compare(path string, want, live any, parent managers, eleme
 		c.compareItems(path, wantList, liveList, inner, inner.itemKey())
 	case isList && !managed && manager == "" && haveNames(wantList):
 		c.compareItems(path, wantList, liveList, inner, byName)
-	case managed, isFilledIn(path, want, manager):
-	case !c.matches(path, want, live), isMap && isSelector(path) && len(wantMap) != len(liveMap):
-		c.record(path, manager, erase)
+	case !managed && !isFilledIn(path, want, manager):
+		hasOtherKeys := isMap && isSelector(path) && len(wantMap) != len(liveMap)
+		if !c.matches(path, want, live) || hasOtherKeys {
+			c.record(path, manager, erase)
+		}
 	}
 }
 
@@ -89,7 +91,7 @@ func (c *comparison) compareItems(path string, want, live []any, m managers, key
 		if liveItem, exists := slicesx.Find(live, hasKey); exists {
 			c.compare(itemPath, item, liveItem, m, element, erase)
 		} else if !has(m.sluice, element) {
-			c.record(itemPath, m.adder(), erase)
+			c.record(itemPath, m.managerOfAddedItem(), erase)
 		}
 	}
 }

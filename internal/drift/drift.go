@@ -29,34 +29,46 @@ import (
 func Find(objects []health.Object, mask bundle.Mask) (drift []report.Drift, notChecked []report.NotChecked) {
 	drift = []report.Drift{}
 	for _, o := range slices.SortedFunc(slices.Values(objects), func(a, b health.Object) int { return a.Compare(b.Ref) }) {
-		skip := func(message string) { notChecked = append(notChecked, report.NotChecked{Ref: o.Ref, Message: message}) }
-		switch {
-		// A Job runs once, and may then be deleted.
-		case o.Presence != objectlist.Required || o.GroupKind() == bundle.Job:
-		case o.Forbidden:
-			skip("you lack permission to read it")
-		case o.Unavailable:
-			skip("it could not be read")
-		case o.Live == nil && o.Changing:
-		case o.Live == nil:
-			drift = append(drift, report.Drift{Ref: o.Ref, Missing: true})
-		case isBorrowed(o.Live):
-		case slices.ContainsFunc(o.Manifests, func(manifest json.RawMessage) bool { return manifest == nil }):
-			drift = append(drift, byManager(o.Ref, essentialChanges(bundle.Object{Unstructured: o.Live}), mask)...)
-			skip("its stored manifest cannot be read")
-		default:
-			changes, certain := closestMatch(o)
-			// Only the cluster has the old template of a staged DaemonSet, so there is no manifest to compare it with.
-			if live := (bundle.Object{Unstructured: o.Live}); len(changes) == 0 && workload.HoldsOldTemplate(live) {
-				changes = essentialChanges(live)
-			}
-			drift = append(drift, byManager(o.Ref, changes, mask)...)
-			if !certain {
-				skip("its managedFields have been reset, and its stored manifest cannot be read")
-			}
+		found, whyNotChecked := driftOf(o, mask)
+		drift = append(drift, found...)
+		if whyNotChecked != "" {
+			notChecked = append(notChecked, report.NotChecked{Ref: o.Ref, Message: whyNotChecked})
 		}
 	}
 	return drift, notChecked
+}
+
+// driftOf returns the drift of one object. If the object may have drift that cannot be seen, it also says why.
+func driftOf(o health.Object, mask bundle.Mask) (drift []report.Drift, whyNotChecked string) {
+	switch {
+	case o.Presence != objectlist.Required:
+		return nil, ""
+	case o.GroupKind() == bundle.Job:
+		return nil, "" // A Job runs once, and may then be deleted.
+	case o.Forbidden:
+		return nil, "you lack permission to read it"
+	case o.Unavailable:
+		return nil, "it could not be read"
+	case o.Live == nil && o.Changing:
+		return nil, ""
+	case o.Live == nil:
+		return []report.Drift{{Ref: o.Ref, Missing: true}}, ""
+	case isBorrowed(o.Live):
+		return nil, ""
+	}
+	live := bundle.Object{Unstructured: o.Live}
+	if slices.ContainsFunc(o.Manifests, func(manifest json.RawMessage) bool { return manifest == nil }) {
+		return byManager(o.Ref, imageChanges(live), mask), "its stored manifest cannot be read"
+	}
+	changes, certain := closestMatch(o)
+	// Only the cluster has the old template of a staged DaemonSet, so there is no manifest to compare it with.
+	if len(changes) == 0 && workload.HoldsOldTemplate(live) {
+		changes = imageChanges(live)
+	}
+	if !certain {
+		whyNotChecked = "its managedFields have been reset, and its stored manifest cannot be read"
+	}
+	return byManager(o.Ref, changes, mask), whyNotChecked
 }
 
 // isBorrowed reports whether an application only uses an object that was there before it.
@@ -94,8 +106,8 @@ func closestMatch(o health.Object) (fewest []change, certain bool) {
 	return fewest, certain
 }
 
-// isOtherRevision reports whether an object at rest carries the digest of another manifest. That happens if it is restored
-// from an older backup along with its managedFields, which then say that Sluice has applied the old values.
+// isOtherRevision reports whether an object that no release is writing has the digest of another manifest. That happens if it is
+// restored from an older backup along with its managedFields, which then say that Sluice has applied the old values.
 func isOtherRevision(o health.Object, manifest map[string]any) bool {
 	wanted, _, _ := unstructured.NestedString(manifest, "metadata", "annotations", v1alpha1.DigestAnnotation)
 	live := o.Live.GetAnnotations()[v1alpha1.DigestAnnotation]

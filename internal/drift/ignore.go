@@ -40,7 +40,8 @@ func WithoutIgnored(found []report.Drift, objects []health.Object, s spec.Spec) 
 // IgnoredFields returns those of a live object's managed fields that spec.drift.ignore covers. It adds the maps and list items
 // that hold them, and the keys of those items, because removing any of these would remove the ignored field too.
 func IgnoredFields(fields *fieldpath.Set, live *unstructured.Unstructured, s spec.Spec) *fieldpath.Set {
-	ignores, ignored := s.IgnoresDriftOf(bundle.Object{Unstructured: live}), fieldpath.NewSet()
+	ignores := s.IgnoresDriftOf(bundle.Object{Unstructured: live})
+	ignored := fieldpath.NewSet()
 	fields.Iterate(func(path fieldpath.Path) {
 		if !ignores(pathText(path)) {
 			return

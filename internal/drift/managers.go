@@ -27,8 +27,10 @@ type manager struct {
 func managersOf(live *unstructured.Unstructured) (m managers) {
 	for _, entry := range live.GetManagedFields() {
 		fields := fieldpath.NewSet()
+		if entry.FieldsV1 == nil || fields.FromJSON(bytes.NewReader(entry.FieldsV1.GetRawBytes())) != nil {
+			continue
+		}
 		switch {
-		case entry.FieldsV1 == nil || fields.FromJSON(bytes.NewReader(entry.FieldsV1.GetRawBytes())) != nil:
 		case !workload.IsSluiceManager(entry.Manager):
 			m.others = append(m.others, manager{entry.Manager, fields})
 		case m.sluice == nil:
@@ -71,8 +73,8 @@ func has(fields *fieldpath.Set, element fieldpath.PathElement) bool {
 	return hasChildren || fields.Members.Has(element)
 }
 
-// otherOf returns the name of someone else who manages a field or list item, or "".
-func (m managers) otherOf(element fieldpath.PathElement) string {
+// otherManagerOf returns the name of someone else who manages a field or list item, or "".
+func (m managers) otherManagerOf(element fieldpath.PathElement) string {
 	for _, other := range slices.Backward(m.others) {
 		if has(other.fields, element) {
 			return other.name
@@ -94,8 +96,8 @@ func (m managers) itemKey() value.FieldList {
 	return nil
 }
 
-// adder returns the name of someone else who has added an item to a list, or "".
-func (m managers) adder() string {
+// managerOfAddedItem returns the name of someone else who has added an item to a list, or "".
+func (m managers) managerOfAddedItem() string {
 	isAdded := func(item fieldpath.PathElement) bool { return !has(m.sluice, item) }
 	for _, other := range slices.Backward(m.others) {
 		if slices.ContainsFunc(slices.Collect(other.fields.Members.All()), isAdded) {

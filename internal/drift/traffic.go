@@ -27,7 +27,7 @@ func OfSplits(splits []v1alpha1.Split, objects []health.Object, drift []report.D
 	for _, split := range splits {
 		var causes []string
 		for _, d := range drift {
-			if (d.Missing || slices.ContainsFunc(d.Fields, directsRequests)) && carries(byRef[d.Ref], split) {
+			if (d.Missing || slices.ContainsFunc(d.Fields, directsRequests)) && implementsSplit(byRef[d.Ref], split) {
 				causes = append(causes, d.String()+": "+d.Description())
 			}
 		}
@@ -47,8 +47,8 @@ func directsRequests(path string) bool {
 		slices.ContainsFunc(directingFields, func(name string) bool { return strings.HasPrefix(path, ".spec."+name) })
 }
 
-// carries reports whether an object is one of those that divide the requests of a split.
-func carries(o health.Object, split v1alpha1.Split) bool {
+// implementsSplit reports whether an object is one of those that divide the requests of a split.
+func implementsSplit(o health.Object, split v1alpha1.Split) bool {
 	service := bundle.Ref{Kind: bundle.Service.Kind, Namespace: split.Namespace, Name: split.Service}
 	isOfSplit := func(ref bundle.Ref) bool { return ref == service || traffic.IsVersionOf(ref, service) }
 	switch kind := o.GroupKind(); {

@@ -53,10 +53,16 @@ func observeJob(ctx context.Context, x *Execution, task program.Task) (plan.Obje
 // observeHandover observes the Deployments of a handover, with their ReplicaSets.
 func observeHandover(ctx context.Context, x *Execution, task program.Task) (plan.Objects, error) {
 	objects, err := observeTarget(ctx, x, task)
-	for i := 0; err == nil && i < len(objects.Present); i++ {
-		err = x.factory.Cluster.Observer.ObserveReplicaSets(ctx, task.Target.Present[i].Ref, &objects.Present[i].Rollout)
+	if err != nil {
+		return objects, err
 	}
-	return objects, err
+	for i := range objects.Present {
+		deployment := task.Target.Present[i].Ref
+		if err := x.factory.Cluster.Observer.ObserveReplicaSets(ctx, deployment, &objects.Present[i].Rollout); err != nil {
+			return objects, err
+		}
+	}
+	return objects, nil
 }
 
 // observeTarget observes the objects that a task wants to exist, and those that it wants gone.

@@ -20,19 +20,13 @@ type scraperKey struct {
 }
 
 // startScrape starts one round of an analysis step's scrapes in the background. A later observation picks up the result.
-// prometheus has all but the Call of a request to the step's Prometheus.
-func (x *Execution) startScrape(ctx context.Context, task program.Task, prometheus call.Input) error {
+// input is the base of the requests to the step's Prometheus, if it has one.
+func (x *Execution) startScrape(ctx context.Context, task program.Task, input call.Input) error {
 	step := plan.StepOf(x.Status, task.ID)
 	key := scraperKey{task.ID, step.Attempts}
 	if scraper := x.scrapers[key]; scraper == nil || scraper.Closed() {
-		var client scrape.PrometheusClient
-		if prometheus.Call = task.Analysis.Prometheus; prometheus.Call != nil {
-			client = func(ctx context.Context, query string) (json.RawMessage, error) {
-				return x.calls.QueryVector(ctx, prometheus, query)
-			}
-		}
 		since := cmp.Or(step.Analysis.ScrapedAt, step.StartedAt).Time
-		scraper, err := scrape.New(ctx, x.factory.Session, task.Analysis, since, client)
+		scraper, err := scrape.New(ctx, x.factory.Session, task.Analysis, since, x.prometheusClient(task, input))
 		if err != nil {
 			return err
 		}
@@ -43,6 +37,17 @@ func (x *Execution) startScrape(ctx context.Context, task program.Task, promethe
 		return plan.CallState{Done: true, Interval: scraper.Scrape(ctx)}
 	})
 	return nil
+}
+
+// prometheusClient returns the client of an analysis step's Prometheus, or nil if the step scrapes its pods directly.
+func (x *Execution) prometheusClient(task program.Task, input call.Input) scrape.PrometheusClient {
+	if task.Analysis.Prometheus == nil {
+		return nil
+	}
+	input.Call = task.Analysis.Prometheus
+	return func(ctx context.Context, query string) (json.RawMessage, error) {
+		return x.calls.QueryVector(ctx, input, query)
+	}
 }
 
 // closeUnusedScrapers closes the connections of the analysis steps that have ended, or wait for a person.

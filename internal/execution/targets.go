@@ -10,10 +10,10 @@ import (
 	"sluice.dev/sluice/internal/program"
 )
 
-// Targets does the I/O of a pipeline's Release tasks. It works in the background, so that no cluster can hold up another, and
-// until the context ends. release is the UID of the PipelineRelease, and is empty for a deletion.
+// Targets does the I/O of a pipeline's Release tasks. It works in the background until the context ends, so that a slow cluster
+// delays no other. release is the UID of the PipelineRelease, and is empty for a deletion.
 type Targets interface {
-	// Observe returns what is known of the targets so far. It starts to watch and drive those that it has not been doing that for.
+	// Observe returns what is known of the targets so far. The first call with a name starts to watch and drive that target.
 	Observe(ctx context.Context, release types.UID, names []string) (plan.ObservedPipeline, error)
 	// Ask starts a request. Until its result can be observed, the target is Busy.
 	Ask(ctx context.Context, release types.UID, request plan.TargetRequest) error
@@ -41,11 +41,12 @@ func (x *Execution) observeTargets(ctx context.Context, tasks []program.Task, ob
 
 // retainTargets stops driving the targets whose turn is over.
 func (x *Execution) retainTargets() {
-	switch {
-	case x.factory.Targets == nil:
-	case x.Status.Phase.Ended():
-		x.factory.Targets.Retain(nil)
-	default:
-		x.factory.Targets.Retain(plan.WatchedTargets(x.Status))
+	if x.factory.Targets == nil {
+		return
 	}
+	var watched []string
+	if !x.Status.Phase.Ended() {
+		watched = plan.WatchedTargets(x.Status)
+	}
+	x.factory.Targets.Retain(watched)
 }

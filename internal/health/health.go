@@ -6,9 +6,7 @@ package health
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -18,6 +16,7 @@ import (
 	"sluice.dev/sluice/internal/objectlist"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/stringsx"
 	"sluice.dev/sluice/pkg/readiness"
 )
 
@@ -83,7 +82,8 @@ func resultOf(state report.HealthState, message string) Result {
 	return Result{Health: report.Health{State: state, Message: message}}
 }
 
-// FromRecords returns the Result for an application whose records do not say which objects it should have, and whether it is one.
+// FromRecords returns a Result and true if the records do not say which objects the application should have, for example because
+// nothing has been released yet. Otherwise the objects must be read and passed to Judge.
 func FromRecords(r history.Records) (Result, bool) {
 	switch {
 	case history.Deleting(r.Application):
@@ -118,17 +118,21 @@ func Judge(r history.Records, objects []Object) Result {
 	return result
 }
 
+// maxListed is the most objects that a message names.
+const maxListed = 3
+
 func summarize(r history.Records, objects []Object, findings []Finding) report.Health {
 	if len(findings) > 0 {
 		worst := slicesx.Filter(findings, func(f Finding) bool { return f.State == findings[0].State })
 		sentences := slicesx.Map(worst, func(f Finding) string { return f.String() + " " + f.Predicate })
-		return report.Health{State: findings[0].State, Message: abbreviate(sentences, "; ")}
+		return report.Health{State: findings[0].State, Message: stringsx.JoinFirst(sentences, maxListed, "; ")}
 	}
 	forbidden := slicesx.Filter(objects, func(o Object) bool { return o.Forbidden })
 	exists := slices.ContainsFunc(objects, func(o Object) bool { return o.Live != nil })
 	pending := slices.ContainsFunc(objects, func(o Object) bool { return o.Presence != objectlist.Required && o.Live == nil && !o.Forbidden })
 	newest := history.OfRelease(r.Releases.Newest())
-	switch incomplete := r.Releases.Current() == nil && (pending || !exists); {
+	incomplete := r.Releases.Current() == nil && (pending || !exists)
+	switch {
 	case !exists && len(forbidden) > 0:
 		return report.Health{State: report.Unknown, Message: "you lack permission to read its objects"}
 	case incomplete && !newest.Status.Phase.Ended():
@@ -141,14 +145,6 @@ func summarize(r history.Records, objects []Object, findings []Finding) report.H
 	if len(skipped) == 0 {
 		return report.Health{State: report.Healthy}
 	}
-	names := abbreviate(slicesx.Map(skipped, Object.String), ", ")
+	names := stringsx.JoinFirst(slicesx.Map(skipped, Object.String), maxListed, ", ")
 	return report.Health{State: report.Healthy, Message: "you lack permission to check " + names}
-}
-
-func abbreviate(items []string, separator string) string {
-	const shown = 3
-	if len(items) > shown {
-		items = append(items[:shown:shown], fmt.Sprintf("and %d more", len(items)-shown))
-	}
-	return strings.Join(items, separator)
 }

@@ -135,10 +135,7 @@ const (
 
 func demandOf(o Object) demand {
 	if o.Live == nil {
-		if o.ScaledToZero || o.Forbidden || o.Unavailable {
-			return unneeded
-		}
-		return map[objectlist.Presence]demand{objectlist.Coming: starting, objectlist.Required: needed}[o.Presence]
+		return demandOfAbsent(o)
 	}
 	switch desired, ready := podCounts(o); {
 	case desired == 0 && o.live().Annotation(v1alpha1.StoppedAnnotation) != "" && o.WrittenBy != "":
@@ -149,6 +146,19 @@ func demandOf(o Object) demand {
 		return starting
 	}
 	return needed
+}
+
+// demandOfAbsent is demandOf for a workload that does not exist, or could not be read.
+func demandOfAbsent(o Object) demand {
+	switch {
+	case o.ScaledToZero || o.Forbidden || o.Unavailable:
+		return unneeded
+	case o.Presence == objectlist.Coming:
+		return starting
+	case o.Presence == objectlist.Required:
+		return needed
+	}
+	return unneeded
 }
 
 // podCounts returns how many pods a live workload asks for, and how many of its pods are ready, of any revision.

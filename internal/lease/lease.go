@@ -65,7 +65,7 @@ func New(session *kube.Session, app types.NamespacedName) *Lease {
 	host, _ := os.Hostname() // the identity is unique without it
 	name := namePrefix + app.Name
 	query := kube.Query{
-		Resource: leases, Namespace: app.Namespace, Fields: "metadata.name=" + name,
+		Resource: leases, Namespace: app.Namespace, Fields: kube.ByName + name,
 	}
 	return &Lease{
 		session:  session,

@@ -101,8 +101,8 @@ func (s Source) build(describe func(bundle.Object) map[string]any) List {
 
 // writes reports whether a task writes an object of its own release. Some tasks only put back what is missing of the baseline.
 func writes(task program.Task, node program.Node) bool {
-	revives := task.Target.BestEffort && (node.Mode == program.Create || node.Mode == program.Resize)
-	return task.Applies(node) && !revives
+	restoresBaseline := task.Target.BestEffort && (node.Mode == program.Create || node.Mode == program.Resize)
+	return task.Applies(node) && !restoresBaseline
 }
 
 // entry returns the entry of an object, and adds it if necessary.
@@ -156,7 +156,7 @@ func (b *builder) addBackends() {
 			return listed
 		})
 		selected := SelectedWorkloads(index, b.objects, object)
-		// A candidate's Service also matches the user's Deployment as the release leaves it, which it may never come to be.
+		// A candidate's Service also matches the final labels of the user's Deployment, which it only gets if the release completes.
 		temporary := slicesx.Filter(selected, func(ref bundle.Ref) bool { return b.list.Objects[b.positions[ref]].Temporary })
 		if b.list.Objects[i].Temporary && len(temporary) > 0 {
 			selected = temporary

@@ -136,7 +136,8 @@ func (e *expectations) addUnfinished(w *history.Work, l List) {
 		final[object.Ref] = !object.Temporary
 		x := e.entry(l, object)
 		for _, write := range object.Writes {
-			if step := plan.StepOf(w.Status, write.Step); !write.Deletes {
+			step := plan.StepOf(w.Status, write.Step)
+			if !write.Deletes {
 				x.addWrite(w, step, l.manifest(write.Manifest), object.ScaledToZero)
 			} else if hasStarted(step) {
 				x.Presence = Optional
@@ -167,7 +168,9 @@ func (x *Expected) addWrite(w *history.Work, step v1alpha1.StepStatus, manifest 
 	x.WrittenBy = w.UID
 	switch {
 	case step.State == v1alpha1.StepSucceeded:
-		x.Presence, x.Manifests, x.ScaledToZero = Required, nil, false
+		// The object no longer has any of its earlier manifests.
+		x.Presence = Required
+		x.Manifests, x.ScaledToZero = nil, false
 	case step.State == v1alpha1.StepRunning && !w.Status.Phase.Ended():
 		x.Presence, x.Changing = max(x.Presence, Coming), true
 	case step.State == v1alpha1.StepFailed && len(x.Manifests) == 0 && w.Status.Phase == v1alpha1.PhaseFailed:

@@ -112,9 +112,11 @@ func mergeEnv(_ *merger, list keyedList, entries []any) []any {
 		}
 		name := list.key(entry)
 		isLast[i] = name == "" || last[name] == i
-		overridden["$("+name+")"] = i
+		reference := "$(" + name + ")"
 		if isLast[i] {
-			delete(overridden, "$("+name+")")
+			delete(overridden, reference)
+		} else {
+			overridden[reference] = i
 		}
 	}
 	var kept []any

@@ -58,9 +58,7 @@ func (r Request) keyring(ctx context.Context, objects []bundle.Object) image.Key
 // writtenAndLive returns an object as the source defines it, and then as the cluster has it: a controller may have added to it.
 func (r Request) writtenAndLive(ctx context.Context, objects []bundle.Object, ref bundle.Ref) (found []*unstructured.Unstructured) {
 	for _, object := range objects {
-		written := object.Ref()
-		written.Namespace = cmp.Or(written.Namespace, r.Namespace)
-		if written == ref {
+		if refIn(r.Namespace, object) == ref {
 			found = append(found, object.Unstructured)
 		}
 	}

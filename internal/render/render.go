@@ -78,7 +78,8 @@ func Render(ctx context.Context, r Request) (Result, error) {
 		return Result{}, tooMany
 	}
 	// If some objects failed to render, a patch or an --image that matches nothing may be meant for one of them, so it is not reported.
-	if editProblems := r.edit(&result); len(problems) == 0 {
+	editProblems := r.edit(&result)
+	if len(problems) == 0 {
 		problems = editProblems
 	}
 	objects, argoProblems := convertArgoHooks(result.Objects, r.Number)
@@ -170,8 +171,7 @@ func (result *Result) masked(problems problem.List) problem.List {
 func checkHookNames(objects []bundle.Object, namespace string) (problems problem.List) {
 	first := map[bundle.Ref]bundle.Object{}
 	for _, object := range objects {
-		ref := object.Ref()
-		ref.Namespace = cmp.Or(ref.Namespace, namespace)
+		ref := refIn(namespace, object)
 		other, seen := first[ref]
 		if !seen {
 			first[ref] = object
@@ -180,6 +180,13 @@ func checkHookNames(objects []bundle.Object, namespace string) (problems problem
 		}
 	}
 	return problems
+}
+
+// refIn returns the reference of an object, with the given namespace if the object sets none.
+func refIn(namespace string, object bundle.Object) bundle.Ref {
+	ref := object.Ref()
+	ref.Namespace = cmp.Or(ref.Namespace, namespace)
+	return ref
 }
 
 // liveSecret returns the data of a Secret in the application's namespace.

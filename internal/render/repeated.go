@@ -88,7 +88,8 @@ func (l keyedList) repeatedKeys(parent map[string]any) (keys []string) {
 	counts := map[string]int{}
 	for _, entry := range entries {
 		key := l.key(entry)
-		if counts[key]++; counts[key] == 2 && key != "" {
+		counts[key]++
+		if counts[key] == 2 && key != "" {
 			keys = append(keys, key)
 		}
 	}

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,20 +73,7 @@ func (r Request) renderSource(ctx context.Context, entry spec.SourceEntry, resul
 
 func (r Request) renderChart(ctx context.Context, entry spec.SourceEntry, result *Result) error {
 	if len(r.Upload.Chart.Files) == 0 {
-		if len(r.Upload.Values) > 0 && entry.Name != "" {
-			return problem.New("Helm values were given, but the source has no chart",
-				"Give them to a source that is a chart. To change plain manifests, use spec.patches or --image; for a Template, use --param.")
-		}
-		if len(r.Upload.Values) > 0 {
-			return problem.New("Helm values were given, but the source has no chart",
-				"Pass a chart with --chart. For an OpenShift Template, use --param. To change an image in any source, use --image.")
-		}
-		if entry.ReleaseName != "" {
-			return problem.List{{
-				Origin: r.Spec.Origin(entry.Field + ".releaseName"), Cause: "releaseName is set, but the source has no chart", Fix: "Remove it.",
-			}}
-		}
-		return nil
+		return r.checkNoChartSettings(entry)
 	}
 	locate := r.Upload.LocateValue
 	if locate == nil {
@@ -101,7 +87,8 @@ func (r Request) renderChart(ctx context.Context, entry spec.SourceEntry, result
 		return problem.New("the chart's own values.yaml is encrypted with SOPS", "Move the encrypted values to a file in valuesFiles.")
 	}
 	name := entry.ReleaseNameIn(r.Name)
-	if problems := validation.IsDNS1123Subdomain(name); entry.Name != "" && (len(name) > spec.MaxApplicationName || len(problems) > 0) {
+	isValidName := len(name) <= spec.MaxApplicationName && len(validation.IsDNS1123Subdomain(name)) == 0
+	if entry.Name != "" && !isValidName {
 		return problem.List{{
 			Origin: r.Spec.Origin(entry.Field + ".releaseName"), Cause: fmt.Sprintf("%.200q is not a valid name for a Helm release", name),
 			Fix: fmt.Sprintf("Set releaseName to at most %d lower-case letters, digits and dashes.", spec.MaxApplicationName),
@@ -120,13 +107,30 @@ func (r Request) renderChart(ctx context.Context, entry spec.SourceEntry, result
 	return err
 }
 
+// checkNoChartSettings reports the Helm values or the releaseName of a source that has no chart.
+func (r Request) checkNoChartSettings(entry spec.SourceEntry) error {
+	const unusedValues = "Helm values were given, but the source has no chart"
+	switch {
+	case len(r.Upload.Values) > 0 && entry.Name != "":
+		return problem.New(unusedValues,
+			"Give them to a source that is a chart. To change plain manifests, use spec.patches or --image; for a Template, use --param.")
+	case len(r.Upload.Values) > 0:
+		return problem.New(unusedValues,
+			"Pass a chart with --chart. For an OpenShift Template, use --param. To change an image in any source, use --image.")
+	case entry.ReleaseName != "":
+		return problem.List{{
+			Origin: r.Spec.Origin(entry.Field + ".releaseName"), Cause: "releaseName is set, but the source has no chart", Fix: "Remove it.",
+		}}
+	}
+	return nil
+}
+
 // keepLastDefinitions keeps only the last definition of an object that a chart renders several times. Helm applies them all in
 // order, so the last one replaces the others. Hooks may share a name, and are all kept.
 func keepLastDefinitions(objects []bundle.Object, namespace string) (kept []bundle.Object, warnings []string) {
 	last := map[bundle.Ref]bundle.Object{}
 	for _, object := range slices.Backward(objects) {
-		ref := object.Ref()
-		ref.Namespace = cmp.Or(ref.Namespace, namespace)
+		ref := refIn(namespace, object)
 		if !object.IsHook() && !object.IsArgoHook() {
 			if winner, repeated := last[ref]; repeated {
 				warnings = append(warnings, fmt.Sprintf("%s: %s is defined again in %s; as with Helm, the last definition wins",

@@ -155,7 +155,7 @@ func summarizeSteps(p program.Program, inBoth func(bundle.Ref) bool) []stepSumma
 		onFailure := i >= len(p.Forward)
 		isStep := isUserStep(p, task)
 		if onFailure {
-			isStep = !task.RestoresBaseline && task.Op != program.Converge && !OnlyMonitors(task.Op)
+			isStep = !task.RestoresBaseline && task.Op != program.Converge && !task.Op.OnlyMonitors()
 		}
 		if isHelmHook := task.Op == program.Prepare || (task.Hook != nil && task.Hook.Named); isStep && !isHelmHook {
 			step := summarizeStep(p, task, inBoth)

@@ -10,6 +10,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/stringsx"
 )
 
 // Notification is the content of a notification: an event of a Release or Run, such as its start or its failure, or a change in
@@ -55,15 +56,7 @@ func (n Notification) Text() string {
 	if what, ok := applicationEvents[n.Event]; ok {
 		return fmt.Sprintf("%s in %s %s%s", n.Application, n.Namespace, what, n.Message)
 	}
-	what := map[v1alpha1.Event]string{
-		v1alpha1.EventStarted:   "has started (" + string(n.Release.Reason) + ")",
-		v1alpha1.EventWaiting:   "is waiting",
-		v1alpha1.EventCompleted: "is complete",
-		v1alpha1.EventFailed:    "has failed",
-	}[n.Event]
-	if n.Event == v1alpha1.EventFailed && n.Release.Phase == v1alpha1.PhaseRolledBack {
-		what += ", and was rolled back"
-	}
+	what := n.releaseEvent()
 	if n.Event != v1alpha1.EventStarted && n.Release.Message != "" {
 		what += ": " + n.Release.Message
 	}
@@ -72,6 +65,24 @@ func (n Notification) Text() string {
 		text = fmt.Sprintf("%s of pipeline %s %s", n.Release.Title(), n.Application, what)
 	}
 	return strings.Join(append([]string{text}, n.details()...), "; ")
+}
+
+// releaseEvent continues a sentence about a Release or Run, such as "is complete".
+func (n Notification) releaseEvent() string {
+	switch n.Event {
+	case v1alpha1.EventStarted:
+		return "has started (" + string(n.Release.Reason) + ")"
+	case v1alpha1.EventWaiting:
+		return "is waiting"
+	case v1alpha1.EventCompleted:
+		return "is complete"
+	case v1alpha1.EventFailed:
+		if n.Release.Phase == v1alpha1.PhaseRolledBack {
+			return "has failed, and was rolled back"
+		}
+		return "has failed"
+	}
+	return ""
 }
 
 // details says what the release runs, and which exceptions users have asked for.
@@ -91,12 +102,8 @@ func (n Notification) details() []string {
 			return bundle.Ref{Kind: change.Kind, Name: change.Name}.String() == container.Workload
 		})
 	})}
-	images := changed.ImageNames()
-	if len(images) > maxImages {
-		images = append(images[:maxImages], fmt.Sprintf("and %d more", len(images)-maxImages))
-	}
-	if len(images) > 0 {
-		details = append(details, "with "+strings.Join(images, ", "))
+	if images := changed.ImageNames(); len(images) > 0 {
+		details = append(details, "with "+stringsx.JoinFirst(images, maxImages, ", "))
 	}
 	return append(details, r.Exceptions()...)
 }

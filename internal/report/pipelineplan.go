@@ -39,7 +39,7 @@ type PipelineStep struct {
 func PipelineSteps(p program.Program) []PipelineStep {
 	steps := []PipelineStep{}
 	for _, task := range p.Forward {
-		if !isUserStep(p, task) || OnlyMonitors(task.Op) {
+		if !isUserStep(p, task) || task.Op.OnlyMonitors() {
 			continue
 		}
 		step := PipelineStep{Name: task.ID, Type: stepType(p, task)}
@@ -87,8 +87,8 @@ func (p *PipelinePlan) Add(name string, plan Plan) {
 	for i := range added.Changes {
 		added.Changes[i].Before, added.Changes[i].After = nil, nil
 	}
-	for _, step := range plan.Steps {
-		if plan.HasChanges() {
+	if plan.HasChanges() {
+		for _, step := range plan.Steps {
 			added.Steps = append(added.Steps, withWeight(step, plan.Release))
 		}
 	}
@@ -218,13 +218,13 @@ func mergeLines(a, b, namespaceA, namespaceB string) (string, bool) {
 		return "", false
 	}
 	for i, part := range parts {
-		switch {
-		case part == others[i]:
-		case part == namespaceA && others[i] == namespaceB:
-			parts[i] = OwnNamespace
-		default:
+		if part == others[i] {
+			continue
+		}
+		if part != namespaceA || others[i] != namespaceB {
 			return "", false
 		}
+		parts[i] = OwnNamespace
 	}
 	return strings.Join(parts, ""), true
 }

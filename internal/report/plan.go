@@ -72,7 +72,7 @@ func PlanOf(p program.Program, changes []Change) Plan {
 				firstWriter[ref] = i
 			}
 		}
-		if OnlyMonitors(task.Op) {
+		if task.Op.OnlyMonitors() {
 			continue
 		}
 		step := PlannedStep{Name: task.ID, Action: string(task.Op), Traffic: task.Traffic}

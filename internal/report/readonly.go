@@ -37,13 +37,14 @@ type ReadOnlyLimits struct {
 }
 
 // Apply takes the changes that were found by comparing with live objects. It returns those that can be trusted, and says what is left.
-func (l ReadOnlyLimits) Apply(found []Change) (changes []Change, omissions []Omission) {
+func (l ReadOnlyLimits) Apply(found []Change) ([]Change, []Omission) {
+	var changes []Change
 	omitted := map[Check][]bundle.Ref{CheckLookup: l.DeniedLookups}
 	for _, change := range found {
 		if l.PinsOmitted && change.Verb == Update {
 			change = withLiveReplicas(change)
 		}
-		if check := l.doubt(change); check != "" {
+		if check := l.omittedCheck(change); check != "" {
 			omitted[check] = append(omitted[check], change.Ref)
 			continue
 		}
@@ -65,7 +66,14 @@ func (l ReadOnlyLimits) Apply(found []Change) (changes []Change, omissions []Omi
 		})
 	}
 
-	omissions = []Omission{{Check: CheckDryRun, Message: "validation, admission and permissions, because a dry run needs permission to write"}}
+	return changes, l.omissions(omitted)
+}
+
+// omissions describes what has not been checked. omitted holds the objects that each check would have covered.
+func (l ReadOnlyLimits) omissions(omitted map[Check][]bundle.Ref) []Omission {
+	omissions := []Omission{
+		{Check: CheckDryRun, Message: "validation, admission and permissions, because a dry run needs permission to write"},
+	}
 	for _, o := range []Omission{
 		{Check: CheckObjects, Message: "objects that you may not read"},
 		{Check: CheckLookup, Message: "what depends on a lookup that you may not make, which found nothing"},
@@ -77,15 +85,15 @@ func (l ReadOnlyLimits) Apply(found []Change) (changes []Change, omissions []Omi
 			omissions = append(omissions, o)
 		}
 	}
-	return changes, omissions
+	return omissions
 }
 
 func (l ReadOnlyLimits) mayHaveDecryptedValues(live *unstructured.Unstructured) bool {
 	return l.Decrypted || (l.HistoryHidden && live.GetAnnotations()[v1alpha1.DigestAnnotation] != "")
 }
 
-// doubt returns the reason why nothing can be said about an object, or "".
-func (l ReadOnlyLimits) doubt(change Change) Check {
+// omittedCheck returns the check without which a change cannot be trusted, or "" if it can be trusted.
+func (l ReadOnlyLimits) omittedCheck(change Change) Check {
 	switch released := l.Released.Has(change.Ref); {
 	case change.Unreadable && change.After != nil && released:
 		return CheckObjects
@@ -103,11 +111,13 @@ func (l ReadOnlyLimits) doubt(change Change) Check {
 func (l ReadOnlyLimits) fromReleased(change Change) Change {
 	if change.After != nil {
 		change.Note = "you may not read it, so it may exist already"
-	} else if change.Note = spec.KeepReason(bundle.Stub(change.Ref, "")); change.Note != "" {
-		change.Verb = Keep
-	} else {
-		change.Note = "you may not read it, so it may be annotated to be kept"
+		return change
 	}
+	if reason := spec.KeepReason(bundle.Stub(change.Ref, "")); reason != "" {
+		change.Verb, change.Note = Keep, reason
+		return change
+	}
+	change.Note = "you may not read it, so it may be annotated to be kept"
 	return change
 }
 

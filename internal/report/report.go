@@ -125,7 +125,7 @@ type Step struct {
 	Total      int32              `json:"total"`
 	StartedAt  time.Time          `json:"startedAt,omitzero"`
 	FinishedAt time.Time          `json:"finishedAt,omitzero"`
-	// Action is the kind of step: Converge, Prepare, Job, HTTP, Gate, Wait, Check, Analysis or Watch.
+	// Action is the operation of the step's task, such as Converge, Job or Gate. The values are those of program.Op.
 	Action   string `json:"action"`
 	ExitCode *int32 `json:"exitCode,omitempty"`
 	// Log is the end of a Job's output.

@@ -147,14 +147,15 @@ func rowOf(tasks []task, i int) rowKey {
 	if t.Is(program.Prepare) && t.wentWrong() {
 		return rowKey{name: t.Name}
 	}
+	// candidates holds the steps that the task may serve, the most likely first.
 	candidates := slicesx.Filter(tasks[i+1:], isForwardStep)
 	switch t.Purpose {
+	case program.OwnStep:
+		return rowKey{name: t.Task}
 	case program.Finishes:
 		return rowKey{FinishRow, t.Purpose}
 	case program.RollsBack:
 		return rowKey{RollbackRow, t.Purpose}
-	case program.OwnStep:
-		candidates = nil
 	case program.TidiesPrevious:
 		candidates = slicesx.Filter(tasks[:i], isForwardStep)
 		slices.Reverse(candidates)
@@ -162,15 +163,11 @@ func rowOf(tasks []task, i int) rowKey {
 		candidates = slices.Concat(
 			slicesx.Filter(candidates, func(step task) bool { return step.MovesTraffic }),
 			slicesx.Filter(candidates, func(step task) bool { return step.Is(program.Converge) }))
-	case program.PreparesNext:
 	}
-	switch {
-	case len(candidates) > 0:
-		return rowKey{name: candidates[0].Name}
-	case t.Purpose == program.OwnStep:
-		return rowKey{name: t.Task}
+	if len(candidates) == 0 {
+		return rowKey{FinishRow, program.Finishes}
 	}
-	return rowKey{FinishRow, program.Finishes}
+	return rowKey{name: candidates[0].Name}
 }
 
 func isForwardStep(t task) bool { return t.Purpose == program.OwnStep && t.Task == t.Name && !t.Undo }

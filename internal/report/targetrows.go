@@ -17,11 +17,13 @@ func withTargets(rows []Row, targets []v1alpha1.TargetStatus) []Row {
 	var forward []*Row
 	var undo *Row
 	for i := range rows {
-		switch row := &rows[i]; {
-		case !row.Is(program.Release) || row.StartedAt.IsZero():
-		case row.Undo:
+		row := &rows[i]
+		if !row.Is(program.Release) || row.StartedAt.IsZero() {
+			continue
+		}
+		if row.Undo {
 			undo = row
-		default:
+		} else {
 			forward = append(forward, row)
 		}
 	}

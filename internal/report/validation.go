@@ -23,10 +23,13 @@ func (v *Validation) Add(target Validation) {
 	for _, omission := range target.NotChecked {
 		i := slices.IndexFunc(v.NotChecked, func(known Omission) bool { return known.Check == omission.Check })
 		if i < 0 {
-			i, v.NotChecked = len(v.NotChecked), append(v.NotChecked, Omission{Check: omission.Check, Message: omission.Message})
+			i = len(v.NotChecked)
+			v.NotChecked = append(v.NotChecked, Omission{Check: omission.Check, Message: omission.Message})
 		}
 		for _, ref := range omission.Objects {
-			if ref.Namespace = ""; !slices.Contains(v.NotChecked[i].Objects, ref) {
+			// Each target has its own namespace.
+			ref.Namespace = ""
+			if !slices.Contains(v.NotChecked[i].Objects, ref) {
 				v.NotChecked[i].Objects = append(v.NotChecked[i].Objects, ref)
 			}
 		}

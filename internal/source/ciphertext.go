@@ -32,8 +32,9 @@ func CheckNotEncrypted(object bundle.Object) problem.List {
 	if !found && object.Ref().GroupKind() == bundle.Secret {
 		data := bundle.SecretBytes(object.Unstructured)
 		for _, key := range slices.Sorted(maps.Keys(data)) {
-			if !found && isCiphertext(string(data[key])) {
+			if isCiphertext(string(data[key])) {
 				path, found = "data."+key, true
+				break
 			}
 		}
 	}
@@ -85,7 +86,7 @@ func decryptedValues(encrypted, plain string) []string {
 		}
 		values = appendDecrypted(values, before, after)
 		// By default SOPS encrypts all of a manifest. What identifies the object is no secret, and messages need it.
-		if scalarAt(after, "apiVersion") != "" && scalarAt(after, "kind") != "" {
+		if hasTypeMeta(after) {
 			public := []string{scalarAt(after, "apiVersion"), scalarAt(after, "kind"), scalarAt(after, "type")}
 			values = slices.DeleteFunc(values, func(value string) bool { return slices.Contains(public, value) })
 		}
@@ -116,24 +117,4 @@ func appendDecrypted(values []string, encrypted, plain *yaml.Node) []string {
 		}
 	}
 	return values
-}
-
-// childAt returns the value of a key in a map, or nil.
-func childAt(node *yaml.Node, key string) *yaml.Node {
-	for i := 1; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
-		if node.Content[i-1].Value == key {
-			return node.Content[i]
-		}
-	}
-	return nil
-}
-
-// scalarAt returns the text at a path of keys, or "".
-func scalarAt(node *yaml.Node, path ...string) string {
-	for _, key := range path {
-		if node = childAt(node, key); node == nil {
-			return ""
-		}
-	}
-	return node.Value
 }

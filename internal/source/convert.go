@@ -102,12 +102,7 @@ func (c *converter) convertMap(node *yaml.Node) map[string]any {
 // isApplication reports whether a document has Sluice's apiVersion. Such a document keeps its keys as written, because it can contain
 // the bodies of HTTP requests, which must be sent unchanged.
 func isApplication(root *yaml.Node) bool {
-	for i := 1; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
-		if root.Content[i-1].Value == "apiVersion" {
-			return root.Content[i].Value == v1alpha1.GroupVersion.String()
-		}
-	}
-	return false
+	return scalarAt(root, "apiVersion") == v1alpha1.GroupVersion.String()
 }
 
 func duplicateKey(key string, line int) diagnostic {

@@ -91,7 +91,8 @@ func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {
 	}
 	k.onRead(path)
 	data, err := k.FileSystem.ReadFile(path)
-	if text, _ := decodeText(data); k.decrypt != nil && needsDecryption(text) && holdsObject(text) {
+	text, _ := decodeText(data) // Kustomize reports a file that it cannot decode.
+	if k.decrypt != nil && needsDecryption(text) && holdsObject(text) {
 		plain, diag := k.decrypt(path, text)
 		if diag != nil {
 			k.limits.stop(fileOrigin(path), *diag)
@@ -99,10 +100,8 @@ func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {
 		}
 		return []byte(plain), nil
 	}
-	if hasUTF16BOM(data) {
-		if text, _ := decodeText(data); len(slices.Collect(splitDocuments(path, text))) > 1 {
-			k.multiDocumentUTF16[path] = data
-		}
+	if hasUTF16BOM(data) && len(slices.Collect(splitDocuments(path, text))) > 1 {
+		k.multiDocumentUTF16[path] = data
 	}
 	return data, err
 }
@@ -110,7 +109,7 @@ func (k *kustomizeFS) ReadFile(path string) ([]byte, error) {
 // holdsObject reports whether the first document of a text has an apiVersion and a kind.
 func holdsObject(text string) bool {
 	root, diag := slices.Collect(splitDocuments("", text))[0].parse()
-	return diag == nil && scalarAt(root, "apiVersion") != "" && scalarAt(root, "kind") != ""
+	return diag == nil && hasTypeMeta(root)
 }
 
 // Kustomize has no error types, so the parts of its messages that may contain secrets have to be matched as text.

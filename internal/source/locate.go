@@ -117,3 +117,31 @@ func unquote(text string) string {
 	}
 	return text
 }
+
+// hasTypeMeta reports whether a document has an apiVersion and a kind.
+func hasTypeMeta(root *yaml.Node) bool {
+	return scalarAt(root, "apiVersion") != "" && scalarAt(root, "kind") != ""
+}
+
+// childAt returns the value of a key in a map, or nil.
+func childAt(node *yaml.Node, key string) *yaml.Node {
+	if node.Kind != yaml.MappingNode {
+		return nil
+	}
+	for i := 1; i < len(node.Content); i += 2 {
+		if node.Content[i-1].Value == key {
+			return node.Content[i]
+		}
+	}
+	return nil
+}
+
+// scalarAt returns the text at a path of keys, or "".
+func scalarAt(node *yaml.Node, path ...string) string {
+	for _, key := range path {
+		if node = childAt(node, key); node == nil {
+			return ""
+		}
+	}
+	return node.Value
+}

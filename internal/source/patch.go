@@ -27,14 +27,16 @@ func ParsePatch(written v1alpha1.Patch, at problem.Origin, file string, data []b
 	r.countAndRead(file, data)
 	patch := bundle.Patch{Target: written.Target, Options: written.Options, Origin: at}
 	patch.Documents = slices.DeleteFunc(r.values, func(document json.RawMessage) bool { return string(document) == "null" })
-	isOther := func(document json.RawMessage) bool { return document[0] != '{' }
+	if len(r.problems) > 0 {
+		return patch, r.problems
+	}
+	isNotMap := func(document json.RawMessage) bool { return document[0] != '{' }
 	switch {
-	case len(r.problems) > 0:
 	case len(patch.Documents) == 0:
 		r.report(fileOrigin(file), "the patch is empty", "Write the patch, or remove its item from spec.patches.")
 	case isJSONPatch(patch) && patch.Target == nil:
 		r.report(at, "a JSON Patch needs a target", "Add a target, such as {kind: Deployment, name: web}.")
-	case !isJSONPatch(patch) && slices.ContainsFunc(patch.Documents, isOther):
+	case !isJSONPatch(patch) && slices.ContainsFunc(patch.Documents, isNotMap):
 		r.report(fileOrigin(file), "this is not a patch", "Write parts of objects, or one list of JSON Patch operations.")
 	case !isJSONPatch(patch) && slices.ContainsFunc(patch.Documents, isOperation):
 		r.report(fileOrigin(file), "this is an operation of a JSON Patch, which must be in a list",
@@ -110,12 +112,14 @@ func patchObject(object bundle.Object, patch bundle.Patch, document json.RawMess
 
 // changedFields returns the paths of the outermost fields and list items that differ between two values.
 func changedFields(path string, before, after any) (paths []string) {
+	if reflect.DeepEqual(before, after) {
+		return nil
+	}
 	oldFields, wasMap := before.(map[string]any)
 	oldItems, wasList := before.([]any)
 	fields, isMap := after.(map[string]any)
 	items, isList := after.([]any)
 	switch {
-	case reflect.DeepEqual(before, after):
 	case wasMap && isMap:
 		for key := range sets.KeySet(oldFields).Union(sets.KeySet(fields)) {
 			paths = append(paths, changedFields(joinPath(path, key), oldFields[key], fields[key])...)

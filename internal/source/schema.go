@@ -61,7 +61,8 @@ func checkImages(object bundle.Object) (problems problem.List) {
 	for _, list := range []string{"spec.initContainers", "spec.containers"} {
 		list = joinPath(strings.Join(path, "."), list)
 		for i, container := range field.All[map[string]any](object.Object, list) {
-			if at := fmt.Sprintf("%s[%d]", list, i); container["image"] == nil || container["image"] == "" {
+			if container["image"] == nil || container["image"] == "" {
+				at := fmt.Sprintf("%s[%d]", list, i)
 				problems = append(problems, object.Problem(at+".image", at+" has no image",
 					"Set its image. If a patch is meant for an existing container, correct the container's name in the patch."))
 			}
@@ -116,5 +117,8 @@ func replacementFor(gvk schema.GroupVersionKind, served []schema.GroupVersionKin
 	if len(sameKind) == 0 {
 		return schema.GroupVersionKind{}, false
 	}
-	return sameKind[max(0, slices.IndexFunc(sameKind, func(other schema.GroupVersionKind) bool { return other.Group == gvk.Group }))], true
+	if sameGroup, found := slicesx.Find(sameKind, func(other schema.GroupVersionKind) bool { return other.Group == gvk.Group }); found {
+		return sameGroup, true
+	}
+	return sameKind[0], true
 }

@@ -79,7 +79,8 @@ func (s *Reader) progress(ctx context.Context, r history.Records) (report.Applic
 	if cancellation := r.Cancellation(); cancellation != nil && view.Pending == nil {
 		view.Cancelled = &cancellation.Justification
 	}
-	switch _, blocked := history.ObservedResult(r); {
+	_, blocked := history.ObservedResult(r)
+	switch {
 	case r.Unsupported != nil:
 		view.Message = r.Unsupported.Error()
 	case r.CheckNotCopied() != nil:

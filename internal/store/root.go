@@ -53,7 +53,7 @@ type applicationRoot struct {
 }
 
 func newApplicationRoot(session *kube.Session, key types.NamespacedName) applicationRoot {
-	query := kube.Query{Resource: applications, Namespace: key.Namespace, Fields: "metadata.name=" + key.Name}
+	query := kube.Query{Resource: applications, Namespace: key.Namespace, Fields: kube.ByName + key.Name}
 	application := namedResource[v1alpha1.Application]{newResource[v1alpha1.Application](session, query), key.Name}
 	return applicationRoot{application, session.Connection}
 }
@@ -102,7 +102,7 @@ type pipelineRoot struct {
 }
 
 func newPipelineRoot(session *kube.Session, key types.NamespacedName) pipelineRoot {
-	query := kube.Query{Resource: pipelines, Namespace: key.Namespace, Fields: "metadata.name=" + key.Name}
+	query := kube.Query{Resource: pipelines, Namespace: key.Namespace, Fields: kube.ByName + key.Name}
 	return pipelineRoot{namedResource[v1alpha1.Pipeline]{newResource[v1alpha1.Pipeline](session, query), key.Name}}
 }
 

@@ -1,11 +1,9 @@
 package view
 
 import (
-	"fmt"
-	"strings"
-
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/stringsx"
 )
 
 // health prints the lines of `sluice status` on live health and drift.
@@ -29,11 +27,8 @@ func (p Printer) health(app report.Application) {
 
 func (p Printer) notChecked(skipped []report.NotChecked) {
 	if len(skipped) > 0 {
-		names := slicesx.Map(skipped[:min(len(skipped), maxListed)], report.NotChecked.String)
-		if len(skipped) > maxListed {
-			names = append(names, fmt.Sprintf("and %d more", len(skipped)-maxListed))
-		}
-		p.print(p.paint(faint, "Not checked for drift: "+strings.Join(names, ", ")))
+		names := slicesx.Map(skipped, report.NotChecked.String)
+		p.print(p.paint(faint, "Not checked for drift: "+stringsx.JoinFirst(names, maxListed, ", ")))
 	}
 }
 

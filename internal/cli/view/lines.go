@@ -123,23 +123,23 @@ func (l *lineDisplay) printRow(work *report.Release, row report.Row, named bool)
 			l.printLine(row.Name + " " + text)
 		}
 	}
-	hasNews := l.hasNews(row, named)
-	if hasNews && row.State == v1alpha1.StepRunning && row.Message == "" {
+	isWorthALine := l.isWorthALine(row, named)
+	if isWorthALine && row.State == v1alpha1.StepRunning && row.Message == "" {
 		l.printState(work.Title(), row)
 	}
 	for _, o := range row.Objects {
 		// The rollback's own lines say what has become of an object.
-		if o.Outdated == report.Current && !l.isOldNews(work, o) {
+		if o.Outdated == report.Current && !l.wasReadyEarlier(work, o) {
 			l.printObject(row.Undo, o)
 		}
 	}
-	if hasNews {
+	if isWorthALine {
 		l.printState(work.Title(), row)
 	}
 }
 
-// hasNews reports whether the state of a row is worth a line.
-func (l *lineDisplay) hasNews(row report.Row, named bool) bool {
+// isWorthALine reports whether the state of a row is worth a line.
+func (l *lineDisplay) isWorthALine(row report.Row, named bool) bool {
 	switch {
 	case row.Message != "":
 		return true
@@ -189,7 +189,7 @@ func (l *lineDisplay) isNumbersDue(about topic, text string) bool {
 func (l *lineDisplay) printSplits(splits []v1alpha1.Split) {
 	for _, split := range splits {
 		about := topic{subject: split.Namespace + "/" + split.Service, aspect: "traffic"}
-		// That the only version gets all requests is news only after a split.
+		// A single version that gets all requests is only worth a line if the requests were split before.
 		obvious := len(split.Versions) == 1 && l.printed[about] == "" && !l.verbose
 		if text := splitText(split); !obvious && l.changed(about, text) {
 			l.printLine(text)
@@ -197,9 +197,9 @@ func (l *lineDisplay) printSplits(splits []v1alpha1.Split) {
 	}
 }
 
-// isOldNews reports whether an object was ready in a task that ended before this command began. It may not be ready any more.
+// wasReadyEarlier reports whether an object was ready in a task that ended before this command began. It may not be ready any more.
 // A task has a later end if the release has returned to an earlier step, and has run it again.
-func (l *lineDisplay) isOldNews(work *report.Release, o report.Object) bool {
+func (l *lineDisplay) wasReadyEarlier(work *report.Release, o report.Object) bool {
 	end, ended := l.endedEarlier[o.Step]
 	return ended && o.State == v1alpha1.ObjectReady &&
 		slices.ContainsFunc(work.Steps, func(step report.Step) bool { return step.Name == o.Step && step.FinishedAt.Equal(end) })
@@ -239,8 +239,8 @@ func (l *lineDisplay) printObject(rollback bool, o report.Object) {
 		}
 	}
 	// A state without a reason describes a write, which is always worth a line.
-	mayPass := o.State == v1alpha1.ObjectProgressing && o.Reason != "" && !o.Failing && !o.Unverified && o.Log == ""
-	if mayPass && !l.verbose && l.printed[stateTopic] != text {
+	isTransient := o.State == v1alpha1.ObjectProgressing && o.Reason != "" && !o.Failing && !o.Unverified && o.Log == ""
+	if isTransient && !l.verbose && l.printed[stateTopic] != text {
 		l.delayed.add(stateTopic, printText)
 		return
 	}

@@ -46,14 +46,14 @@ func (p Printer) contents(contents report.Contents, images []v1alpha1.ContainerI
 
 func (p Printer) pending(pending report.Pending, command Command) {
 	state := "is waiting for a freeze window to end."
+	// Only deploy has --ignore-freeze.
+	isDeploy := pending.Reason != v1alpha1.ReasonRestart && pending.Reason != v1alpha1.ReasonRedeploy
 	switch {
 	case pending.FrozenUntil.Before(time.Now()):
 		state = "was blocked by a freeze window, which has ended. To start it now, run `" + command("resume") + "`."
-	case pending.Reason == v1alpha1.ReasonRestart || pending.Reason == v1alpha1.ReasonRedeploy:
-		// Only deploy has --ignore-freeze.
-	case pending.SkipSteps != nil:
+	case isDeploy && pending.SkipSteps != nil:
 		state += " To start it now, deploy it with --skip-steps --ignore-freeze --reason TEXT."
-	default:
+	case isDeploy:
 		state += " To start it now, deploy it with --ignore-freeze --reason TEXT."
 	}
 	p.Note(fmt.Sprintf("A release %s To cancel it, run `%s`.", state, command("abort")))

@@ -11,7 +11,7 @@ import (
 )
 
 // The limits of a Markdown document and of its parts, in bytes. GitHub allows 65,536 characters in a comment, and the
-// rest of those is left for a pipeline's own text.
+// rest of those is left for a CI job's own text.
 const (
 	maxMarkdown     = 60_000
 	maxNotesBlock   = 5_000
@@ -78,10 +78,12 @@ func (m markdown) String() string {
 	var text strings.Builder
 	text.WriteString("### Sluice: " + m.title + "\n\n" + stringsx.Capitalize(m.summary) + ".\n")
 	var cuts []string
-	if block, whole := codeBlock("text", m.notes, maxNotesBlock); appendBlock(&text, block) && !whole {
+	notes, whole := codeBlock("text", m.notes, maxNotesBlock)
+	if appendBlock(&text, notes) && !whole {
 		cuts = append(cuts, "the notes are shortened")
 	}
-	if block, whole := codeBlock("diff", m.outline, maxOutlineBlock); appendBlock(&text, block) && !whole {
+	outline, whole := codeBlock("diff", m.outline, maxOutlineBlock)
+	if appendBlock(&text, outline) && !whole {
 		cuts = append(cuts, "the list of changes is shortened")
 	}
 	shortened, omitted := 0, 0
@@ -105,7 +107,7 @@ func (m markdown) String() string {
 	return text.String()
 }
 
-// appendBlock reports whether the document had room for the block.
+// appendBlock appends a block if the document has room for it, and reports whether it did.
 func appendBlock(text *strings.Builder, block string) bool {
 	if text.Len()+len(block) > maxMarkdown-cutNoteRoom {
 		return false

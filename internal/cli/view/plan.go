@@ -10,12 +10,14 @@ import (
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/stringsx"
 )
 
+// verbs says how each kind of change is shown, in the order in which a summary counts them.
 var verbs = []struct {
-	verb       report.Verb
-	mark, word string
-	style      style
+	verb         report.Verb
+	symbol, word string
+	style        style
 }{
 	{report.Create, "+", "create", green},
 	{report.Update, "~", "update", yellow},
@@ -98,10 +100,8 @@ const maxOmittedNames = 8
 func (p Printer) omissions(omissions []report.Omission, namespace string) {
 	for _, o := range omissions {
 		names := slicesx.Map(o.Objects, func(ref bundle.Ref) string { return nameOfRef(ref, namespace) })
-		if len(names) > maxOmittedNames {
-			names = append(names[:maxOmittedNames], fmt.Sprintf("and %d more", len(o.Objects)-maxOmittedNames))
-		}
-		p.print(p.paint(yellow, "not checked: ") + p.paint(plain, joinNonEmpty(": ", o.Message, strings.Join(names, ", "))))
+		text := joinNonEmpty(": ", o.Message, stringsx.JoinFirst(names, maxOmittedNames, ", "))
+		p.print(p.paint(yellow, "not checked: ") + p.paint(plain, text))
 	}
 }
 
@@ -142,7 +142,7 @@ func (p Printer) change(change report.PlannedChange, namespace string) {
 	}
 	for _, v := range verbs {
 		if v.verb == change.Verb {
-			title := p.paint(v.style, v.mark+" "+v.word+" ") + p.paint(bold, nameOfRef(change.Ref, namespace))
+			title := p.paint(v.style, v.symbol+" "+v.word+" ") + p.paint(bold, nameOfRef(change.Ref, namespace))
 			p.print(joinNonEmpty("  ", title, p.paint(faint, notes)))
 		}
 	}

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -81,7 +80,8 @@ func (l *lineDisplay) printTargets(title string, row report.Row) {
 	if row.State == v1alpha1.StepRunning && !announced {
 		l.printState(title, row)
 	}
-	targets, many := row.Targets, hasManyTargets(row) && !l.verbose
+	targets := row.Targets
+	many := hasManyTargets(row) && !l.verbose
 	if many {
 		targets = slicesx.Filter(targets, report.NeedsAttention)
 		targets = targets[:min(len(targets), maxListed)]
@@ -107,14 +107,16 @@ func (l *lineDisplay) printTarget(title string, t v1alpha1.TargetStatus) {
 			l.printLine("target " + t.Name + " " + text)
 		}
 	}
-	passing := []v1alpha1.Phase{v1alpha1.PhaseProgressing, v1alpha1.PhaseWaiting, v1alpha1.PhaseRollingBack}
-	switch phase := v1alpha1.Phase(t.State); {
-	case l.verbose:
-		printText()
-	case t.Rollback == v1alpha1.RollbackOwed && t.UnreachableSince == nil:
-		// It only waits for its turn.
-	case !slices.Contains(passing, phase), phase == v1alpha1.PhaseRollingBack && !strings.HasPrefix(l.printed[about], string(phase)):
-		// The first message of a rollback is its cause.
+	// A target whose rollback only waits for its turn needs no line.
+	if t.Rollback == v1alpha1.RollbackOwed && t.UnreachableSince == nil && !l.verbose {
+		return
+	}
+	phase := v1alpha1.Phase(t.State)
+	inProgress := phase == v1alpha1.PhaseProgressing || phase == v1alpha1.PhaseWaiting || phase == v1alpha1.PhaseRollingBack
+	// The first message of a rollback is its cause.
+	startsRollback := phase == v1alpha1.PhaseRollingBack && !strings.HasPrefix(l.printed[about], string(phase))
+	switch {
+	case l.verbose || !inProgress || startsRollback:
 		printText()
 	case l.printed[about] != text:
 		l.delayed.add(about, printText)

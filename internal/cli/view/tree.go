@@ -36,7 +36,11 @@ type tree struct {
 // lines draws the tree, showing fewer objects per step until it fits the height.
 func (t tree) lines(r report.Release, rows []report.Row) []string {
 	lines := t.draw(r, rows, math.MaxInt)
-	for shown := t.height; t.height > 0 && len(lines) > t.height && shown > 0; {
+	if t.height == 0 {
+		return lines
+	}
+	shown := t.height
+	for len(lines) > t.height && shown > 0 {
 		shown = shown * 3 / 4
 		lines = t.draw(r, rows, shown)
 	}
@@ -70,8 +74,9 @@ func (t tree) draw(r report.Release, rows []report.Row, shown int) []string {
 		lines = append(lines, t.objectLines(t.paint(faint, trunk), row, shown)...)
 		lines = append(lines, t.targetLines(t.paint(faint, trunk), row, shown)...)
 	}
-	for _, split := range r.Traffic {
-		if t.height > 0 {
+	// `sluice status` prints the splits itself, with bars.
+	if t.height > 0 {
+		for _, split := range r.Traffic {
 			lines = append(lines, t.paint(cyan, splitText(split)))
 		}
 	}

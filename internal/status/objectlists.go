@@ -4,19 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/bundle"
-	"sluice.dev/sluice/internal/cluster"
-	"sluice.dev/sluice/internal/health"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/objectlist"
 	"sluice.dev/sluice/internal/problem"
-	"sluice.dev/sluice/internal/spec"
 	"sluice.dev/sluice/internal/store"
 )
 
@@ -49,8 +45,8 @@ func expect(ctx context.Context, r history.Records, listOf listFunc) (_ []object
 	return objectlist.Expect(work, lists), nil
 }
 
-// cheapest returns the list that the work carries. Work from an earlier Sluice or under earlier CRDs has none, but its
-// status usually names all its objects. Only otherwise does cheapest send requests.
+// cheapest returns the list in the work's spec.objects. Work from an earlier Sluice or under earlier CRDs has none, but its
+// status usually names all its objects. Only otherwise does it read the stored content.
 func (l *objectLists) cheapest(ctx context.Context, w *history.Work) (objectlist.List, error) {
 	if list, cached := l.carried[w.UID]; cached {
 		return list, nil
@@ -95,45 +91,4 @@ func (l *objectLists) fromContent(ctx context.Context, w *history.Work) (_ objec
 // isUnreadable reports whether an error means that stored content cannot be used, however often it is tried.
 func isUnreadable(err error) bool {
 	return apierrors.IsForbidden(err) || errors.Is(err, problem.ErrContentLost) || errors.Is(err, problem.ErrNewerFormat)
-}
-
-// lagAllowance is how long one report may still wait for the endpoints of Services to catch up with their pods.
-// A release ends when its pods are ready, and a report that follows at once must not call that moment Degraded.
-type lagAllowance struct{ remaining time.Duration }
-
-// wait sleeps for a moment, and reports whether the allowance covered that.
-func (a *lagAllowance) wait() bool {
-	const moment = 25 * time.Millisecond
-	if a.remaining < moment {
-		return false
-	}
-	a.remaining -= moment
-	time.Sleep(moment)
-	return true
-}
-
-// judgeHealth is how `sluice status`, `sluice list` and the dashboard all get an application's health.
-func judgeHealth(
-	ctx context.Context, r history.Records, lists *objectLists, survey *cluster.Survey, lag *lagAllowance,
-) (health.Result, error) {
-	if result, decided := health.FromRecords(r); decided {
-		return result, nil
-	}
-	expected, err := expect(ctx, r, lists.cheapest)
-	if errors.Is(err, errNoObjectList) {
-		return health.Unknown(err.Error()), nil
-	}
-	if err != nil {
-		return health.Result{}, err
-	}
-	// The survey reads from watches, so observing again sends no request.
-	for {
-		objects, err := survey.Observe(ctx, expected, spec.Of(r.Application))
-		if err != nil {
-			return health.Result{}, err
-		}
-		if result := health.Judge(r, objects); !result.EndpointsLag || !lag.wait() {
-			return result, nil
-		}
-	}
 }

@@ -20,7 +20,7 @@ import (
 // selectApplication returns the name of the application that a command addresses, and the namespace that ./sluice.yaml gives it,
 // if any. Every command must look where `sluice deploy` put the application, and not at one of the same name elsewhere.
 func (env *environment) selectApplication(cmd *cobra.Command, args []string) (types.NamespacedName, error) {
-	inFile, problems := applicationInFolder()
+	inFile, problems := applicationInDirectory()
 	hasNamespaceFlag := env.overrides.Context.Namespace != ""
 	switch {
 	case len(args) == 0 && len(problems) > 0:
@@ -40,18 +40,18 @@ func (env *environment) selectApplication(cmd *cobra.Command, args []string) (ty
 	return inFile, nil
 }
 
-// applicationInFolder returns the name and namespace in ./sluice.yaml, as far as they can be read, and the mistakes in that file.
+// applicationInDirectory returns the name and namespace in ./sluice.yaml, as far as they can be read, and the mistakes in that file.
 // Both results are empty if there is no such file. It does not read the source that the file names.
-func applicationInFolder() (types.NamespacedName, problem.List) {
-	object, problems := objectInFolder()
+func applicationInDirectory() (types.NamespacedName, problem.List) {
+	object, problems := objectInDirectory()
 	if object.Unstructured == nil {
 		return types.NamespacedName{}, problems
 	}
 	return types.NamespacedName{Name: object.GetName(), Namespace: object.GetNamespace()}, problems
 }
 
-// objectInFolder returns the Application or Pipeline in ./sluice.yaml, or the zero value if there is none.
-func objectInFolder() (bundle.Object, problem.List) {
+// objectInDirectory returns the Application or Pipeline in ./sluice.yaml, or the zero value if there is none.
+func objectInDirectory() (bundle.Object, problem.List) {
 	if _, err := os.Lstat(applicationFile); errors.Is(err, fs.ErrNotExist) {
 		return bundle.Object{}, nil
 	}

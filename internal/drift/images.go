@@ -8,9 +8,9 @@ import (
 	"sluice.dev/sluice/internal/workload/field"
 )
 
-// essentialChanges finds what drift it can with neither a manifest nor an outline. managedFields alone do not tell a changed
-// field from an added one. But if Sluice has applied a container, then it has applied that container's image too.
-func essentialChanges(live bundle.Object) []change {
+// imageChanges finds the images that someone else has changed, which needs neither a manifest nor an outline. managedFields alone
+// do not tell a changed field from an added one. But if Sluice has applied a container, then it has applied its image too.
+func imageChanges(live bundle.Object) []change {
 	templatePath, isWorkload := workload.TemplatePath(live.Ref().GroupKind())
 	if !isWorkload {
 		return nil
@@ -19,12 +19,14 @@ func essentialChanges(live bundle.Object) []change {
 	for _, list := range []string{"initContainers", "containers"} {
 		containers, path := managersOf(live.Unstructured), ""
 		for _, name := range append(templatePath, "spec", list) {
-			containers, path = containers.within(fieldpath.PathElement{FieldName: &name}), path+"."+name
+			containers = containers.within(fieldpath.PathElement{FieldName: &name})
+			path += "." + name
 		}
 		for _, name := range field.All[string](live.Object, path[1:]+".name") {
 			container := containers.within(fieldpath.PathElement{Key: fieldpath.KeyByFields("name", name)})
-			if image := (fieldpath.PathElement{FieldName: new("image")}); container.sluice != nil && !has(container.sluice, image) {
-				changes = append(changes, change{path + "[" + name + "].image", container.otherOf(image)})
+			image := fieldpath.PathElement{FieldName: new("image")}
+			if container.sluice != nil && !has(container.sluice, image) {
+				changes = append(changes, change{path + "[" + name + "].image", container.otherManagerOf(image)})
 			}
 		}
 	}
