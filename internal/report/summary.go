@@ -2,11 +2,9 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 )
@@ -26,8 +24,6 @@ type Summary struct {
 	Release   SummaryRelease   `json:"release"`
 	Traffic   []v1alpha1.Split `json:"traffic,omitempty"`
 	CreatedAt time.Time        `json:"createdAt"`
-	// Paused is true if the newest release is paused at its targetStep, and waits for nothing else.
-	Paused bool `json:"-"`
 }
 
 // SummaryRelease describes the newest release in a Summary.
@@ -48,7 +44,6 @@ func Summarize(app *v1alpha1.Application) Summary {
 	}
 	if ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		s.Release.Message = ready.Message
-		s.Paused = isPaused(*ready, status.Gates)
 	}
 	return s
 }
@@ -66,16 +61,4 @@ func (s Summary) Message() string {
 		return s.Health.Message
 	}
 	return cmp.Or(s.Release.Message, s.Health.Message)
-}
-
-// pausedMessage matches the Ready condition of a paused release. Earlier versions of Sluice stored "held".
-var pausedMessage = regexp.MustCompile(`^release \d+: (paused|held) after `)
-
-// isPaused reports whether an Application's newest release is paused. A release that
-// is Waiting is either paused or at a gate, so if no gate is waiting, it is paused.
-//
-// The message is a fallback for the rare case in which a Run waits at a gate while
-// the release is paused: the status does not say which of the two a gate belongs to.
-func isPaused(ready metav1.Condition, waitingGates []v1alpha1.Gate) bool {
-	return ready.Reason == string(v1alpha1.PhaseWaiting) && (len(waitingGates) == 0 || pausedMessage.MatchString(ready.Message))
 }
