@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/history"
@@ -72,6 +75,29 @@ func TestOutputSaysWhenItMayHaveBeenCut(t *testing.T) {
 	for log, want := range map[string]bool{"done": false, strings.Repeat("line\n", 19) + "last": true, strings.Repeat("x", 4000): true} {
 		if got := storedOutput(log).Notice != ""; got != want {
 			t.Errorf("output of %d bytes has a notice: %t, want %t", len(log), got, want)
+		}
+	}
+}
+
+func TestReleasePageShowsAFrozenHotfixAndATimedOutGate(t *testing.T) {
+	release := waitingAtGate().Releases.Newest()
+	release.Spec.Gates[0].Timeout = &metav1.Duration{Duration: time.Minute}
+	m := releaseModel{Work: newWorkModel(report.OfRelease(release, release.Status))}
+	m.Work.Gates = []gateModel{openGatesOf(history.OfRelease(release), nil, start.Add(time.Hour))[0].modelFor(ana, "")}
+	m.Cancelled = &v1alpha1.Justification{By: "cy", Reason: "not needed"}
+	m.Pending = &report.Pending{PendingRelease: v1alpha1.PendingRelease{
+		Revision: "v1.6", RequestedBy: "bo", SkipSteps: &v1alpha1.Justification{Reason: "INC-42"},
+	}}
+	html, err := renderTemplate("release", m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{
+		"A hotfix is waiting for the freeze window", "v1.6", "requested by bo", "INC-42", "<b>cy</b> cancelled", "not needed",
+		"Release 2 has timed out at gate qa", `data-dialog="approve" disabled title="It is too late to decide."`,
+	} {
+		if !strings.Contains(string(html), want) {
+			t.Errorf("the page lacks %q", want)
 		}
 	}
 }
