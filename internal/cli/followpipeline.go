@@ -14,6 +14,7 @@ import (
 	"sluice.dev/sluice/internal/pipeline"
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/slicesx"
 )
 
 // targetsReadTimeout is finalReadTimeout for a report that reads every target of a pipeline.
@@ -35,15 +36,33 @@ func reportPipelineOutcome(ctx context.Context, env *environment, e *engine.Engi
 		env.showPipelineAsJSON(ctx, e)
 		return explainPipelineError(ctx, env, e, followErr, work)
 	}
-	// The text names the gates at which targets wait.
-	state, err := readFinalPipeline(ctx, e, env.json() || (work != nil && work.Phase == v1alpha1.PhaseWaiting))
+	// The text names the gates at which targets wait. If there was nothing to release, only the targets can tell whether all is well.
+	unchanged := work == nil && met
+	state, err := readFinalPipeline(ctx, e, env.json() || unchanged || (work != nil && work.Phase == v1alpha1.PhaseWaiting))
 	if err != nil {
 		return err
 	}
 	if state.ServiceAccount == "" {
 		env.warn(unattendedCheckWarning(e, work))
 	}
+	if err := degradedTargetsError(e, state); unchanged && err != nil {
+		env.showPipelineAsJSON(ctx, e)
+		return err
+	}
 	return show(env, state, func(p view.Printer) { p.PipelineOutcome(state, work, met, commandFor(e)) })
+}
+
+// degradedTargetsError returns nil if no target is degraded.
+func degradedTargetsError(e *engine.Engine, state report.Pipeline) error {
+	degraded := slicesx.Filter(state.Targets, func(t report.Target) bool { return t.Health.State == report.Degraded && t.SkippedBy == "" })
+	if len(degraded) == 0 {
+		return nil
+	}
+	return &exitError{
+		code: exitFailed, message: e.Key.Name + " has nothing to release, but not all of its targets work",
+		causes: slicesx.Map(degraded, func(t report.Target) report.Cause { return report.Cause{Subject: t.Name, Message: t.Health.Message} }),
+		next:   "To repair a target, deploy the same files with --target, as in `sluice deploy --target " + degraded[0].Name + "`.",
+	}
 }
 
 // showPipelineAsJSON prints the state of a pipeline after a failure, under -o json. The failure matters more than any error here.

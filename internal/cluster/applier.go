@@ -140,6 +140,9 @@ func (a *Applier) apply(ctx context.Context, loc location, w Write) error {
 		if live, err = patchBeforeApply(ctx, loc, w, live); err != nil {
 			return err
 		}
+		if live, err = a.reclaimUntestedFields(ctx, loc, w, live); err != nil {
+			return err
+		}
 	}
 	object, err := a.buildRequest(ctx, w, live)
 	if err != nil {

@@ -13,11 +13,13 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/drift"
+	"sluice.dev/sluice/internal/slicesx"
 )
 
 // Server-side apply restores the fields that a manifest sets, and leaves alone those that others have added. This file has the
-// two cases in which that is not enough. In both, Sluice takes over the added fields, so that its next apply removes them.
+// three cases in which that is not enough. In each, Sluice takes over the added fields, so that its next apply removes them.
 
 // withReplacedTemplateReclaimed handles a pod template that someone has overwritten with kubectl. `kubectl rollout undo`,
 // for example, also brings back the variables and containers that only the old version had, and the new image must not
@@ -41,6 +43,39 @@ func withReplacedTemplateReclaimed(w Write, live liveObject) liveObject {
 	}
 	isEditor := func(entry metav1.ManagedFieldsEntry) bool { return slices.Contains(editors, entry.Manager) }
 	return withFieldsReclaimed(w, live, isEditor, template)
+}
+
+// withUntestedFieldsReclaimed handles a handover. The tested ReplicaSet is about to get the Deployment's pod template, so a field
+// that someone has added to that template, and that the tested pods lack, would take effect whenever a pod is next replaced.
+func withUntestedFieldsReclaimed(live, tested liveObject) liveObject {
+	theirs, _ := managedFields(live, isForeignManager)
+	return withFieldsMoved(live, isForeignManager, missingFields(within(theirs, podTemplatePath(live)), tested))
+}
+
+// missingFields returns those of the fields that an object does not have.
+func missingFields(fields *fieldpath.Set, object *unstructured.Unstructured) *fieldpath.Set {
+	missing := fieldpath.NewSet()
+	fields.Iterate(func(path fieldpath.Path) {
+		if _, set := valueAt(object.Object, path); !set {
+			missing.Insert(path)
+		}
+	})
+	return missing
+}
+
+// AddedToPodTemplate returns the fields that others have added to the pod spec of a live workload, as `sluice status` prints fields.
+func (r *Reader) AddedToPodTemplate(ctx context.Context, want bundle.Object) ([]string, error) {
+	live, err := r.cache.cached(ctx, want.Ref())
+	if err != nil || live == nil {
+		return nil, err
+	}
+	theirs, _ := managedFields(live, isForeignManager)
+	podSpec := append(podTemplatePath(live), fieldpath.PathElement{FieldName: new("spec")})
+	var added []string
+	missingFields(within(theirs, podSpec), want.Unstructured).Leaves().Iterate(func(path fieldpath.Path) {
+		added = append(added, drift.PathText(path))
+	})
+	return slicesx.Filter(added, func(path string) bool { return !strings.HasSuffix(path, "].name") }), nil
 }
 
 // collision is an edit that makes a valid manifest invalid when the two are merged. For example, the ports of a Service
@@ -107,6 +142,11 @@ func withFieldsReclaimed(w Write, live liveObject, from managerFilter, sections 
 	reclaimed := within(theirs, sections...).
 		Difference(drift.IgnoredFields(theirs, live, w.KeepIgnoredBy)).
 		Difference(overwrittenFields(w.Desired.Unstructured, live, from))
+	return withFieldsMoved(live, from, reclaimed)
+}
+
+// withFieldsMoved returns a copy of an object in which patchManager has some fields in place of the selected managers.
+func withFieldsMoved(live liveObject, from managerFilter, reclaimed *fieldpath.Set) liveObject {
 	if reclaimed.Empty() {
 		return live
 	}

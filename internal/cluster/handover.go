@@ -121,6 +121,22 @@ func setPaused(deployment *unstructured.Unstructured, maxSurge int32) {
 	spec["strategy"] = map[string]any{"type": string(appsv1.RollingUpdateDeploymentStrategyType), "rollingUpdate": rollingUpdate}
 }
 
+// reclaimUntestedFields makes the apply that prepares a handover remove what the tested pods lack. It returns the updated Deployment.
+func (a *Applier) reclaimUntestedFields(ctx context.Context, loc location, w Write, live liveObject) (liveObject, error) {
+	if w.Tested == "" {
+		return live, nil
+	}
+	watch, err := a.cache.loadNamespace(ctx, replicaSetResources[bundle.Deployment], loc.ref.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	tested, err := watch.Get(w.Tested)
+	if err != nil || tested == nil {
+		return live, err
+	}
+	return savePatchedFields(ctx, loc, withUntestedFieldsReclaimed(live, tested))
+}
+
 // writeReplicaSets deletes or takes over the ReplicaSets of an action. If the API server does not allow that, the
 // Observer reports it, and the planner falls back on a rolling update.
 func (a *Applier) writeReplicaSets(ctx context.Context, deployment location, w Write) error {

@@ -43,7 +43,7 @@ func IgnoredFields(fields *fieldpath.Set, live *unstructured.Unstructured, s spe
 	ignores := s.IgnoresDriftOf(bundle.Object{Unstructured: live})
 	ignored := fieldpath.NewSet()
 	fields.Iterate(func(path fieldpath.Path) {
-		if !ignores(pathText(path)) {
+		if !ignores(PathText(path)) {
 			return
 		}
 		for i, element := range path {
@@ -59,8 +59,8 @@ func IgnoredFields(fields *fieldpath.Set, live *unstructured.Unstructured, s spe
 	return ignored
 }
 
-// pathText writes a path from managedFields as `sluice status` prints it.
-func pathText(path fieldpath.Path) string {
+// PathText writes a path from managedFields as `sluice status` prints it.
+func PathText(path fieldpath.Path) string {
 	return strings.Join(slicesx.Map(path, func(element fieldpath.PathElement) string {
 		if element.Key != nil {
 			return itemName(*element.Key)

@@ -1,10 +1,12 @@
 package history
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -27,6 +29,8 @@ import (
 // outcome is the value of the outcome annotation, as JSON.
 type outcome struct {
 	v1alpha1.ReleaseStatus
+	// CreatedAt is the record's creationTimestamp, which a restore replaces.
+	CreatedAt metav1.Time `json:"createdAt,omitzero"`
 	// Unknown is set if the record was restored without a status, and it is not known how far it got.
 	Unknown bool `json:"unknown,omitempty"`
 }
@@ -34,7 +38,10 @@ type outcome struct {
 const (
 	unknownOutcomeMessage = "it was restored from a backup without its status, so it is not known how far it got; " +
 		"to run it again with its hooks, use `sluice deploy --retry` or set the annotation " + v1alpha1.RetryAnnotation
+	// These keep the outcome far below the limit on the size of annotations.
 	maxOutcomeMessage = 1000
+	maxOutcomeSignals = 100
+	maxOutcomeReason  = 300
 )
 
 // Origin returns the value of the origin annotation for an Application's new records: NAMESPACE/UID.
@@ -124,18 +131,41 @@ func (r Records) BackupAnnotations(w *Work) map[string]string {
 	}
 	if result == "" {
 		s := w.Status
-		result = outcome{ReleaseStatus: v1alpha1.ReleaseStatus{
+		result = outcome{CreatedAt: w.CreationTimestamp, ReleaseStatus: v1alpha1.ReleaseStatus{
 			Phase: s.Phase, Message: stringsx.Truncate(s.Message, maxOutcomeMessage), AchievedStep: s.AchievedStep,
 			FinishedAt: s.FinishedAt, Traffic: s.Traffic, Targets: slicesx.Map(s.Targets, withoutDetails),
-			Steps: slicesx.Filter(s.Steps, isFailedPrune),
+			Steps: slices.Concat(answeredGates(s.Steps), slicesx.Filter(s.Steps, isFailedPrune)),
 		}}.encode()
 	}
 	return map[string]string{v1alpha1.OriginAnnotation: origin, v1alpha1.OutcomeAnnotation: result}
 }
 
+// answeredGates reduces the steps that someone has approved or rejected to who did so, when and why.
+func answeredGates(steps []v1alpha1.StepStatus) (gates []v1alpha1.StepStatus) {
+	room := maxOutcomeSignals
+	for _, step := range slicesx.Filter(steps, func(step v1alpha1.StepStatus) bool { return len(step.Signals) > 0 }) {
+		signals := slices.Clone(step.Signals[:min(len(step.Signals), room)])
+		room -= len(signals)
+		for i := range signals {
+			signals[i].Reason = stringsx.Truncate(signals[i].Reason, maxOutcomeReason)
+		}
+		gates = append(gates, v1alpha1.StepStatus{
+			Name: step.Name, Action: step.Action, State: step.State, Done: step.Done, Total: step.Total, Signals: signals,
+		})
+	}
+	return gates
+}
+
+// CreatedAt returns when a Release or Run was first created, even if it has been restored from a backup since it ended.
+func CreatedAt(meta metav1.ObjectMeta) time.Time {
+	return cmp.Or(outcomeOf(meta).CreatedAt, meta.CreationTimestamp).UTC()
+}
+
 // withoutDetails reduces the status of a pipeline's target to the fields that a later rollback needs.
 func withoutDetails(t v1alpha1.TargetStatus) v1alpha1.TargetStatus {
-	return v1alpha1.TargetStatus{Name: t.Name, State: t.State, Release: t.Release, Rollback: t.Rollback, RollbackRelease: t.RollbackRelease}
+	return v1alpha1.TargetStatus{
+		Name: t.Name, State: t.State, Release: t.Release, Unchanged: t.Unchanged, Rollback: t.Rollback, RollbackRelease: t.RollbackRelease,
+	}
 }
 
 // CheckNotCopied returns a problem.List if the records were restored from another namespace.

@@ -2,8 +2,10 @@ package history_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -38,6 +40,23 @@ func TestARestoreKeepsWhatLaterDecisionsNeed(t *testing.T) {
 	}
 	if diff := cmp.Diff(splits, r.Traffic()); diff != "" {
 		t.Errorf("the traffic (-want +got):\n%s", diff)
+	}
+}
+
+func TestARestoreKeepsTimesAndApprovals(t *testing.T) {
+	created := time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+	approvals := []v1alpha1.SignalRecord{{By: "ana", Reason: "checked"}}
+	r := recordsOf(complete("a"))
+	r.Releases[0].CreationTimestamp = metav1.NewTime(created)
+	r.Releases[0].Status.Steps = []v1alpha1.StepStatus{{Name: "apply"}, {Name: "qa", Signals: approvals}}
+
+	release := restored(r).Releases[0]
+	release.CreationTimestamp = metav1.NewTime(created.Add(time.Hour))
+	if got := history.CreatedAt(release.ObjectMeta); !got.Equal(created) {
+		t.Errorf("it was created at %s", got)
+	}
+	if diff := cmp.Diff([]v1alpha1.StepStatus{{Name: "qa", Signals: approvals}}, release.Status.Steps); diff != "" {
+		t.Errorf("the steps (-want +got):\n%s", diff)
 	}
 }
 

@@ -33,10 +33,10 @@ func Existing(ctx context.Context, e *engine.Engine) (history.Records, error) {
 	}
 	if name, isPipeline := strings.CutPrefix(e.Key.Name, engine.PipelinePrefix); isPipeline {
 		return r, problem.New(fmt.Sprintf("there is no pipeline %s in namespace %s", name, e.Key.Namespace),
-			"Run this beside its sluice.yaml, or select its home target with --context and -n.")
+			"`sluice deploy` creates it. If it exists, run this beside its sluice.yaml, or select its home target with --context and -n.")
 	}
 	return r, problem.New(fmt.Sprintf("there is no application %s in namespace %s", e.Key.Name, e.Key.Namespace),
-		"`sluice list -A` lists the applications; -n selects another namespace.")
+		"The first argument names the application. `sluice list -A` lists them; -n selects another namespace.")
 }
 
 // Which selects a Release or a Run by its number. The zero value selects all.

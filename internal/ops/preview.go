@@ -209,7 +209,7 @@ func (p *Preview) checkFlags(e *engine.Engine, in Input) (problems problem.List)
 	}
 	if p.newNamespace && !in.CreateNamespace && !p.Applied.Has(e.Cluster.Reader.AppNamespace()) {
 		problems = append(problems, problem.Problem{
-			Cause: fmt.Sprintf("namespace %s does not exist", e.Key.Namespace), Fix: "Pass --create-namespace, or pick another with -n.",
+			Cause: fmt.Sprintf("namespace %s does not exist", e.Key.Namespace), Fix: "Pass --create-namespace, or choose another namespace.",
 		})
 	}
 	if in.Until != "" {

@@ -81,6 +81,8 @@ type Action struct {
 	NewTemplate bool
 	// Temporary, for Scale, means that the next task to apply the Deployment must restore its replica count.
 	Temporary bool
+	// Tested, for ApplyPaused, names the ReplicaSet that the Deployment is about to take over.
+	Tested string
 	// ReplicaSets is set for DeleteReplicaSets and TakeReplicaSet.
 	ReplicaSets []ReplicaSet
 }

@@ -122,7 +122,11 @@ func (h handover) evaluateCandidate(e evaluator, it item) objectResult {
 
 func (h handover) evaluateDeployment(e evaluator, it item) objectResult {
 	if tested, pending := h.pending(); pending {
-		return h.take(e, tested)
+		result := h.take(e, tested)
+		if result.action != nil && result.action.Verb == ApplyPaused {
+			result.action.Tested = tested.Name
+		}
+		return result
 	}
 	live := it.live
 	switch {

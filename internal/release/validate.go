@@ -3,6 +3,7 @@ package release
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -26,6 +27,7 @@ func (b *Builder) prepare(ctx context.Context, request draft.Request, newNamespa
 	}
 	p := b.newPrepared(d)
 	b.warnOfRemovedVersions(ctx, p, request.Intent)
+	b.warnOfAddedFields(ctx, p)
 	err = b.validateObjects(ctx, p, newNamespace)
 	// A hook copies the pod template of a workload, so validating it would only repeat that workload's problems.
 	if err != nil || len(p.Problems) > 0 {
@@ -86,6 +88,23 @@ func (b *Builder) warnOfRemovedVersions(ctx context.Context, p *Prepared, intent
 		}
 		p.Warnings = append(p.Warnings, fmt.Sprintf("%s was released as %s, which the cluster no longer serves for its kind: %s %s",
 			object.Ref(), object.GetAPIVersion(), subject, consequence))
+	}
+}
+
+// warnOfAddedFields warns of what others have added to the pod template of a Deployment whose canary will run without it.
+func (b *Builder) warnOfAddedFields(ctx context.Context, p *Prepared) {
+	for _, task := range p.Program.Forward {
+		for _, node := range task.Target.Present {
+			want, known := p.Applied.Get(node.Ref)
+			if task.Op != program.Handover || node.TakesOver == nil || !known {
+				continue
+			}
+			// The dry runs report a Deployment that cannot be read.
+			if added, _ := b.env.cluster.Reader.AddedToPodTemplate(ctx, want); len(added) > 0 {
+				p.Warnings = append(p.Warnings, fmt.Sprintf("someone has added %s to %s; the new pods will not have that, "+
+					"so add it to your manifest if they need it", strings.Join(added, ", "), node.Ref))
+			}
+		}
 	}
 }
 

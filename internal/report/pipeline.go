@@ -138,7 +138,7 @@ func OfTarget(releases history.Releases, address v1alpha1.TargetAddress, live Li
 		}
 		// What the pipeline has recorded is no longer true.
 		if t.ChangedByHand > t.Release && t.Release != 0 {
-			t.Message = "changed outside the pipeline since"
+			t.Message = "a later release was made outside the pipeline"
 		}
 	}
 	return t

@@ -90,7 +90,7 @@ func ofResource(meta metav1.ObjectMeta, gates []v1alpha1.Gate, status v1alpha1.R
 	view := OfStatus(status)
 	// A step only records when its latest attempt started, so after a retry the creation time is the better estimate.
 	if view.StartedAt.IsZero() || slices.ContainsFunc(view.Steps, func(s Step) bool { return s.Attempts > 1 }) {
-		view.StartedAt = meta.CreationTimestamp.UTC()
+		view.StartedAt = history.CreatedAt(meta)
 	}
 	for _, gate := range gates {
 		if i := slices.IndexFunc(view.Steps, func(s Step) bool { return s.Name == gate.Name }); i >= 0 {

@@ -49,7 +49,7 @@ func rowOf(listed status.Listed, c rowContext) row {
 	r := row{Summary: listed.Summary, State: "Pending", ReleasedAt: listed.Summary.CreatedAt}
 	r.Hotfix = r.Pending != nil && r.Pending.SkipSteps != nil
 	if newest := listed.Records.Releases.Newest(); newest != nil {
-		r.ReleasedAt, r.Hotfix = newest.CreationTimestamp.UTC(), r.Hotfix || newest.Spec.SkipSteps != nil
+		r.ReleasedAt, r.Hotfix = history.CreatedAt(newest.ObjectMeta), r.Hotfix || newest.Spec.SkipSteps != nil
 	}
 	if ready := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		r.State = ready.Reason

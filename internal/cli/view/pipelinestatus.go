@@ -134,7 +134,8 @@ func (p Printer) targetWarnings(pipeline report.Pipeline, command Command) {
 			t.ChangedByHand, command("history", "--target", t.Name))
 	})
 	warn(pipeline.Targets, func(t report.Target) string {
-		return only(t.Drifted, "it has drifted from what was released. See `%s`.", command("status", "--target", t.Name))
+		return only(t.Drifted, "it has drifted from what was released. See `%s`; deploying the same files with --target %s repairs it.",
+			command("status", "--target", t.Name), t.Name)
 	})
 	warn(pipeline.Targets, func(t report.Target) string {
 		return only(t.SkippedBy != "", "%s left it out of this release. A later deploy brings it up to date.", t.SkippedBy)

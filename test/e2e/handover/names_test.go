@@ -120,6 +120,22 @@ func TestKubectlCannotReplaceTheStablePodsDuringACanary(t *testing.T) {
 	s.wantAsWritten("a canary during which web was edited")
 }
 
+// The tested pods lack the variable, so their ReplicaSet must not get it: it would break the next pod that replaces one of them.
+func TestAHandoverRemovesWhatTheTestedPodsLack(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.install()
+	s.Kubectl("set", "env", "deployment/web", "BROKEN=1")
+	s.Kubectl("patch", "deployment/web", "--field-manager=editor", "-p",
+		`{"spec": {"template": {"spec": {"hostAliases": [{"ip": "10.0.0.1", "hostnames": ["db"]}]}}}}`)
+	s.Kubectl("rollout", "status", "deployment/web")
+	s.web.Image = secondImage
+	s.write()
+	s.Sluice("diff").Says("someone has added", "containers[app].env[BROKEN].value", "the new pods will not have that")
+	s.release("a canary of an edited Deployment")
+	s.TryKubectl("get", "deployment/web", "-o", "jsonpath={.spec.template}").Exits(0).Omits("BROKEN", "hostAliases")
+}
+
 func TestADriverRestoresTheSubsetsOfItsSplit(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)

@@ -67,6 +67,16 @@ func TestCommandsAddressOneTarget(t *testing.T) {
 	p.wantReleases("Complete Complete Complete,Complete")
 }
 
+func TestAnUnchangedDeployReportsADegradedTarget(t *testing.T) {
+	p := newProject(t)
+	p.write("one", file{steps: allAtOnce})
+	p.sluice("deploy").Exits(0)
+	p.in["us"].Kubectl("delete", "configmap", "-l", "sluice.dev/application")
+	p.sluice("deploy").Exits(1).Says("not all of its targets work", "is missing", "sluice deploy --target us")
+	p.sluice("deploy", "--target", "us").Exits(0)
+	p.sluice("deploy").Exits(0).Says("unchanged")
+}
+
 func TestAnotherClusterIsRefused(t *testing.T) {
 	p := newProject(t)
 	p.write("one", file{})
