@@ -142,7 +142,29 @@ func (c *cluster) specChanged(o *liveObject) {
 	if set := o.newSet(); !o.rollingOut() {
 		o.scale(set, o.replicas)
 	} else if set.replicas == 0 {
+		o.makeRoomForNewPod()
 		o.scale(set, min(1, o.replicas))
+	}
+}
+
+// makeRoomForNewPod scales down old ReplicaSets, because a rolling update never has more pods than its replicas plus maxSurge.
+// Like the real controller, it removes the pods that are not ready first, and starts with the oldest ReplicaSet.
+func (d *deployment) makeRoomForNewPod() {
+	excess := 1 - d.allowedPods()
+	for _, set := range d.sets {
+		excess += set.replicas
+	}
+	remove := func(set *replicaSet, atMost int32) {
+		if count := min(excess, atMost); count > 0 {
+			d.scale(set, set.replicas-count)
+			excess -= count
+		}
+	}
+	for _, set := range d.sets {
+		remove(set, set.replicas-set.ready)
+	}
+	for _, set := range d.sets {
+		remove(set, set.replicas)
 	}
 }
 
