@@ -6,8 +6,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/slicesx"
 )
 
@@ -18,7 +20,7 @@ const minRequestsForPercentiles = 100
 //
 // A pod may have several, such as an HTTP counter for its admin pages and a gRPC counter for its work. The first one that
 // has counted at least half as many of the candidate's requests as any other is taken.
-func (e workloadEvidence) chooseErrorMetric() (problem string) {
+func (e workloadEvidence) chooseErrorMetric() string {
 	if e.workload.ErrorMetric != "" {
 		return ""
 	}
@@ -54,15 +56,25 @@ func (e workloadEvidence) whyNoErrorMetric(ofCandidate []convention) string {
 	case len(noStatus) > 0:
 		return fmt.Sprintf("%s has no label with an HTTP status or a gRPC code; set errors.bad to say which series are errors", noStatus[0])
 	case e.settings.ErrorMetric != "":
-		return fmt.Sprintf("no pod has had requests, or none exports %s; send requests, or correct errors.metric", e.settings.ErrorMetric)
+		counter, _ := ParseSelector(e.settings.ErrorMetric) // The settings are valid.
+		return fmt.Sprintf("no pod has had requests, or none exports %s; send requests, or correct errors.metric", e.settings.ErrorMetric) +
+			cmp.Or(e.didYouMean(counter.Name, ""), e.didYouMean(counter.Name, countSuffix))
 	}
 	return "no pod has had requests, or none exports a well-known counter of requests; " +
 		"send requests, or set errors.metric and errors.bad to name your counter"
 }
 
+// didYouMean suggests the metric of the current version that the user may have meant. Its series have the suffix.
+func (e workloadEvidence) didYouMean(name, suffix string) string {
+	if nearest := problem.Nearest(name+suffix, slices.Collect(maps.Keys(e.interval.Current.Total.Similar))); nearest != "" {
+		return "; did you mean " + strings.TrimSuffix(nearest, suffix) + "?"
+	}
+	return ""
+}
+
 // chooseLatencyBounds adds the comparisons of latency, once the current version's percentiles are known. A request is slow if it
 // is above the bucket boundary nearest to the percentile. The boundaries then stay fixed. It returns the problem, if there is one.
-func (e workloadEvidence) chooseLatencyBounds() (problem string) {
+func (e workloadEvidence) chooseLatencyBounds() string {
 	if e.comparison(LatencyP90) != nil {
 		return ""
 	}
@@ -71,7 +83,7 @@ func (e workloadEvidence) chooseLatencyBounds() (problem string) {
 	candidate, recent := e.interval.Candidate.Total.Latency[name], e.interval.Current.Tracked.Latency[name]
 	switch {
 	case e.interval.Current.Total.Latency[name] == nil:
-		return "the current version does not export the buckets of " + name + wayOut
+		return "the current version does not export the buckets of " + name + wayOut + e.didYouMean(name, bucketSuffix)
 	case candidate == nil:
 		return "the candidate does not export the buckets of " + name + wayOut
 	case recent.total() < minRequestsForPercentiles:

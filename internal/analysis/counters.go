@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"maps"
 	"math"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -13,6 +14,8 @@ type Counters struct {
 	Latency  map[string]Histogram
 	// NoStatus holds the counters that are left out of Requests, because nothing tells their errors from their other series.
 	NoStatus map[string]bool
+	// Similar holds the series whose names are close to one that the user has set, but not the same.
+	Similar map[string]bool
 }
 
 // Histogram holds, for the upper bound of each bucket, how many requests took at most that long. The bound +Inf counts all.
@@ -27,7 +30,9 @@ func (h Histogram) slowerThan(bound float64) v1alpha1.Counts {
 }
 
 func newCounters() Counters {
-	return Counters{Requests: map[string]v1alpha1.Counts{}, Latency: map[string]Histogram{}, NoStatus: map[string]bool{}}
+	return Counters{
+		Requests: map[string]v1alpha1.Counts{}, Latency: map[string]Histogram{}, NoStatus: map[string]bool{}, Similar: map[string]bool{},
+	}
 }
 
 // HasRequests reports whether any counter has counted a request.
@@ -49,9 +54,8 @@ func (c Counters) add(other Counters) {
 			c.addToBucket(name, bound, count)
 		}
 	}
-	for name := range other.NoStatus {
-		c.NoStatus[name] = true
-	}
+	maps.Copy(c.NoStatus, other.NoStatus)
+	maps.Copy(c.Similar, other.Similar)
 }
 
 func (c Counters) addToBucket(name string, bound float64, count int64) {

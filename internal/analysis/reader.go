@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/problem"
 )
 
 // maxCount is the highest value that a series may have. Above it a float64 cannot count single requests, and sums could overflow.
@@ -31,6 +32,8 @@ type Reader struct {
 	counters, buckets map[string]Matchers
 	// bad is nil unless the user has said which series are errors.
 	bad Matchers
+	// named holds the names of the series that the user has chosen, and so may have mistyped.
+	named []string
 }
 
 // NewReader returns the Reader for a step's settings.
@@ -52,6 +55,12 @@ func NewReader(s Settings) (r Reader, err error) {
 		if histogram, err = ParseSelector(s.Histogram); err != nil {
 			return r, err
 		}
+	}
+	if s.ErrorMetric != "" {
+		r.named = append(r.named, counter.Name, counter.Name+countSuffix)
+	}
+	if s.Histogram != "" {
+		r.named = append(r.named, strings.TrimSuffix(histogram.Name, bucketSuffix)+bucketSuffix)
 	}
 	for _, c := range s.conventions() {
 		r.counters[c.counter] = counter.Matchers
@@ -84,6 +93,17 @@ func (r Reader) SeriesNames() []string {
 	return slices.Concat(slices.Sorted(maps.Keys(r.counters)), slices.Sorted(maps.Keys(r.buckets)))
 }
 
+// Wants reports whether Read has a use for the series of a name.
+func (r Reader) Wants(name string) bool { return r.uses(name) || r.resemblesNamed(name) }
+
+func (r Reader) uses(name string) bool {
+	_, isCounter := r.counters[name]
+	_, isBucket := r.buckets[name]
+	return isCounter || isBucket
+}
+
+func (r Reader) resemblesNamed(name string) bool { return problem.Nearest(name, r.named) != "" }
+
 // LabelNames returns the names of the labels that Read uses.
 func (r Reader) LabelNames() []string {
 	names := slices.Concat(httpStatusLabels, grpcStatusLabels, pathLabels, grpcMethodLabels,
@@ -104,6 +124,9 @@ func (r Reader) Read(all []Series, probePaths []string) Counters {
 			continue
 		}
 		name, count := series.Name(), int64(series.Value)
+		if !r.uses(name) && !c.Similar[name] && r.resemblesNamed(name) {
+			c.Similar[name] = true
+		}
 		if matchers, wanted := r.counters[name]; wanted && matchers.match(series.Labels) {
 			counts := v1alpha1.Counts{Total: count}
 			isError, known := r.classify(series.Labels)

@@ -9,6 +9,7 @@ import (
 
 // Pod is what one scrape has found out about one pod.
 type Pod struct {
+	Name       string
 	UID        types.UID
 	Containers []Container
 	// Counters is nil if the pod was not scraped.
@@ -53,6 +54,8 @@ type WorkloadInterval struct {
 // VersionInterval is what has happened to the pods of one version.
 type VersionInterval struct {
 	Pods, Restarts, OOMKills int64
+	// RestartedPod and OOMKilledPod each name one of the pods that Restarts and OOMKills count.
+	RestartedPod, OOMKilledPod string
 	// Resets counts the pods whose counters have gone down without a restart.
 	Resets          int32
 	ProbesPerSecond float64
@@ -111,7 +114,10 @@ func (t *Tracker) version(key versionKey, pods []Pod, seen map[types.UID]Pod) Ve
 		restarts, oomKills := t.restartsOf(pod, before)
 		v.Restarts, v.OOMKills = v.Restarts+restarts, v.OOMKills+oomKills
 		if restarts > 0 {
-			before.Counters = nil
+			before.Counters, v.RestartedPod = nil, pod.Name
+		}
+		if oomKills > 0 {
+			v.OOMKilledPod = pod.Name
 		}
 		if pod.Counters != nil {
 			v.addScrapedPod(pod, before.Counters)

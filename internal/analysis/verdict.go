@@ -41,6 +41,17 @@ func (s Settings) Judge(status v1alpha1.AnalysisStatus, pooled Judgement, mayEnd
 	return Judgement{v1alpha1.VerdictInconclusive, s.describeInconclusive(status)}
 }
 
+// NamingPod adds the name of a pod to a failure that restarts have caused. The status holds no names, so the pod is one
+// that has restarted in the latest interval.
+func (j Judgement) NamingPod(status v1alpha1.AnalysisStatus, latest Interval) Judgement {
+	worse, _ := findFailure(status)
+	w, _ := slicesx.Find(latest.Workloads, func(w WorkloadInterval) bool { return w.Name == worse.Workload })
+	if pod := map[string]string{Restarts: w.Candidate.RestartedPod, OOMKills: w.Candidate.OOMKilledPod}[worse.Name]; pod != "" {
+		j.Message += " (last in pod " + pod + ")"
+	}
+	return j
+}
+
 // findFailure returns the first comparison in which the candidate is worse.
 func findFailure(status v1alpha1.AnalysisStatus) (v1alpha1.Comparison, bool) {
 	threshold := FailThreshold(status)

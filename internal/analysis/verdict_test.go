@@ -3,10 +3,12 @@ package analysis
 import (
 	"encoding/json"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/prometheus/prometheus/model/labels"
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
@@ -33,7 +35,7 @@ func (s server) at(uid types.UID, scrape int) Pod {
 		notSlow := n * (s.requests - s.slow)
 		c.Latency[histogram] = Histogram{0.01: min(n*s.requests*9/10, notSlow), 0.025: notSlow, 0.05: n * s.requests, math.Inf(1): n * s.requests}
 	}
-	pod := Pod{UID: uid, Counters: &c, Containers: []Container{{Name: "app"}}, ProbesPerSecond: 0.3}
+	pod := Pod{Name: "web-" + string(uid), UID: uid, Counters: &c, Containers: []Container{{Name: "app"}}, ProbesPerSecond: 0.3}
 	if s.tamper != nil {
 		s.tamper(scrape, &pod)
 	}
@@ -47,12 +49,13 @@ func analyze(t *testing.T, s Settings, candidate, current server) (Judgement, v1
 	tracker := NewTracker(time.Time{})
 	for i := 0; ; i++ {
 		scrape := Scrape{Workload: "deployment/web", Candidate: []Pod{candidate.at("new", i)}, Current: []Pod{current.at("old", i)}}
-		encoded, err := json.Marshal(s.Add(status, tracker.Next([]Scrape{scrape}, time.Time{}.Add(time.Duration(i)*s.Every))))
+		interval := tracker.Next([]Scrape{scrape}, time.Time{}.Add(time.Duration(i)*s.Every))
+		encoded, err := json.Marshal(s.Add(status, interval))
 		if status = (v1alpha1.AnalysisStatus{}); err != nil || json.Unmarshal(encoded, &status) != nil {
 			t.Fatalf("the status does not survive JSON: %v", err)
 		}
 		if judgement := s.Judge(status, Judgement{}, true); judgement.Verdict != "" {
-			return judgement, status
+			return judgement.NamingPod(status, interval), status
 		}
 	}
 }
@@ -136,9 +139,9 @@ func TestVerdicts(t *testing.T) {
 			stable, inconclusive, "times without a restart",
 		},
 		"one restart":   {nil, with(good, restartsAt(false, 4)), stable, pass, "restarts: 1 in 1 pod, against 0 in 1"},
-		"two restarts":  {nil, with(good, restartsAt(false, 1, 6)), stable, fail, "restarts: 2 in 1 pod, against 0 in 1"},
+		"two restarts":  {nil, with(good, restartsAt(false, 1, 6)), stable, fail, "restarts: 2 in 1 pod, against 0 in 1 (last in pod web-new)"},
 		"both restart":  {nil, with(good, restartsAt(true, 4, 6)), with(stable, restartsAt(true, 3, 7)), pass, "restarts: 2"},
-		"an OOM kill":   {nil, with(good, restartsAt(true, 4)), stable, fail, "OOM kills: 1 in 1 pod, against 0 in 1"},
+		"an OOM kill":   {nil, with(good, restartsAt(true, 4)), stable, fail, "OOM kills: 1 in 1 pod, against 0 in 1 (last in pod web-new)"},
 		"both are down": {nil, server{requests: 200, errors: 200}, server{requests: 1800, errors: 1800}, inconclusive, "set maxErrorRate"},
 		"both are above the limit": {
 			&ceiling,
@@ -155,6 +158,32 @@ func TestVerdicts(t *testing.T) {
 		}
 		if got, _ := analyze(t, settings, test.candidate, test.current); got.Verdict != test.want || !strings.Contains(got.Message, test.says) {
 			t.Errorf("%s: got %s: %s\nwant %s: %s", name, got.Verdict, got.Message, test.want, test.says)
+		}
+	}
+}
+
+func TestAMistypedMetricGetsASuggestion(t *testing.T) {
+	exported := []Series{
+		{labels.FromStrings("__name__", "orders_total", "code", "200"), 100},
+		{labels.FromStrings("__name__", "order_seconds_count", "code", "200"), 100},
+		{labels.FromStrings("__name__", "order_seconds_bucket", "code", "200", "le", "+Inf"), 100},
+	}
+	for _, test := range []struct{ counter, histogram, ending string }{
+		{`order_total{code!="404"}`, "", "did you mean orders_total?"},
+		{"order_secnods", "", "did you mean order_seconds?"},
+		{"orders_total", "order_second", "did you mean order_seconds?"},
+		{"payments_total", "", "correct errors.metric"},
+	} {
+		settings := defaults
+		settings.ErrorMetric, settings.Histogram = test.counter, test.histogram
+		reader, err := NewReader(settings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		scraped := slices.DeleteFunc(slices.Clone(exported), func(s Series) bool { return !reader.Wants(s.Name()) })
+		pods := server{tamper: func(_ int, pod *Pod) { pod.Counters = new(reader.Read(scraped, nil)) }}
+		if _, status := analyze(t, settings, pods, pods); !strings.HasSuffix(status.Workloads[0].Problem, test.ending) {
+			t.Errorf("%+v: got %s", test, status.Workloads[0].Problem)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func advanceAnalysis(in taskInput) taskResult {
 		status.ScrapedAt = microTime(in.now)
 	}
 	mayEnd := in.task.RunsUntil == "" || in.directive == maySucceed
-	judgement := work.Judge(status, pooledVerdictOf(in.observed.PooledVerdicts, in.step), mayEnd)
+	judgement := work.Judge(status, pooledVerdictOf(in.observed.PooledVerdicts, in.step), mayEnd).NamingPod(status, scrape.Interval)
 	status.Verdict = judgement.Verdict
 	in.step.Analysis = &status
 

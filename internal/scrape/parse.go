@@ -3,7 +3,6 @@ package scrape
 import (
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/prometheus/prometheus/model/textparse"
 
@@ -11,13 +10,16 @@ import (
 )
 
 // parseExposition returns the series of the wanted names in a pod's metrics.
-func parseExposition(body []byte, contentType string, wanted []string) ([]analysis.Series, error) {
+func parseExposition(body []byte, contentType string, wanted func(name string) bool) ([]analysis.Series, error) {
 	// New also returns an error when it has had to use the fallback.
 	parser, err := textparse.New(body, contentType, nil, textparse.ParserOptions{FallbackContentType: "text/plain"})
 	if parser == nil {
 		return nil, err
 	}
 	var found []analysis.Series
+	// The series of one metric are adjacent, so wanted is asked once for all of them.
+	var name string
+	var keep bool
 	for {
 		entry, err := parser.Next()
 		if errors.Is(err, io.EOF) {
@@ -31,7 +33,10 @@ func parseExposition(body []byte, contentType string, wanted []string) ([]analys
 		}
 		var series analysis.Series
 		_, _, series.Value = parser.Series()
-		if parser.Labels(&series.Labels); slices.Contains(wanted, series.Name()) {
+		if parser.Labels(&series.Labels); series.Name() != name {
+			name, keep = series.Name(), wanted(series.Name())
+		}
+		if keep {
 			found = append(found, series)
 		}
 	}

@@ -29,7 +29,7 @@ func TestParseExposition(t *testing.T) {
 		"a page":                 {"<html><body>shop</body></html>", "text/html", false},
 		"JSON":                   {`{"jobs_total": 3}`, "application/json", false},
 	} {
-		series, err := parseExposition([]byte(test.body), test.contentType, []string{"jobs_total"})
+		series, err := parseExposition([]byte(test.body), test.contentType, func(name string) bool { return name == "jobs_total" })
 		got := slicesx.Map(series, func(s analysis.Series) string { return fmt.Sprint(s.Labels, " ", s.Value) })
 		if (err == nil) != test.valid || (test.valid && !slices.Equal(got, []string{`{__name__="jobs_total", code="200"} 3`})) {
 			t.Errorf("%s: got %q, %v", name, got, err)
@@ -45,7 +45,7 @@ func FuzzCounters(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, body, contentType string) {
-		series, _ := parseExposition([]byte(body), contentType, reader.SeriesNames())
+		series, _ := parseExposition([]byte(body), contentType, reader.Wants)
 		for name, counts := range reader.Read(series, nil).Requests {
 			if counts.Bad < 0 || counts.Bad > counts.Total {
 				t.Errorf("%s has the counts %+v", name, counts)

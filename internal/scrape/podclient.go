@@ -40,13 +40,13 @@ type podClient struct {
 	pod    *corev1.Pod
 	client *http.Client
 	close  context.CancelFunc
-	// wanted holds the names of the series to keep.
-	wanted []string
+	// wanted reports whether to keep the series of a name.
+	wanted func(name string) bool
 	// found holds the endpoints that have counted requests, each with its one path. Until there are any, all are tried.
 	found []endpoint
 }
 
-func newPodClient(ctx context.Context, session *kube.Session, pod *corev1.Pod, wanted []string) *podClient {
+func newPodClient(ctx context.Context, session *kube.Session, pod *corev1.Pod, wanted func(name string) bool) *podClient {
 	ctx, cancel := context.WithCancel(ctx)
 	transport := &http.Transport{
 		DialContext: func(_ context.Context, _, address string) (net.Conn, error) {

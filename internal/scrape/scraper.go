@@ -143,7 +143,8 @@ func (r *round) start(ctx context.Context, w program.AnalyzedWorkload, pods []co
 	results := make([]analysis.Pod, len(pods))
 	for i := range pods {
 		pod, result := &pods[i], &results[i]
-		*result = analysis.Pod{UID: pod.UID, Containers: containersOf(pod), ProbesPerSecond: probesPerSecond(pod) + 1/r.work.Every.Seconds()}
+		*result = analysis.Pod{Name: pod.Name, UID: pod.UID, Containers: containersOf(pod)}
+		result.ProbesPerSecond = probesPerSecond(pod) + 1/r.work.Every.Seconds()
 		if i >= maxScrapedPods {
 			continue
 		}
@@ -175,7 +176,7 @@ func (r *round) readerFor(pod *corev1.Pod, w program.AnalyzedWorkload) func(cont
 		}
 	}
 	if r.clients[pod.UID] == nil {
-		r.clients[pod.UID] = newPodClient(r.lifetime, r.session, pod, r.reader.SeriesNames())
+		r.clients[pod.UID] = newPodClient(r.lifetime, r.session, pod, r.reader.Wants)
 	}
 	r.scraped[pod.UID] = true
 	client := r.clients[pod.UID]
