@@ -32,6 +32,7 @@ func setPausedLabel(deployment *unstructured.Unstructured) {
 func observeDeployment(state *plan.Workload, live liveObject, borrowed bool) {
 	state.Paused = field.Get[bool](live.Object, "spec.paused")
 	state.PausedBySluice = !borrowed && hasPausedLabel(live)
+	state.LacksPrimaryLabel = field.StringMap(live.Object, "spec.template.metadata.labels")[v1alpha1.PrimaryLabel] == ""
 	state.Rollout = plan.Rollout{
 		Observed: hasObservedGeneration(live),
 		Updated:  countAt(live, "status.updatedReplicas"),

@@ -18,7 +18,7 @@ func converge(in taskInput) taskResult {
 		// A step with a long timeout must not be cut short by the default timeout of one object.
 		present[i].timeout = max(present[i].timeout, in.task.Timeout)
 	}
-	result := in.applyTimeout(newEvaluator(in, in.policy).converge(in.step, present, in.absentItems(target)))
+	result := in.applyTimeout(newEvaluator(in, in.policy).convergeThenShrink(in.step, present, in.absentItems(target)))
 	result.recordStages(present)
 	if in.degraded {
 		// Do not shift requests to a version that is failing. It is not enough that no new task

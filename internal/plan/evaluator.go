@@ -120,9 +120,10 @@ func pendingAfter(dependencies string) objectResult {
 	return newResult(v1alpha1.ObjectPending, "", "after "+dependencies)
 }
 
-// awaitsFirstPod reports whether the task is creating a Deployment that has no ready pod, but may still get one.
+// awaitsFirstPod reports whether the task is giving pods to a Deployment that has no ready one for a Service to select,
+// but may still get one.
 func (e evaluator) awaitsFirstPod(it item, result objectResult) bool {
-	noPods := it.live.gone() || (it.live.changedSince(e.startedAt) && it.verdict.ReadyPods == 0)
+	noPods := it.live.gone() || (it.live.changedSince(e.startedAt) && it.verdict.ReadyPods == 0) || e.awaitsPrimaryLabel(it)
 	return noPods && !it.removal && it.Ref.GroupKind() == bundle.Deployment && !result.done && result.State == v1alpha1.ObjectProgressing
 }
 

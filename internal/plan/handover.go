@@ -114,6 +114,8 @@ func (h handover) evaluateCandidate(e evaluator, it item) objectResult {
 	switch _, pending := h.pending(); {
 	case pending && !it.live.Paused:
 		return e.pause(it)
+	case pending && !h.to.Size.AtLeast && it.live.Replicas < h.to.Size.Replicas:
+		return e.scale(it, h.to.Size.Replicas)
 	case pending && len(h.emptyCandidateSets()) > 0:
 		return e.writeReplicaSets(it, DeleteReplicaSets, "deleting its empty ReplicaSets", h.emptyCandidateSets()...)
 	}
@@ -158,6 +160,9 @@ func (h handover) evaluateDeployment(e evaluator, it item) objectResult {
 func (h handover) take(e evaluator, tested ReplicaSet) objectResult {
 	it, live := h.to, h.to.live
 	switch {
+	case !it.Size.AtLeast && tested.Replicas < it.Size.Replicas:
+		// Someone has scaled the candidate down. The user's Deployment would make up for that with old pods.
+		return h.awaitController(e)
 	case !live.exists():
 		return e.applyPaused(it, &tested.Replicas, tested.Replicas)
 	case !h.prepared() || live.Rollout.MaxSurge != tested.Replicas:

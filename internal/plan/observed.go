@@ -136,6 +136,8 @@ type Workload struct {
 	StuckPods []Pod
 	// Paused is true if a Deployment is paused, and PausedBySluice if applying its manifest would resume it.
 	Paused, PausedBySluice bool
+	// LacksPrimaryLabel is true for a Deployment whose pod template does not have the label sluice.dev/primary.
+	LacksPrimaryLabel bool
 	// Rollout is only set for a Deployment.
 	Rollout Rollout
 	// Stage is only set for a workload of which Sluice has updated some pods, and for the candidate of such a Deployment.

@@ -8,6 +8,9 @@ import (
 
 // present evaluates an object that must exist, according to its Mode.
 func (e evaluator) present(it item) objectResult {
+	if e.awaitsPrimaryLabel(it) {
+		return e.restorePrimaryLabel(it)
+	}
 	switch it.Mode {
 	case program.Run:
 		return e.runJob(it)

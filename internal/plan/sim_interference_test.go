@@ -20,6 +20,8 @@ type interference string
 const (
 	edits     interference = "edits"
 	scales    interference = "scales"
+	shrinks   interference = "scales to one pod"
+	stops     interference = "scales to zero"
 	restarts  interference = "restarts"
 	undoes    interference = "undoes"
 	reapplies interference = "reapplies"
@@ -41,14 +43,17 @@ func interfere(what interference) userAction {
 		if len(victims) == 0 {
 			return
 		}
-		o := victims[w.random.IntN(len(victims))]
-		w.log("other", "%s %s", what, o.ID)
-		w.coverage.addIf(w.Releases.InProgress() != nil, interferenceDuringRelease)
-		delete(w.stale, refOf(o.ID))
-		w.change(o, what)
-		// An outage that the other actor causes is not Sluice's. The entry points count again once they are available.
-		clear(w.entryPoints)
+		w.interfereWith(victims[w.random.IntN(len(victims))], what)
 	}}
+}
+
+func (w *world) interfereWith(o *liveObject, what interference) {
+	w.log("other", "%s %s", what, o.ID)
+	w.coverage.addIf(w.Releases.InProgress() != nil, interferenceDuringRelease)
+	delete(w.stale, refOf(o.ID))
+	w.change(o, what)
+	// An outage that the other actor causes is not Sluice's. The entry points count again once they are available.
+	clear(w.entryPoints)
 }
 
 func (w *world) canSuffer(o *liveObject, what interference) bool {
@@ -60,7 +65,7 @@ func (w *world) canSuffer(o *liveObject, what interference) bool {
 		return false
 	}
 	switch what {
-	case scales:
+	case scales, shrinks, stops:
 		return o.Served && o.ready()
 	case restarts:
 		return o.is(bundle.Deployment) && o.ready()
@@ -111,6 +116,10 @@ func (w *world) change(o *liveObject, what interference) {
 			return
 		}
 		o.replicas = int32(w.random.IntN(3))
+		w.scaleSets(o)
+		w.replacePods(o)
+	case shrinks, stops:
+		o.replicas = map[interference]int32{shrinks: 1, stops: 0}[what]
 		w.scaleSets(o)
 		w.replacePods(o)
 	case reapplies:

@@ -157,6 +157,7 @@ func (d *driver) observePresent(ref bundle.Ref, want bundle.Object) plan.Object 
 	o.UpToDate = live.matches(v1alpha1.DigestAnnotation, want)
 	o.Verdict = live.verdict
 	o.Replicas, o.Paused, o.PausedBySluice = live.replicas, live.paused(), live.pausedBySluice
+	o.LacksPrimaryLabel = live.Served && live.labels[v1alpha1.PrimaryLabel] == ""
 	if live.Pods > 0 {
 		o.Replicas, o.Stage = live.size, d.observeStage(ref)
 	}

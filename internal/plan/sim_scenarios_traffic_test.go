@@ -144,7 +144,7 @@ var trafficScenarios = []scenario{
 }
 
 func TestTrafficScenarios(t *testing.T) {
-	for _, s := range trafficScenarios {
+	for _, s := range slices.Concat(trafficScenarios, interferenceScenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			uninterrupted := play(t, s, neverKill)

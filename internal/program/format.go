@@ -15,7 +15,7 @@ import (
 )
 
 // Version is the newest program format that this binary can run.
-const Version = 5
+const Version = 6
 
 // The format version that introduced each Op and Mode. A program is written with the lowest version that covers what it
 // uses, so that an older binary can still run the programs that use nothing new.
@@ -37,6 +37,9 @@ const checkValueVersion = 5
 
 // keepsIgnoredVersion is the format version that introduced Task.KeepsIgnored.
 const keepsIgnoredVersion = 5
+
+// routingChecksVersion is the format version that introduced Node.NeedsPrimaryLabel and Node.ShrinksLast.
+const routingChecksVersion = 6
 
 // Decode reads a stored program of the current format version or an older one.
 //
@@ -122,6 +125,9 @@ func (p Program) withVersion() Program {
 		p.Version = max(p.Version, modeVersions[node.Mode])
 		if node.Staging != nil {
 			p.Version = max(p.Version, modeVersions[Partial])
+		}
+		if node.NeedsPrimaryLabel || node.ShrinksLast {
+			p.Version = max(p.Version, routingChecksVersion)
 		}
 	}
 	for _, router := range p.routers() {

@@ -25,7 +25,8 @@ func (t *trafficCompiler) addIsolation() {
 	t.currentTasks = []string{id}
 	t.addStablePreparation(id)
 
-	task := Task{ID: id, Op: Converge, Repeats: true, Target: t.placer.resizeThenRoute(start), Traffic: start.Status}
+	target := t.requirePrimaryLabels(t.placer.resizeThenRoute(start))
+	task := Task{ID: id, Op: Converge, Repeats: true, Target: target, Traffic: start.Status}
 	if t.clearsInBackground() {
 		t.addSplit(task)
 		t.addBackgroundClear(id)
@@ -77,10 +78,6 @@ func (t *trafficCompiler) addStablePreparation(isolateID string) {
 		target := t.placer.stableCapacity(isolation.Start, nil)
 		t.placer.addPlaced(Task{ID: isolateID + "/revive", Op: Converge, Ignore: hasOwnNames, Target: target})
 	}
-	if len(isolation.Labelled) > 0 {
-		target := t.release.baseline.Program.Objects.filter(newRefSet(isolation.Labelled).has)
-		t.placer.addPlaced(Task{ID: isolateID + "/labels", Op: Verify, Target: target})
-	}
 	if t.release.options.Unsettled {
 		t.awaitID = t.addAwaitRollouts(Task{ID: isolateID + "/rollout"})
 	}
@@ -91,7 +88,19 @@ func (t *trafficCompiler) addStablePreparation(isolateID string) {
 
 func (t *trafficCompiler) pauseTask(parentID string) Task {
 	target := Target{Bundle: t.release.objects.Bundle, Present: newNodes(t.release.plan.Isolation.Paused, Pause)}
-	return Task{ID: parentID + "/pause", Op: Converge, RestoresBaseline: t.tasks.undoing, Target: target}
+	return Task{ID: parentID + "/pause", Op: Converge, RestoresBaseline: t.tasks.undoing, Target: t.requirePrimaryLabels(target)}
+}
+
+// requirePrimaryLabels makes a target of stable workloads check their primary labels. That cannot be left to an earlier task,
+// because someone may undo a rollout between the two, or while no driver runs.
+func (t *trafficCompiler) requirePrimaryLabels(target Target) Target {
+	for i, node := range target.Present {
+		if slices.Contains(t.release.plan.Isolation.Labelled, node.Ref) {
+			target.Present[i].NeedsPrimaryLabel = true
+			target.Bundle = t.release.baseline.Program.Objects.Bundle
+		}
+	}
+	return target
 }
 
 // mayHavePrunedStable reports whether unfinished work may have started to delete the stable versions.
@@ -180,7 +189,7 @@ func (t *trafficCompiler) addRouteBack() []string {
 		t.placer.addPlaced(t.prerequisitesTask(id))
 	}
 
-	target := t.placer.stableCapacity(start, start.Sizes)
+	target := t.requirePrimaryLabels(t.placer.stableCapacity(start, start.Sizes))
 	target.addWaves(overrideNodes(start.ApplyFirst), overrideNodes(start.ApplyAfter))
 	t.placer.addPlaced(Task{ID: id, Op: Converge, RestoresBaseline: true, For: t.drain(), Target: target, Traffic: start.Status})
 	t.addRouteDeletion(id, bundle.Union(t.release.inventory, t.release.plan.Final))

@@ -184,12 +184,17 @@ func (p *placer) resizeThenRoute(state traffic.State) Target {
 }
 
 // routeThenShrink returns a target that applies a state's Services and routes, and then scales down oversized workloads.
-// It first makes sure that nobody has scaled a candidate or a pin, or changed a version's Service, since the task before.
+// It first makes sure that the workloads and Services which the task before has provided are still as that task left them.
 func (p *placer) routeThenShrink(state traffic.State) Target {
 	receiving := newNodes(state.VersionServices, Write)
 	var oversized []Node
 	for _, node := range p.resizeNodes(state) {
-		if slices.Contains(state.Receiving, node.Ref) {
+		// Resize would not wait for pods that someone else has made the workload start.
+		if slices.Contains(state.MustBeReady, node.Ref) && node.Mode == Resize {
+			node.Mode = Apply
+			node.ShrinksLast = !node.Size.AtLeast && !slices.Contains(state.Receiving, node.Ref)
+		}
+		if slices.Contains(state.Receiving, node.Ref) || node.Mode == Apply {
 			receiving = append(receiving, node)
 		} else if !node.Size.AtLeast {
 			oversized = append(oversized, node)

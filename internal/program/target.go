@@ -43,8 +43,13 @@ type Node struct {
 	Override *unstructured.Unstructured `json:"form,omitempty"`
 	// Size, if set, replaces a workload's spec.replicas.
 	Size *traffic.Size `json:"size,omitempty"`
+	// ShrinksLast means that a workload may have more pods than its Size until the task has done all its other work.
+	ShrinksLast bool `json:"shrinksLast,omitempty"`
 	// NeedsEndpoints means that a Service only counts as ready once it has a ready endpoint.
 	NeedsEndpoints bool `json:"serves,omitempty"`
+	// NeedsPrimaryLabel means that a Service is about to select a stable Deployment's pods by the primary label. If someone has
+	// undone the rollout that added the label, the Deployment first gets its manifest again, whatever the Mode is.
+	NeedsPrimaryLabel bool `json:"needsPrimaryLabel,omitempty"`
 	// TakesOver, in a Handover task, names the candidate whose pods this Deployment takes over. That has a node too,
 	// with no Size.
 	TakesOver *bundle.Ref `json:"takesOver,omitempty"`

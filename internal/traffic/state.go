@@ -22,6 +22,8 @@ type State struct {
 	Sizes map[bundle.Ref]Size
 	// Receiving lists the workloads of the candidate and the pins that must still have their size when the Services and routes change.
 	Receiving []bundle.Ref
+	// MustBeReady lists the workloads of the candidate and the pins. Their pods must still be ready at that moment.
+	MustBeReady []bundle.Ref
 	// VersionServices lists the per-version Services that the routes name.
 	VersionServices []bundle.Ref
 
@@ -173,6 +175,11 @@ func (rs Rollouts) addCapacity(state *State, r rollout, split Split, sizes map[b
 	for _, share := range split.Shares[1:] {
 		if share.Hash != r.candidate().Hash {
 			state.Receiving = append(state.Receiving, share.workloadRefs()...)
+		}
+	}
+	for _, share := range split.Shares {
+		if isStable := primaryIsStable && share.Hash == split.primary().Hash; !isStable && !share.Unversioned {
+			state.MustBeReady = append(state.MustBeReady, share.workloadRefs()...)
 		}
 	}
 	for _, ref := range r.candidate().workloadRefs() {
