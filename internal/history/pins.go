@@ -76,7 +76,8 @@ func (r Records) Traffic() []v1alpha1.Split {
 	// undone is set once a newer release has removed the canaries of the releases that it superseded.
 	undone := false
 	for _, release := range slices.Backward(r.Releases) {
-		for len(pinChanges) > 0 && Follows(pinChanges.Newest(), release) {
+		// No pin change starts during a release, whatever the creation times say after a restore from a backup.
+		for len(pinChanges) > 0 && release.Status.Phase.Ended() && Follows(pinChanges.Newest(), release) {
 			if status := pinChanges.Newest().Status; status.Traffic != nil || status.Phase == v1alpha1.PhaseComplete {
 				return status.Traffic
 			}
