@@ -58,7 +58,8 @@ var interferenceScenarios = []scenario{
 		pinFirstRelease(), kubectl(undoes, false).whenStarted(2, "isolate"),
 	)},
 	{name: "a canary restores those labels before it pauses", wantPhases: "Complete Complete Complete RolledBack", user: append(
-		releasedTwice(route), pinFirstRelease(), deployWeb(3, quick, route), kubectl(undoes, false).whenStarted(3, "isolate/pause"), reject("ana"),
+		releasedTwice(route), pinFirstRelease(), deployWeb(3, quick, route),
+		kubectl(undoes, false).whenStarted(3, "isolate/pause"), reject("ana"),
 	)},
 	{name: "an early rollback restores those labels", wantPhases: "Complete Complete Complete RolledBack", user: append(
 		releasedTwice(route), pinFirstRelease(), deployWeb(3, quick, route), abort().whenStarted(3, "isolate/revive"),
