@@ -30,6 +30,7 @@ const adminGroup = "system:masters"
 var (
 	deployments  = appsv1.SchemeGroupVersion.WithKind("Deployment")
 	statefulSets = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
+	daemonSets   = appsv1.SchemeGroupVersion.WithKind("DaemonSet")
 	secrets      = corev1.SchemeGroupVersion.WithKind("Secret")
 	pods         = corev1.SchemeGroupVersion.WithKind("Pod")
 	services     = corev1.SchemeGroupVersion.WithKind("Service")
@@ -151,11 +152,12 @@ func (n *namespace) recordableObjects() []unstructured.Unstructured {
 	kinds := []schema.GroupVersionKind{
 		sluice(v1alpha1.ApplicationKind), sluice(v1alpha1.ReleaseKind), sluice(v1alpha1.RunKind), sluice(v1alpha1.SignalKind),
 		sluice(v1alpha1.PipelineKind), sluice(v1alpha1.PipelineReleaseKind), leases, secrets, core("ConfigMap"), deployments, statefulSets,
+		daemonSets,
 	}
 	return slices.DeleteFunc(n.list(slices.Concat(kinds, routingKinds)...), func(o unstructured.Unstructured) bool {
 		// The application's Lease only says which process runs the release, and may contain a host name.
-		return o.GetName() == "kube-root-ca.crt" || (o.GroupVersionKind() == leases && strings.HasPrefix(o.GetName(), "sluice.") &&
-			strings.HasSuffix(o.GetName(), "."+app))
+		return o.GetName() == "kube-root-ca.crt" || o.GetName() == webhookSecret ||
+			(o.GroupVersionKind() == leases && strings.HasPrefix(o.GetName(), "sluice.") && strings.HasSuffix(o.GetName(), "."+app))
 	})
 }
 
@@ -163,7 +165,7 @@ func kindAndName(o *unstructured.Unstructured) string {
 	return strings.ToLower(o.GetKind()) + "/" + o.GetName()
 }
 
-// workload holds the fields that Deployments and StatefulSets have in common.
+// workload holds the fields of Deployments, StatefulSets and DaemonSets that the tests read.
 type workload struct {
 	Spec struct {
 		Replicas int32
@@ -172,13 +174,30 @@ type workload struct {
 	Status struct {
 		ObservedGeneration      int64
 		Replicas, ReadyReplicas int32
+		// A DaemonSet has these instead.
+		DesiredNumberScheduled, NumberReady int32
 	}
+}
+
+// stagedTemplates returns the template of the updated pods of each staged DaemonSet, from its ControllerRevision.
+func (n *namespace) stagedTemplates() map[string]json.RawMessage {
+	templates := map[string]json.RawMessage{}
+	for _, o := range n.list(daemonSets) {
+		if state := o.GetAnnotations()[v1alpha1.StageStateAnnotation]; state != "" {
+			revision := decode[struct{ Revision string }](n.TB, []byte(state)).Revision
+			data := n.Field("controllerrevision/"+o.GetName()+"-"+revision, ".data.spec.template")
+			template := decode[map[string]json.RawMessage](n.TB, []byte(data))
+			delete(template, "$patch")
+			templates[kindAndName(&o)] = encode(n.TB, template)
+		}
+	}
+	return templates
 }
 
 func (n *namespace) templates() map[string]json.RawMessage {
 	n.TB.Helper()
 	templates := map[string]json.RawMessage{}
-	for _, o := range n.list(deployments, statefulSets) {
+	for _, o := range n.list(deployments, statefulSets, daemonSets) {
 		templates[kindAndName(&o)] = decode[workload](n.TB, encode(n.TB, &o)).Spec.Template
 	}
 	return templates
@@ -192,13 +211,14 @@ func (n *namespace) snapshot() map[string]string {
 	n.Eventually("all workloads have finished rolling out", func() bool {
 		state = map[string]string{}
 		var podsWanted int32
-		for _, o := range n.list(deployments, statefulSets) {
+		for _, o := range n.list(deployments, statefulSets, daemonSets) {
 			w := decode[workload](n.TB, encode(n.TB, &o))
-			rolledOut := w.Status.ReadyReplicas == w.Spec.Replicas && w.Status.Replicas == w.Spec.Replicas
+			rolledOut := w.Status.ReadyReplicas == w.Spec.Replicas && w.Status.Replicas == w.Spec.Replicas &&
+				w.Status.NumberReady == w.Status.DesiredNumberScheduled
 			if w.Status.ObservedGeneration != o.GetGeneration() || !rolledOut {
 				return false
 			}
-			podsWanted += w.Spec.Replicas
+			podsWanted += w.Spec.Replicas + w.Status.DesiredNumberScheduled
 			state[kindAndName(&o)] = fmt.Sprintf("%s generation %d %s", o.GetUID(), o.GetGeneration(), w.Spec.Template)
 		}
 		for _, pod := range n.list(pods) {

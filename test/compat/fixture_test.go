@@ -19,6 +19,8 @@ const (
 	// unrelatedValue occurs once in each fixture's files, in an object that no workload reads. The upgrade test changes it to make a
 	// release that must not restart any pod.
 	unrelatedValue = "unrelated-value"
+	// webhookSecret holds the URL of the test's own server, so each test creates it, and no fixture contains it.
+	webhookSecret = "webhook"
 )
 
 // The entries of a fixture's directory.
@@ -50,6 +52,8 @@ type fixtureInfo struct {
 	CompletedRouting map[string]json.RawMessage `json:"completedRouting,omitempty"`
 	// PendingCalls are the URLs that the unfinished release has yet to call.
 	PendingCalls []string `json:"callsToCome,omitempty"`
+	// StagedTemplates holds the template of the updated pods of each staged DaemonSet, which has the old template itself.
+	StagedTemplates map[string]json.RawMessage `json:"stagedTemplates,omitempty"`
 	// RollbackTarget is an earlier release. RollbackTemplates holds the pod templates that it ran, by workload.
 	RollbackTarget    int32                      `json:"earlier"`
 	RollbackTemplates map[string]json.RawMessage `json:"earlierTemplates"`

@@ -25,6 +25,13 @@ func newClusterWithRouteCRDs(t *testing.T) *harness.Space {
 // createServiceAccount creates the ServiceAccount that the controller impersonates, and returns the spec line that names it.
 func (n *namespace) createServiceAccount() string { return n.CreateServiceAccount("deployer", "edit") }
 
+// runController starts a controller whose notifications go to the test's own server.
+func (n *namespace) runController() harness.Controller {
+	n.Kubectl("delete", "secret", webhookSecret, "--ignore-not-found")
+	n.Kubectl("create", "secret", "generic", webhookSecret, "--from-literal=url="+n.externalServer.URL+"/notify")
+	return n.StartController("--allow-calls", "127.0.0.1")
+}
+
 // recording is one scenario that is being recorded as a fixture.
 type recording struct {
 	*namespace
@@ -41,7 +48,7 @@ func (r *recording) markRollbackTarget() {
 // startController starts a controller, and returns the spec line that hands an Application over to it.
 func (r *recording) startController() string {
 	r.info.Controller = true
-	r.controller = r.StartController().Process
+	r.controller = r.runController().Process
 	return r.createServiceAccount()
 }
 
@@ -52,6 +59,7 @@ func (r *recording) save(dir string) {
 		r.controller.Signal(syscall.SIGTERM)
 	}
 	r.snapshot()
+	r.info.StagedTemplates = r.stagedTemplates()
 	must(r.TB, os.CopyFS(filepath.Join(dir, inputsDir), os.DirFS(r.Dir)))
 	write := func(name string, data []byte) { must(r.TB, os.WriteFile(filepath.Join(dir, name), data, 0o644)) }
 
@@ -66,7 +74,7 @@ func (r *recording) save(dir string) {
 	// Record how this binary completes the release, so that later binaries can be compared with it.
 	if r.info.unfinished() {
 		if r.info.Controller {
-			r.StartController()
+			r.runController()
 		}
 		r.finish(r.info)
 		r.info.CompletedRouting = r.routing()

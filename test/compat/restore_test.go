@@ -34,11 +34,12 @@ func (n *namespace) restore(f fixture) {
 	n.inThisCluster(f, uids)
 	for _, stored := range f.objects {
 		withNewUIDs := decode[*unstructured.Unstructured](n.TB, uids.apply(encode(n.TB, stored)))
-		uids[stored.GetUID()] = n.restoreObject(withNewUIDs)
+		uids[stored.GetUID()] = n.restoreObject(withNewUIDs, f.StagedTemplates[kindAndName(stored)])
 	}
 }
 
-func (n *namespace) restoreObject(stored *unstructured.Unstructured) types.UID {
+// restoreObject creates one object. stagedTemplate is nil unless that is a staged DaemonSet.
+func (n *namespace) restoreObject(stored *unstructured.Unstructured, stagedTemplate json.RawMessage) types.UID {
 	client := n.client(stored.GroupVersionKind(), authorOf(stored))
 	object := withoutServerFields(stored)
 	// A fixture has no ReplicaSets, and a paused Deployment would not create one.
@@ -46,8 +47,16 @@ func (n *namespace) restoreObject(stored *unstructured.Unstructured) types.UID {
 	if paused {
 		unstructured.RemoveNestedField(object.Object, "spec", "paused")
 	}
+	// A fixture has no pods either. The one node gets the updated pod, which stays when the template changes back.
+	if stagedTemplate != nil {
+		must(n.TB, unstructured.SetNestedMap(object.Object, decode[map[string]any](n.TB, stagedTemplate), "spec", "template"))
+	}
 	live, err := client.Create(n.TB.Context(), object, metav1.CreateOptions{})
 	must(n.TB, err)
+	if stagedTemplate != nil {
+		n.Eventually("the updated pod is ready", func() bool { return n.Field(kindAndName(stored), ".status.numberReady") == "1" })
+		n.replace(client, stored.GetName(), "/spec/template", decode[workload](n.TB, encode(n.TB, stored)).Spec.Template)
+	}
 	if paused {
 		n.Kubectl("rollout", "status", kindAndName(stored))
 		n.replace(client, stored.GetName(), "/spec/paused", encode(n.TB, true))

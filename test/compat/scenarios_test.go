@@ -29,6 +29,8 @@ var scenarios = map[string]func(*recording){
 	"staged":            recordStaged,
 	"pipeline":          recordPipeline,
 	"analysis":          recordAnalysis,
+	"daemonset":         recordDaemonSet,
+	"monitored":         recordMonitored,
 }
 
 const (
@@ -256,6 +258,45 @@ func recordStaged(r *recording) {
 	write(2)
 	r.deploy("--wait=gate")
 	r.info.Gate = "qa"
+}
+
+// recordDaemonSet leaves a DaemonSet at its first stage, beside a canary with a pin. A check of a JSON response is still to come.
+func recordDaemonSet(r *recording) {
+	const third = `when: "release.number == 3"`
+	r.Write("sluice.yaml", harness.Application(app, noDrain, "steps:",
+		"  - {name: canary, traffic: {weight: 50}}",
+		"  - {name: first, apply: {objects: [daemonset/agent], updated: 1}}",
+		"  - {name: qa, "+third+", gate: {approvers: [ben]}}",
+		"  - {name: stats, "+third+", failurePolicy: Retry, retries: 1,",
+		`      check: {http: {url: "http://api.example.test/stats"}, value: size(json.ticket), min: 3, failures: 1}}`))
+	deploy := func(tag int, flags ...string) {
+		writeWebManifests(r, tag)
+		r.Write("k8s/agent.yaml", harness.Workload{Name: "agent", Image: image(tag), Container: readsSettings}.DaemonSet())
+		r.deploy(flags...)
+	}
+	deploy(1)
+	deploy(2)
+	r.mustRun("traffic", app, "--pin", "1=25")
+	r.markRollbackTarget()
+	deploy(3, "--wait=gate")
+	r.info.Gate, r.info.PendingCalls = "qa", []string{"http://api.example.test/stats"}
+}
+
+// recordMonitored leaves a hotfix, after which the controller has reported drift and repaired it.
+func recordMonitored(r *recording) {
+	r.Write("sluice.yaml", harness.Application(app, r.startController(), noDrain, canaryAtGate,
+		"drift: {mode: Repair, ignore: [{target: {kind: Deployment, name: web}, paths: [.spec.replicas]}]}",
+		"notify: [{secretRef: {name: "+webhookSecret+"}, events: [Completed, Degraded, Drifted]}]"))
+	deployTwice(r, "--skip-steps", "--reason", "checkout is down", "--revision", "4f2a9c1", "--description", "Fix the checkout")
+	r.Kubectl("patch", "configmap/note", "-p", `{"data": {"MESSAGE": "edited"}}`)
+	r.Eventually("the controller has repaired the drift, and has recorded its notifications", func() bool {
+		condition := func(name string) string {
+			return r.Field("sapp/"+app, `.status.conditions[?(@.type=="`+name+`")].status`)
+		}
+		return r.Kubectl("get", "runs.sluice.dev", "-o", "jsonpath={.items[*].status.phase}") == string(v1alpha1.PhaseComplete) &&
+			condition("Drifted") == "False" && condition("Healthy") == "True" &&
+			strings.Contains(r.Field("sapp/"+app, ".metadata.annotations"), v1alpha1.HealthNotifiedAnnotation)
+	})
 }
 
 func recordControllerIdle(r *recording) {

@@ -49,10 +49,11 @@ func (u upgraded) run() {
 		u.showsWhatIsStored()
 		if u.Controller {
 			u.createServiceAccount()
-			u.StartController()
+			u.runController()
 		}
 		u.sameInputMakesNoRelease()
 	})
+	harness.Equal(u.Space, "the number of notifications and calls that were repeated", len(u.externalCalls()), 0)
 	if u.unfinished() {
 		u.unfinishedReleaseCompletes()
 	}
