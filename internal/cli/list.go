@@ -10,40 +10,70 @@ import (
 	"sluice.dev/sluice/internal/status"
 )
 
+type listOptions struct {
+	allNamespaces, onlyPipelines bool
+}
+
 func newList(env *environment) *cobra.Command {
-	var allNamespaces bool
+	var o listOptions
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls"},
 		Short:   "List applications, with their health and the state of their newest release",
+		Long: `List shows the applications, and then the pipelines that have their home here. It reads no other
+cluster; sluice status pipeline/NAME shows the health of a pipeline's targets.
+
+With -o json it prints the applications, or with --pipelines the pipelines.`,
 		Example: `  sluice list
-  sluice list -A -o json`,
+  sluice list -A -o json
+  sluice list -A --pipelines -o json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return runList(cmd.Context(), env, allNamespaces) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd.Context(), env) },
 	}
-	cmd.Flags().BoolVarP(&allNamespaces, "all-namespaces", "A", false, "List applications in all namespaces")
+	cmd.Flags().BoolVarP(&o.allNamespaces, "all-namespaces", "A", false, "List applications in all namespaces")
+	cmd.Flags().BoolVar(&o.onlyPipelines, "pipelines", false, "List only pipelines")
 	return cmd
 }
 
-func runList(ctx context.Context, env *environment, allNamespaces bool) error {
+func (o listOptions) run(ctx context.Context, env *environment) error {
 	connection, namespace, err := env.connect("")
 	if err != nil {
 		return err
 	}
-	if allNamespaces {
-		namespace = ""
+	where := "in namespace " + namespace + ". Pass -n for another namespace, or -A for all of them."
+	if o.allNamespaces {
+		namespace, where = "", "in any namespace."
 	}
 	ctx, stopWatches := context.WithCancel(ctx)
 	defer stopWatches()
-	summaries, err := status.NewLister(kube.NewSession(ctx, connection), namespace).Summaries(ctx)
+	session := kube.NewSession(ctx, connection)
+	pipelines := status.NewPipelineLister(session, namespace)
+	if o.onlyPipelines {
+		summaries, err := pipelines.Summaries(ctx)
+		if err != nil {
+			return err
+		}
+		if len(summaries) == 0 {
+			view.For(env.Err).Note("No pipelines " + where + " A pipeline is listed in the cluster and the namespace of its home.")
+		}
+		return show(env, summaries, func(p view.Printer) { p.PipelineList(summaries) })
+	}
+	summaries, err := status.NewLister(session, namespace).Summaries(ctx)
 	if err != nil {
 		return err
 	}
-	if len(summaries) == 0 && allNamespaces {
-		view.For(env.Err).Note("No applications in any namespace. Create one with `sluice deploy APP -f PATH`.")
-	} else if len(summaries) == 0 {
-		view.For(env.Err).Note("No applications in namespace " + namespace + ". Pass -n for another namespace, or -A for all of them. " +
-			"Create one with `sluice deploy APP -f PATH`.")
+	if len(summaries) == 0 {
+		view.For(env.Err).Note("No applications " + where + " Create one with `sluice deploy APP -f PATH`.")
 	}
-	return show(env, summaries, func(p view.Printer) { p.List(summaries) })
+	return show(env, summaries, func(p view.Printer) {
+		p.List(summaries)
+		listed, err := pipelines.Summaries(ctx)
+		if err != nil && !status.HidesPipelines(err) {
+			env.warn("the pipelines cannot be listed: " + err.Error())
+		}
+		if len(listed) > 0 && len(summaries) > 0 {
+			p.Note("")
+		}
+		p.PipelineList(listed)
+	})
 }

@@ -55,20 +55,26 @@ func (l *Lister) List(ctx context.Context) ([]Listed, error) {
 				return nil, err
 			}
 		}
-		app := *r.Application
-		// After a restore, the Application has no status until a driver has run.
-		if len(r.Recovered) > 0 {
-			app.Status = history.ApplicationStatus(r, nil, l.session.Clock.Now())
-		}
-		listed[i] = Listed{Records: r, Summary: report.Summarize(&app)}
-		if pending := listed[i].Summary.Pending; pending != nil {
-			listed[i].Summary.Release.Message = history.FrozenError{Until: pending.FrozenUntil}.MessageAt(l.session.Clock.Now())
-		}
+		listed[i] = listedOf(r, l.session.Clock.Now())
 		listed[i].Summary.Health, listed[i].Summary.Ready = result.Health, result.Ready
-		listed[i].Summary.Contents = report.ContentsOf(r.Releases.Get(app.Status.Current))
-		listed[i].Summary.Release.Revision = report.ContentsOf(r.Releases.Get(app.Status.Release)).Revision
 	}
 	return listed, nil
+}
+
+// listedOf returns what the records alone say about an application.
+func listedOf(r history.Records, now time.Time) Listed {
+	app := *r.Application
+	// After a restore, the Application has no status until a driver has run.
+	if len(r.Recovered) > 0 {
+		app.Status = history.ApplicationStatus(r, nil, now)
+	}
+	summary := report.Summarize(&app)
+	if pending := summary.Pending; pending != nil {
+		summary.Release.Message = history.FrozenError{Until: pending.FrozenUntil}.MessageAt(now)
+	}
+	summary.Contents = report.ContentsOf(r.Releases.Get(app.Status.Current))
+	summary.Release.Revision = report.ContentsOf(r.Releases.Get(app.Status.Release)).Revision
+	return Listed{Records: r, Summary: summary}
 }
 
 // Drift returns the drift of an application that List has returned, or nil if that is not known.
