@@ -29,7 +29,8 @@ has your permissions and acts in your name. The first line of output is the URL.
 token, and anyone who has that token can use the dashboard as you.
 
 While an application's page is open, ui runs its release if no other sluice process does, as
-sluice resume would.`,
+sluice resume would. A pipeline's page only reads, until you take an action on it. Its targets are
+reached through the contexts of your kubeconfig that the pipeline names.`,
 		Example: `  sluice ui
   sluice ui --listen 127.0.0.1:7777 --no-open`,
 		Args: cobra.NoArgs,
@@ -63,7 +64,7 @@ func (o *uiOptions) run(cmd *cobra.Command, env *environment) error {
 		return err
 	}
 	defer listener.Close() //nolint:errcheck // The server has already closed it, unless it never started.
-	server, err := web.New(ctx, connection, namespace, listener)
+	server, err := web.New(ctx, connection, namespace, listener, env.connectTarget)
 	if err != nil {
 		return err
 	}

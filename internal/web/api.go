@@ -58,7 +58,7 @@ func jsonHandler[T any](handle func(*http.Request) (T, error)) http.HandlerFunc 
 
 // checkPath rejects invalid names, because label and field selectors are built from them.
 func checkPath(r *http.Request) error {
-	for _, part := range []string{"namespace", "application"} {
+	for _, part := range []string{"namespace", "application", "pipeline"} {
 		if name := r.PathValue(part); name != "" && len(validation.IsDNS1123Label(name)) > 0 {
 			return notFound("the URL has an invalid " + part + " name")
 		}
@@ -77,9 +77,12 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 		getEndpoint(namespacePath+"/readiness/{kind}/{name}",
 			"Reports the readiness of any object, whether or not Sluice manages it. The kind is written as for kubectl", s.readiness),
 	}, s.actionEndpoints()...)
+	endpoints = append(endpoints, s.pipelineEndpoints()...)
 	for _, e := range endpoints {
 		mux.Handle(e.method+" "+apiRoot+e.path, e.handler)
 	}
+	// A pipeline's target has the routes of an application. routeMounts serves them.
+	endpoints = append(endpoints, movedTo(targetPath, endpoints)...)
 	mux.Handle("GET "+apiRoot+"/openapi.json", jsonHandler(func(*http.Request) (openAPIDocument, error) { return buildOpenAPI(endpoints) }))
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		mux.HandleFunc(method+" "+apiRoot+"/", func(w http.ResponseWriter, _ *http.Request) {

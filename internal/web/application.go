@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/ops"
@@ -15,6 +16,9 @@ import (
 // heading is the data that all pages of an application share.
 type heading struct {
 	report.Application
+	location
+	// Target is the name of the pipeline's target, if a pipeline releases the application.
+	Target  string
 	Tab     string
 	Actions actionMenu
 	// Past is set on the page of an earlier Release or Run. That page has no Actions menu, which would act on other work.
@@ -22,9 +26,6 @@ type heading struct {
 	// DriverError is the error that stopped this process from running the application's release, if any.
 	DriverError string
 }
-
-// Path returns the URL path of the application's page.
-func (h heading) Path() string { return applicationURL(h.Namespace, h.Application.Application) }
 
 func applicationURL(namespace, name string) string { return "/apps/" + namespace + "/" + name }
 
@@ -61,7 +62,7 @@ func (s *Server) newViewer(r *http.Request) *viewer {
 
 // readHeading reads the application. If the page is a stream and the application has pending work, it also starts a driver.
 func (v *viewer) readHeading(ctx context.Context, tab string) (history.Records, heading, error) {
-	h := heading{Tab: tab}
+	h := heading{location: locationOf(v.request), Tab: tab}
 	r, err := readRecords(v.request, v.e)
 	if err != nil {
 		return r, h, err
@@ -69,6 +70,7 @@ func (v *viewer) readHeading(ctx context.Context, tab string) (history.Records, 
 	if h.Application, err = v.e.Status.Application(ctx, r); err != nil {
 		return r, h, err
 	}
+	h.Target = r.Application.Annotations[v1alpha1.PipelineAnnotation]
 	v.permissions.refresh(ctx, v.e)
 	h.Actions = v.menuFor(ctx, r, h.Application)
 	busy := !history.Idle(r.Application) || len(r.WorkInProgress()) > 0

@@ -81,11 +81,11 @@ func (s situation) factsFor(action string, run int32) []fact {
 	}
 	switch action {
 	case "approve", "reject":
-		return []fact{outcomeOf(work), courseOf(work), waitingGatesOf(work)}
+		return append(s.pipelineFacts(), outcomeOf(work), courseOf(work), waitingGatesOf(work))
 	case "promote":
-		return []fact{outcomeOf(work), courseOf(work), positionOf(work)}
+		return append(s.pipelineFacts(), outcomeOf(work), courseOf(work), positionOf(work))
 	case "abort":
-		return []fact{outcomeOf(work), courseOf(work)}
+		return append(s.pipelineFacts(), outcomeOf(work), courseOf(work))
 	case "run":
 		return []fact{s.current(), {text: fmt.Sprintf("the newest run is run %d", s.Runs.NextNumber()-1)}}
 	case "repair":
@@ -93,7 +93,7 @@ func (s situation) factsFor(action string, run int32) []fact {
 		return []fact{outcomeOf(work), s.pins(), drift}
 	}
 	request := fact{"the Application has been edited, or has a newer request", string(history.RequestDigest(s.Application))}
-	return []fact{outcomeOf(work), courseOf(work), s.pins(), request}
+	return append(s.pipelineFacts(), outcomeOf(work), courseOf(work), s.pins(), request)
 }
 
 func describeDrift(d report.Drift) string {

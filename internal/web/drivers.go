@@ -13,6 +13,7 @@ import (
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/kube"
 	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/pipeline"
 )
 
 // retryDelay is how long an open page waits before it restarts a driver that failed.
@@ -24,6 +25,7 @@ const retryDelay = 5 * time.Second
 // the work waits for a person. For example, after an approval through the API, the driver runs until the next gate.
 type drivers struct {
 	supervisor *engine.Supervisor
+	optionsFor func(name string) engine.Options
 
 	mu  sync.Mutex
 	all map[types.NamespacedName]driverState
@@ -36,8 +38,8 @@ type driverState struct {
 	lastErr error
 }
 
-func newDrivers(ctx context.Context, connection *kube.Connection) *drivers {
-	ds := &drivers{all: map[types.NamespacedName]driverState{}}
+func newDrivers(ctx context.Context, connection *kube.Connection, optionsFor func(name string) engine.Options) *drivers {
+	ds := &drivers{optionsFor: optionsFor, all: map[types.NamespacedName]driverState{}}
 	ds.supervisor = engine.NewSupervisor(ctx, connection, func(key types.NamespacedName, ended engine.Job) {
 		// The driver may have missed a request that arrived while it was running.
 		if next := ds.jobFor(key); next.Request != ended.Request {
@@ -80,7 +82,8 @@ func (ds *drivers) startForRequest(key types.NamespacedName) {
 }
 
 func (ds *drivers) jobFor(key types.NamespacedName) engine.Job {
-	return engine.Job{Request: strconv.Itoa(ds.state(key).requests), Run: ds.drive, Finished: func(err error) time.Duration {
+	request := strconv.Itoa(ds.state(key).requests)
+	return engine.Job{Options: ds.optionsFor(key.Name), Request: request, Run: ds.drive, Finished: func(err error) time.Duration {
 		if failure, ok := errors.AsType[*ops.Failure](err); ok && failure.Work != nil {
 			err = nil
 		}
@@ -96,6 +99,9 @@ func (ds *drivers) drive(ctx context.Context, e *engine.Engine) error {
 	goal, err := ops.Resume(ctx, e, 0)
 	if err != nil {
 		return err
+	}
+	if pipeline.Of(e) != nil {
+		return e.Driver.Follow(ctx, pipeline.UnlessUnreachable(e, pipeline.UntilPaused(ctx, e, goal)), nil)
 	}
 	return e.Driver.Follow(ctx, func(s engine.State) (*history.Work, bool, error) {
 		if s.Driving && s.Rejected == nil {

@@ -68,6 +68,9 @@ type gateModel struct {
 	Fields []dataField
 	// State binds an approval or rejection to this visit to the gate. See Binding.
 	State string
+	// Targets is set for a gate among the steps of a pipeline's targets, and Consequence for any gate on a pipeline's page.
+	Targets     shownTargets
+	Consequence string
 }
 
 // dataField is a key of a gate's data that a later step reads.

@@ -136,7 +136,8 @@ func listOf(rows []row, wanted search, page int) listModel {
 		}
 	}
 	slices.SortFunc(m.Rows, func(a, b row) int {
-		return cmp.Or(cmp.Compare(a.urgency(), b.urgency()), cmp.Compare(a.Application, b.Application), cmp.Compare(a.Namespace, b.Namespace))
+		byUrgency := cmp.Or(cmp.Compare(a.urgency(), b.urgency()), cmp.Compare(a.Application, b.Application))
+		return cmp.Or(byUrgency, cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Path(), b.Path()))
 	})
 	if wanted.Namespace != "" {
 		m.Namespaces = append(m.Namespaces, wanted.Namespace)

@@ -52,7 +52,7 @@ func (v *viewer) liveOutput(ctx context.Context, work report.Release, step strin
 	query := url.Values{parameter: {strconv.Itoa(int(work.Number))}, "step": {step}}
 	return output{
 		Text: strings.Join(lines[max(0, len(lines)-liveLogLines):], ""), Notice: "Only part of the output is shown.",
-		URL: applicationURL(v.e.Key.Namespace, v.e.Key.Name) + "/output?" + query.Encode(),
+		URL: locationOf(v.request).Path + "/output?" + query.Encode(),
 	}
 }
 

@@ -34,7 +34,7 @@ type layoutModel struct {
 var templates = template.Must(template.New("").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
 
 func (s *Server) routePages(mux *http.ServeMux) {
-	const application = "GET /apps/{namespace}/{application}"
+	const application, pipeline = "GET /apps/{namespace}/{application}", "GET /pipelines/{namespace}/{pipeline}"
 	mux.HandleFunc(application+"/output", s.serveOutput)
 	for pattern, open := range map[string]func(*http.Request) page{
 		"GET /{$}":                          s.listPage,
@@ -42,6 +42,9 @@ func (s *Server) routePages(mux *http.ServeMux) {
 		application + "/releases/{release}": s.releasePage,
 		application + "/runs/{run}":         s.runPage,
 		application + "/history":            s.historyPage,
+		pipeline:                            s.pipelinePage,
+		pipeline + "/releases/{release}":    s.pipelinePage,
+		pipeline + "/history":               s.pipelineHistoryPage,
 		"GET /":                             func(*http.Request) page { return missingPage },
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
@@ -49,17 +52,21 @@ func (s *Server) routePages(mux *http.ServeMux) {
 			if checkPath(r) == nil {
 				p = open(r)
 			}
-			if wantsStream(r) {
-				s.stream(w, r, p)
-				return
-			}
-			first := s.firstFrame(r.Context(), p)
-			w.Header().Set("Content-Type", "text/html; charset=utf-8")
-			w.WriteHeader(first.code)
-			model := layoutModel{Title: p.title, User: s.user.Username, Cluster: s.connection.Host, Search: p.search, Main: first.html}
-			_ = templates.ExecuteTemplate(w, "layout", model) // The browser may have disconnected.
+			s.servePage(w, r, p)
 		})
 	}
+}
+
+func (s *Server) servePage(w http.ResponseWriter, r *http.Request, p page) {
+	if wantsStream(r) {
+		s.stream(w, r, p)
+		return
+	}
+	first := s.firstFrame(r.Context(), p)
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(first.code)
+	model := layoutModel{Title: p.title, User: s.user.Username, Cluster: s.connection.Host, Search: p.search, Main: first.html}
+	_ = templates.ExecuteTemplate(w, "layout", model) // The browser may have disconnected.
 }
 
 var missingPage = page{title: "Not found", load: func() (string, viewModel, error) {

@@ -12,6 +12,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/kube"
+	"sluice.dev/sluice/internal/pipeline"
 )
 
 // permissionsTTL is how long a page caches the results of its access reviews.
@@ -33,12 +34,15 @@ func (p *permissions) refresh(ctx context.Context, e *engine.Engine) {
 	denial := func(verb, group, resource string) string {
 		return denialOf(ctx, e.Session.Connection, e.Key.Namespace, verb, group, resource)
 	}
-	group := v1alpha1.GroupVersion.Group
+	group, applications, releases := v1alpha1.GroupVersion.Group, "applications", "releases"
+	if pipeline.Of(e) != nil {
+		applications, releases = "pipelines", "pipelinereleases"
+	}
 	secretsDenied := denial("get", "", "secrets")
 	*p = permissions{
 		signalDenied:        denial("create", group, "signals"),
-		updateReleaseDenied: denial("update", group, "releases"),
-		updateAppDenied:     cmp.Or(denial("update", group, "applications"), secretsDenied),
+		updateReleaseDenied: denial("update", group, releases),
+		updateAppDenied:     cmp.Or(denial("update", group, applications), secretsDenied),
 		runDenied:           cmp.Or(denial("create", group, "runs"), secretsDenied),
 		stopRunDenied:       denial("patch", group, "runs"),
 		mayReadLease:        denial("get", coordinationv1.GroupName, "leases") == "",

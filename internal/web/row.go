@@ -20,6 +20,8 @@ import (
 type row struct {
 	report.Summary
 	Drift []report.Drift
+	// Pipeline is set if the row is that of a pipeline. It then has no health.
+	Pipeline *report.PipelineSummary
 	// State is the word in the badge, and Notes are the lines below it.
 	State string
 	Notes []string
@@ -133,7 +135,7 @@ func (r row) NewestContents() report.Contents { return report.Contents{Revision:
 func (r row) text() string {
 	words := []string{
 		r.Namespace + "/" + r.Application, badgeOf(r.State).Word, string(r.Health.State), r.Health.Message, r.Revision, r.Release.Revision,
-		fmt.Sprintf("#%d", r.Release.Number), unless(!r.Hotfix, "hotfix"),
+		fmt.Sprintf("#%d", r.Release.Number), unless(!r.Hotfix, "hotfix"), r.pipelineText(),
 		unless(r.Current == 0 || r.Current == r.Release.Number, fmt.Sprintf("#%d is current", r.Current)),
 	}
 	words = slices.Concat(words, r.Notes, r.ImageNames(), slicesx.Map(r.Drift, describeDrift), slicesx.Map(r.Traffic, describeSplit))

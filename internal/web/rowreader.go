@@ -20,6 +20,7 @@ type rowReader struct {
 	user       authenticationv1.UserInfo
 	namespace  string
 	lister     *status.Lister
+	pipelines  *status.PipelineLister
 	signals    *kube.Watch[*v1alpha1.Signal]
 	holders    lease.Holders
 	// allowed caches the access reviews that were made since reviewedAt.
@@ -33,6 +34,7 @@ func newRowReader(ctx context.Context, session *kube.Session, user authenticatio
 	return &rowReader{
 		connection: session.Connection, user: user, namespace: namespace,
 		lister: status.NewLister(session, namespace), signals: store.WatchAllSignals(session, namespace),
+		pipelines: status.NewPipelineLister(session, namespace),
 		// Leases are renewed all the time. In a session of their own, that does not render the page again.
 		holders: lease.NewHolders(kube.NewSession(ctx, session.Connection), namespace),
 	}
@@ -58,7 +60,8 @@ func (l *rowReader) read(ctx context.Context) ([]row, error) {
 		rows[i] = rowOf(app, c)
 		rows[i].Drift = l.lister.Drift(ctx, app)
 	}
-	return rows, nil
+	pipelines, err := l.readPipelines(ctx, c)
+	return append(rows, pipelines...), err
 }
 
 func (l *rowReader) may(ctx context.Context, p permission) bool {

@@ -35,10 +35,15 @@ type Server struct {
 	auth             *authenticator
 	drivers          *drivers
 	probe            *clusterProbe
+	mux              *http.ServeMux
+	connect          Connector
+	fleet            *fleet
 }
 
 // New returns a server that will serve on the listener. It fails if the cluster cannot be reached or Sluice is not installed.
-func New(ctx context.Context, connection *kube.Connection, defaultNamespace string, listener net.Listener) (*Server, error) {
+func New(
+	ctx context.Context, connection *kube.Connection, defaultNamespace string, listener net.Listener, connect Connector,
+) (*Server, error) {
 	user, err := connection.Identity(ctx)
 	if err != nil {
 		return nil, err
@@ -48,6 +53,7 @@ func New(ctx context.Context, connection *kube.Connection, defaultNamespace stri
 	}
 	return &Server{
 		connection: connection, user: user, defaultNamespace: defaultNamespace, listener: listener, auth: newAuthenticator(listener.Addr()),
+		connect: connect,
 	}, nil
 }
 
@@ -60,16 +66,11 @@ func (s *Server) OneTimeURL() string { return s.auth.url(s.auth.oneTimeToken) }
 // Serve handles requests until ctx is done. It returns after its drivers have stopped and released their Leases.
 func (s *Server) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
-	s.drivers = newDrivers(ctx, s.connection)
-	s.probe = newClusterProbe(ctx, s.connection, s.defaultNamespace)
-	defer s.drivers.supervisor.Wait()
+	s.start(newFleet(ctx, s))
+	defer s.fleet.wait()
 	defer cancel()
-	mux := http.NewServeMux()
-	mux.Handle("GET /assets/", http.FileServerFS(files))
-	s.routePages(mux)
-	s.routeAPI(mux)
 	server := &http.Server{
-		Handler: s.auth.middleware(mux), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler: s.auth.middleware(s.mux), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
@@ -78,8 +79,22 @@ func (s *Server) Serve(ctx context.Context) error {
 	return nil
 }
 
-// engineFor returns an engine for the application in a request's path. Its watches end with the request.
+// start makes the server ready to answer requests, until the fleet's context is done.
+func (s *Server) start(f *fleet) {
+	s.fleet, s.mux = f, http.NewServeMux()
+	s.drivers = newDrivers(f.ctx, s.connection, s.optionsFor)
+	s.probe = newClusterProbe(f.ctx, s.connection, s.defaultNamespace)
+	s.mux.Handle("GET /assets/", http.FileServerFS(files))
+	s.routePages(s.mux)
+	s.routeAPI(s.mux)
+	s.routeMounts(s.mux)
+}
+
+// engineFor returns an engine for the application or the pipeline in a request's path. Its watches end with the request.
 func (s *Server) engineFor(r *http.Request) *engine.Engine {
 	key := types.NamespacedName{Namespace: r.PathValue("namespace"), Name: r.PathValue("application")}
-	return engine.New(r.Context(), s.connection, key, engine.Options{})
+	if name := r.PathValue("pipeline"); name != "" {
+		key.Name = engine.PipelinePrefix + name
+	}
+	return engine.New(r.Context(), s.connection, key, s.optionsFor(key.Name))
 }

@@ -69,6 +69,7 @@ var stepKinds = map[program.Op]string{
 	program.Converge: "objects", program.Prepare: "objects", program.Watch: "watch", program.Job: "job",
 	program.HTTP: "call", program.Gate: "gate", program.Wait: "wait", program.Check: "check",
 	program.Verify: "objects", program.Guard: "watch", program.Handover: "objects", program.Analysis: "analysis",
+	program.Release: "targets",
 }
 
 // newWorkModel returns the part of the model that the report alone determines.
@@ -128,7 +129,8 @@ func (v *viewer) workOf(ctx context.Context, r history.Records, w *history.Work,
 // needsDriver reports whether work in progress has anything to do but wait for a person.
 func needsDriver(w *history.Work, gates []openGate) bool {
 	hasBackgroundStep := slices.ContainsFunc(report.OfStatus(w.Status).Steps, func(s report.Step) bool {
-		return s.State == v1alpha1.StepRunning && !s.AwaitsApproval() && !report.OnlyMonitors(program.Op(s.Action))
+		// While a pipeline is Waiting, the targets of its release step wait for people too.
+		return s.State == v1alpha1.StepRunning && !s.AwaitsApproval() && !s.Is(program.Release) && !report.OnlyMonitors(program.Op(s.Action))
 	})
 	return w.Status.Phase != v1alpha1.PhaseWaiting || w.Status.ObservedGeneration != w.Generation || hasBackgroundStep ||
 		slices.ContainsFunc(gates, func(g openGate) bool { return g.decided || g.timedOut })

@@ -23,6 +23,7 @@ const readers = {
   checked: (field) => ({ [field.name]: field.checked }),
   words: (field) => ({ [field.name]: field.value.split(/[\s,]+/).filter(Boolean) }),
   target: (field) => (field.value ? { to: field.value } : { full: true }),
+  json: (field) => ({ [field.name]: JSON.parse(field.value) }),
   skip: () => ({}),
   pin(field) {
     const release = Number(field.value);

@@ -68,30 +68,8 @@ func TestAPIMatchesItsOpenAPIDocument(t *testing.T) {
 	write(s, gated, harness.ConfigMap("config", "two"), harness.Secret("keys", "hunter2-two"))
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 	ui := serve(s)
-	var openAPI struct {
-		Paths map[string]map[string]struct {
-			Responses map[string]struct {
-				Content map[string]struct{ Schema *jsonschema.Schema }
-			}
-		}
-	}
-	decode(t, ui.call("/api/v1/openapi.json", "", 200), &openAPI)
-	fill := strings.NewReplacer("{namespace}", s.Namespace, "{application}", "shop", "{kind}", "cm", "{name}", "config")
-	for path, operations := range openAPI.Paths {
-		if get, ok := operations["get"]; ok {
-			body := ui.call(fill.Replace(path)+"?from=1&to=2", "", 200)
-			var value any
-			decode(t, body, &value)
-			schema, err := get.Responses["200"].Content["application/json"].Schema.Resolve(nil)
-			if err == nil {
-				err = schema.Validate(value)
-			}
-			if err != nil || strings.Contains(body, "hunter2") || strings.Contains(body, "aHVudGVyMi") {
-				t.Errorf("%s: %v: %s", path, err, body)
-			}
-		}
-	}
-	harness.Equal(s, "the routes", len(openAPI.Paths), 17)
+	openAPI := ui.checkGETRoutes(t, func(path string) bool { return !strings.Contains(path, "{pipeline}") })
+	harness.Equal(s, "the routes", len(openAPI.Paths), 41)
 
 	shop := ui.api("/applications/shop")
 	ui.call(shop, "", 200, `"phase":"Waiting"`)
@@ -131,6 +109,37 @@ func TestAPIMatchesItsOpenAPIDocument(t *testing.T) {
 	harness.Equal(s, "Signals", signals(s), "")
 	ui.call(shop+"/approve", `{"release": 2, "state": "`+states["approve"]+`"}`, 200, "Keep sluice ui running", "sluice resume shop")
 	awaitPhase(s, 2, v1alpha1.PhaseComplete)
+}
+
+type openAPIDocument struct {
+	Paths map[string]map[string]struct {
+		Responses map[string]struct {
+			Content map[string]struct{ Schema *jsonschema.Schema }
+		}
+	}
+}
+
+// checkGETRoutes checks the response of each selected route against its schema, and returns the document.
+func (s *server) checkGETRoutes(t *testing.T, selects func(path string) bool) (openAPI openAPIDocument) {
+	t.Helper()
+	decode(t, s.call("/api/v1/openapi.json", "", 200), &openAPI)
+	fill := strings.NewReplacer("{namespace}", s.Namespace, "{application}", "shop", "{kind}", "cm", "{name}", "config",
+		"{pipeline}", "shop", "{target}", "us")
+	for path, operations := range openAPI.Paths {
+		if get, ok := operations["get"]; ok && selects(path) {
+			body := s.call(fill.Replace(path)+"?from=1&to=2", "", 200)
+			var value any
+			decode(t, body, &value)
+			schema, err := get.Responses["200"].Content["application/json"].Schema.Resolve(nil)
+			if err == nil {
+				err = schema.Validate(value)
+			}
+			if err != nil || strings.Contains(body, "hunter2") || strings.Contains(body, "aHVudGVyMi") {
+				t.Errorf("%s: %v: %s", path, err, body)
+			}
+		}
+	}
+	return openAPI
 }
 
 func decode[T any](t *testing.T, text string, into *T) {
