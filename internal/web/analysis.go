@@ -50,7 +50,7 @@ func (a analysisModel) Meters() []verdictMeter {
 
 // Analyses returns the analysis steps that have evidence.
 func (w workModel) Analyses() (models []analysisModel) {
-	for _, step := range w.Release.Steps {
+	for _, step := range w.Steps {
 		if step.Analysis != nil && step.State != v1alpha1.StepPending {
 			models = append(models, analysisOf(step))
 		}

@@ -151,6 +151,18 @@ func (m pipelineModel) Removed() []targetRow {
 	return matrixOf(m.location, nil, m.RemovedTargets, true).Rows
 }
 
+// Kept returns the names of the targets that still run the newest release, if that has failed.
+func (m pipelineModel) Kept() []string {
+	if m.Past || !m.Work.HasFailed() || !m.Work.Phase.Ended() {
+		return nil
+	}
+	kept := slicesx.Filter(m.Work.Targets, func(recorded v1alpha1.TargetStatus) bool {
+		live, _ := slicesx.Find(m.Targets, func(t report.Target) bool { return t.Name == recorded.Name })
+		return recorded.State == v1alpha1.TargetState(v1alpha1.PhaseComplete) && !recorded.Unchanged && live.Current == recorded.Release
+	})
+	return slicesx.Map(kept, func(t v1alpha1.TargetStatus) string { return t.Name })
+}
+
 func (s *Server) pipelinePage(r *http.Request) page {
 	v := s.newPipelineViewer(r)
 	return page{title: v.e.Key.Name, changed: v.e.Session.Changed(), load: func() (string, viewModel, error) {

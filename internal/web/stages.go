@@ -43,7 +43,7 @@ func (s stageModel) Unnamed() int { return max(int(s.Updated)-len(s.Pods), 0) }
 
 // StagedWorkloads returns the workloads of the stages that have started, each with its stages in order.
 func (w workModel) StagedWorkloads() (models []stagedModel) {
-	for _, step := range w.Release.Steps {
+	for _, step := range w.Steps {
 		if step.State == v1alpha1.StepPending || step.Undo {
 			continue
 		}
