@@ -49,14 +49,7 @@ func (o listOptions) run(ctx context.Context, env *environment) error {
 	session := kube.NewSession(ctx, connection)
 	pipelines := status.NewPipelineLister(session, namespace)
 	if o.onlyPipelines {
-		summaries, err := pipelines.Summaries(ctx)
-		if err != nil {
-			return err
-		}
-		if len(summaries) == 0 {
-			view.For(env.Err).Note("No pipelines " + where + " A pipeline is listed in the cluster and the namespace of its home.")
-		}
-		return show(env, summaries, func(p view.Printer) { p.PipelineList(summaries) })
+		return listOnlyPipelines(ctx, env, pipelines, where)
 	}
 	summaries, err := status.NewLister(session, namespace).Summaries(ctx)
 	if err != nil {
@@ -67,13 +60,6 @@ func (o listOptions) run(ctx context.Context, env *environment) error {
 	}
 	return show(env, summaries, func(p view.Printer) {
 		p.List(summaries)
-		listed, err := pipelines.Summaries(ctx)
-		if err != nil && !status.HidesPipelines(err) {
-			env.warn("the pipelines cannot be listed: " + err.Error())
-		}
-		if len(listed) > 0 && len(summaries) > 0 {
-			p.Note("")
-		}
-		p.PipelineList(listed)
+		listPipelinesBelow(ctx, env, p, pipelines, len(summaries) > 0)
 	})
 }

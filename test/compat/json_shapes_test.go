@@ -14,7 +14,9 @@ import (
 // source code: every command passes its output to a function named show.
 func describeOutput(t *testing.T, all facts) {
 	// Apart from these, each file of package cli is named after its command.
-	shared := map[string]string{"exit": "(any error)", "follow": "(following a release)"}
+	shared := map[string]string{
+		"exit": "(any error)", "follow": "(following a release)", "listpipelines": "list --pipelines", "output": "render",
+	}
 	commands := parsePackage(t, "internal/cli")
 	commands.eachCall(func(file, function string, args []ast.Expr) {
 		if function != "show" {
