@@ -174,7 +174,8 @@ func TestNoRepairWithAnInvalidRule(t *testing.T) {
 	c := newController(v1alpha1.ApplicationSpec{Drift: policy})
 	c.observe(edited, time.Minute)
 	drifted := meta.FindStatusCondition(c.records.Application.Status.Conditions, v1alpha1.ConditionDrifted)
-	if !strings.Contains(drifted.Message, "is not a regular expression") || c.records.Application.Annotations[v1alpha1.RepairAnnotation] != "" {
-		t.Errorf("Drifted says %q, and the annotations are %v", drifted.Message, c.records.Application.Annotations)
+	repair := c.records.Application.Annotations[v1alpha1.RepairAnnotation]
+	if !strings.Contains(drifted.Message, "is not a regular expression") || repair != "" {
+		t.Errorf("Drifted says %q, and the request for a repair is %q", drifted.Message, repair)
 	}
 }

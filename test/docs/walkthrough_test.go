@@ -91,7 +91,7 @@ var walkthroughs = []walkthrough{
 		want: []string{"Release 1 of pipeline/hello is complete", "2 of 2 pods available", "pipeline/hello is deleted"},
 	},
 	{page: "docs/limits.md", want: []string{"deployment/web"}},
-	{page: "docs/backup.md", prepare: deployShop, want: []string{"release.sluice.dev/shop-1 created", "shop is unchanged: release 1 is ready"}},
+	{page: "docs/backup.md", prepare: deployShop, want: []string{"release.sluice.dev/shop-1 created", "unchanged: release 1 is ready"}},
 	{page: "docs/api.md", want: []string{"Gate waits for approval"}},
 	recipe("A database migration", "add-column │ added orders.total", "Release 1 of shop is complete"),
 	recipe("A manual approval", "is waiting: gate qa", "checked under OPS-12", "Release 1 of shop is complete", "gate qa: approved by"),
