@@ -151,7 +151,8 @@ func appliesInOrder(w *world, call nextCall) error {
 		return nil
 	}
 	for _, task := range plan.RunningTasks(call.work.program, call.work.status) {
-		if task.Op != program.Converge {
+		// A task without actions applies nothing. The call may have reset it, so that it has no start time.
+		if task.Op != program.Converge || !slices.ContainsFunc(call.Actions, func(a plan.Action) bool { return a.Task == task.ID }) {
 			continue
 		}
 		if err := w.checkApplyOrder(call, task); err != nil {

@@ -33,7 +33,7 @@ var mutations = []mutation{
 		mutated:  "slices.DeleteFunc(slices.Concat(l.last, task.After), func(id string) bool { return l.get(id).Op == Gate })",
 	},
 	{
-		name: "a traffic step does not wait for pods", file: "plan/replicas.go", invariant: "traffic goes only to ready versions",
+		name: "a traffic step does not wait for pods", file: "plan/replicas.go", invariant: "nothing is applied before its dependencies",
 		original: "it.upToDate = it.upToDate && scaled",
 		mutated:  "it.upToDate, it.skipWait = it.upToDate && scaled, true",
 	},
