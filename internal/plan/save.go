@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
 )
 
 // MustSave reports whether the next status must be stored before the driver takes any action.
@@ -35,6 +36,10 @@ func sameSplit(a, b v1alpha1.Split) bool {
 func sameProgress(a, b v1alpha1.StepStatus) bool {
 	sameAttempt := a.State == b.State && a.Attempts == b.Attempts
 	sameSamples := a.Bad == b.Bad && (len(b.Samples) == 0 || a.Done == b.Done)
+	// A write to a ReplicaSet leaves no time on the Deployment. From an older ProgressedAt, the wait after it would time out at once.
+	if b.Action == string(program.Handover) && !a.ProgressedAt.Equal(b.ProgressedAt) {
+		return false
+	}
 	sameAnalysis := analysisProgressOf(a) == analysisProgressOf(b)
 	return sameAttempt && sameSamples && sameAnalysis && a.Result == b.Result && a.Log == b.Log && len(a.Signals) == len(b.Signals)
 }

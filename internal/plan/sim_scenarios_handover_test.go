@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"sluice.dev/sluice/internal/plan"
 )
@@ -56,6 +57,24 @@ func TestAHandoverCanBeInterruptedAtEveryPoint(t *testing.T) {
 					}
 				}
 			})
+		}
+	}
+}
+
+// The next driver takes over the ReplicaSet long after the last progress, and is killed too, so what it has not saved is lost.
+func TestAHandoverOutlastsALongDowntime(t *testing.T) {
+	t.Parallel()
+	s := scenario{user: []userAction{deployWeb(1, quick).asBlueGreen(), deployWeb(2, quick)}, fast: true}
+	points := play(t, s, neverKill).killPoints
+	for point := points / 2; point <= points; point++ {
+		kills := func(at int) (time.Duration, bool) {
+			if at == point {
+				return longDowntime, true
+			}
+			return 0, at == point+1
+		}
+		if phases := strings.Join(play(t, s, kills).finalPhases, " "); phases != "Complete Complete" {
+			t.Errorf("after kills at the points %d and %d, the phases are %s", point, point+1, phases)
 		}
 	}
 }
