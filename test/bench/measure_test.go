@@ -2,7 +2,6 @@ package bench
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -57,24 +56,27 @@ func usageOfPID(pid int) (u usage) {
 	return u
 }
 
-// measureClusterCPU returns a function that reports how much CPU time each component of the sandbox has used since, per application.
-func measureClusterCPU(s *harness.Space, applications int, results samples) (report func()) {
-	cpuSeconds := func() map[string]float64 {
-		used := map[string]float64{}
-		for _, component := range []string{"kube-apiserver", "etcd", "kube-controller-manager", "kube-scheduler", "kwok"} {
-			var process struct{ PID int }
-			record, err := os.ReadFile(filepath.Join(filepath.Dir(s.Kubeconfig), "processes", component+".json"))
-			if err := errors.Join(err, json.Unmarshal(record, &process)); err != nil {
-				s.TB.Fatal(err)
-			}
-			used[component] = usageOfPID(process.PID).cpuSeconds
-		}
-		return used
+// clusterCPU returns the CPU seconds that the API server, the controller manager and the rest of a sandbox have used so far.
+func clusterCPU(s *harness.Space) map[string]float64 {
+	cpuSeconds := map[string]float64{}
+	for program, metric := range map[string]string{
+		"kube-apiserver": "apiserver", "kube-controller-manager": "controllers", "etcd": "rest", "kube-scheduler": "rest", "kwok": "rest",
+	} {
+		var process struct{ PID int }
+		data, err := os.ReadFile(filepath.Join(filepath.Dir(s.Kubeconfig), "processes", program+".json"))
+		check(s, err)
+		check(s, json.Unmarshal(data, &process))
+		cpuSeconds[metric] += usageOfPID(process.PID).cpuSeconds
 	}
-	before := cpuSeconds()
+	return cpuSeconds
+}
+
+// measureClusterCPU returns a function that reports how much CPU time the sandbox has used since, per application.
+func measureClusterCPU(s *harness.Space, applications int, results samples) (report func()) {
+	before := clusterCPU(s)
 	return func() {
-		for component, after := range cpuSeconds() {
-			results.add(component+"-ms/app", 1000*(after-before[component])/float64(applications))
+		for program, after := range clusterCPU(s) {
+			results.add(program+"-ms/app", 1000*(after-before[program])/float64(applications))
 		}
 	}
 }

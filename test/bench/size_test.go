@@ -2,10 +2,8 @@ package bench
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"sync/atomic"
 	"testing"
@@ -64,21 +62,6 @@ func runStages(b *testing.B, objects int, release releaseFunc) {
 		}
 	}
 	results.reportMedians(b)
-}
-
-// clusterCPU returns the CPU seconds that the API server, the controller manager and the rest of a sandbox have used so far.
-func clusterCPU(s *harness.Space) map[string]float64 {
-	cpuSeconds := map[string]float64{}
-	for program, metric := range map[string]string{
-		"kube-apiserver": "apiserver", "kube-controller-manager": "controllers", "etcd": "rest", "kube-scheduler": "rest", "kwok": "rest",
-	} {
-		var process struct{ PID int }
-		data, err := os.ReadFile(filepath.Join(filepath.Dir(s.Kubeconfig), "processes", program+".json"))
-		check(s, err)
-		check(s, json.Unmarshal(data, &process))
-		cpuSeconds[metric] += usageOfPID(process.PID).cpuSeconds
-	}
-	return cpuSeconds
 }
 
 func deployWithSluice(s *harness.Space, documents []string, record func(string, float64)) {
