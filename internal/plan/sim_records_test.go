@@ -112,10 +112,12 @@ func (w *world) create(intent history.Intent) (string, error) {
 
 // storeDraft stores a draft's bundles and program, and notes what the invariants will expect of it.
 func (w *world) storeDraft(d *draft.Draft, intent history.Intent, name string) v1alpha1.Digest {
-	// Releasing the lost objects of the current release again only stores them, and has no steps.
+	// Releasing the lost objects of the current release again only stores them, and has no steps. If a restart is pending, the
+	// same files render to those objects with a new restart token. A restart has no steps either.
 	current := w.Releases.Current()
 	storesAgain := intent.Kind == history.Retry && current != nil && current == w.Releases.Newest() && w.lost[current.Spec.Bundle] &&
-		d.Bundles[0].Digest() == current.Spec.Bundle && len(d.Snapshot.Objects) > 0
+		(d.Bundles[0].Digest() == current.Spec.Bundle || (intent.RestartToken != "" && intent.Release.Input == current.Spec.Input)) &&
+		len(d.Snapshot.Objects) > 0
 	for _, b := range d.Bundles {
 		w.bundles[b.Digest()] = b
 		delete(w.lost, b.Digest())
