@@ -64,7 +64,9 @@ func (r Records) Baseline() *Work {
 
 // Inventory returns the digests of the bundles whose objects may exist in the cluster, oldest first.
 func (r Records) Inventory() []v1alpha1.Digest {
-	last := r.PinChanges().Newest()
+	// A pin change finishes its handover even if someone has deleted its Release.
+	unfinished := slicesx.Filter(r.Runs, func(run *v1alpha1.Run) bool { return run.Spec.Repin != nil && !run.Status.Phase.Ended() })
+	last := cmp.Or(r.PinChanges().Newest(), unfinished.Newest())
 	if last == nil {
 		return r.Releases.inventory()
 	}
