@@ -27,8 +27,6 @@ type heading struct {
 	DriverError string
 }
 
-func applicationURL(namespace, name string) string { return "/apps/" + namespace + "/" + name }
-
 // ShowsCurrentRelease reports whether the heading describes the current release, which it does unless the page below does.
 func (h heading) ShowsCurrentRelease() bool {
 	return h.Current != 0 && !h.Deleting && (h.Tab != "release" || h.Past || h.Current != h.Actions.Release)

@@ -81,11 +81,11 @@ func (s situation) factsFor(action string, run int32) []fact {
 	}
 	switch action {
 	case "approve", "reject":
-		return append(s.pipelineFacts(), outcomeOf(work), courseOf(work), waitingGatesOf(work))
+		return append(s.pipelineFacts(), outcomeOf(work), targetStepOf(work), waitingGatesOf(work))
 	case "promote":
-		return append(s.pipelineFacts(), outcomeOf(work), courseOf(work), positionOf(work))
+		return append(s.pipelineFacts(), outcomeOf(work), targetStepOf(work), achievedStepOf(work))
 	case "abort":
-		return append(s.pipelineFacts(), outcomeOf(work), courseOf(work))
+		return append(s.pipelineFacts(), outcomeOf(work), targetStepOf(work))
 	case "run":
 		return []fact{s.current(), {text: fmt.Sprintf("the newest run is run %d", s.Runs.NextNumber()-1)}}
 	case "repair":
@@ -93,7 +93,16 @@ func (s situation) factsFor(action string, run int32) []fact {
 		return []fact{outcomeOf(work), s.pins(), drift}
 	}
 	request := fact{"the Application has been edited, or has a newer request", string(history.RequestDigest(s.Application))}
-	return append(s.pipelineFacts(), outcomeOf(work), courseOf(work), s.pins(), request)
+	return append(s.pipelineFacts(), outcomeOf(work), targetStepOf(work), s.pins(), request)
+}
+
+// pipelineFacts binds an action to the clusters that the pipeline names, because the dashboard goes on to use the user's credentials
+// there. An application has no such fact.
+func (s situation) pipelineFacts() []fact {
+	if s.Pipeline == nil {
+		return nil
+	}
+	return []fact{{"the Pipeline's input, targets or steps have been edited", string(s.Application.Spec.Source.Upload)}}
 }
 
 func describeDrift(d report.Drift) string {
@@ -110,8 +119,8 @@ func outcomeOf(w *history.Work) fact {
 	return fact{text: w.String() + " is in progress"}
 }
 
-// courseOf is how far users have let the work go.
-func courseOf(w *history.Work) fact {
+// targetStepOf says where the work is set to pause, and whether it is a hotfix.
+func targetStepOf(w *history.Work) fact {
 	text := w.String() + " is set to run to its end"
 	if w.TargetStep != "" {
 		text = fmt.Sprintf("%s is set to pause after %s", w, w.TargetStep)
@@ -122,11 +131,11 @@ func courseOf(w *history.Work) fact {
 	return fact{text: text}
 }
 
-func positionOf(w *history.Work) fact {
+func achievedStepOf(w *history.Work) fact {
 	return fact{text: fmt.Sprintf("the last step that %s has passed is %s", w, cmp.Or(w.Status.AchievedStep, "none"))}
 }
 
-// waitingGatesOf includes the pass, because a gate that is reached again after a step back guards other evidence.
+// waitingGatesOf includes the attempt, because a gate that is reached again after a step back needs a new decision.
 func waitingGatesOf(w *history.Work) fact {
 	var waiting []string
 	for _, step := range slicesx.Filter(w.Status.Steps, plan.AwaitsApproval) {
@@ -161,7 +170,12 @@ func (s situation) actionStates() (states []actionState) {
 			states = append(states, actionState{action, run, s.stateOf(action, run)})
 		}
 	}
-	add(0, "approve", "reject", "promote", "abort", "rollback", "restart", "redeploy", "run", "pin", "repair")
+	add(0, "approve", "reject", "promote", "abort", "rollback")
+	if s.Pipeline != nil {
+		add(0, "resume")
+		return states
+	}
+	add(0, "restart", "redeploy", "run", "pin", "repair")
 	for _, run := range s.Runs.InProgress() {
 		add(run.Spec.Number, "approve", "reject", "abort")
 	}

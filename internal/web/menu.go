@@ -13,7 +13,6 @@ import (
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/spec"
-	"sluice.dev/sluice/internal/stringsx"
 )
 
 // action is a button that opens a confirmation dialog.
@@ -52,17 +51,41 @@ type dialogChoices struct {
 	// NextStep is preselected in the Promote dialog. Empty means the end of the release.
 	NextStep string
 	Flows    []string
-	// EarlierReleases are the completed releases that can be rolled back to or pinned, newest first.
-	EarlierReleases []int32
-	// RollbackTarget is preselected in the Roll back dialog.
-	RollbackTarget int32
-	Pins           []v1alpha1.Pin
+	rollbackChoices
+	Pins []v1alpha1.Pin
 	// Pinnable are the releases that the Pin dialog offers, and DefaultPin is what it starts with.
 	Pinnable   []int32
 	DefaultPin v1alpha1.Pin
 	// NeedsRetry is set if a redeploy would release an input that was rolled back or cancelled, which the user must confirm.
 	NeedsRetry bool
 }
+
+// rollbackChoices are the options of the Roll back dialog, of an application or a pipeline.
+type rollbackChoices struct {
+	// EarlierReleases are the completed releases that can be rolled back to, newest first.
+	EarlierReleases []int32
+	// RollbackTarget is the one that is preselected.
+	RollbackTarget int32
+}
+
+// rollbackChoicesOf leaves out deployed, which is the release that a rollback would replace.
+func rollbackChoicesOf(releases history.Releases, deployed *v1alpha1.Release) (c rollbackChoices) {
+	for _, release := range slices.Backward(releases) {
+		if release.Status.Phase == v1alpha1.PhaseComplete && release != deployed {
+			c.EarlierReleases = append(c.EarlierReleases, release.Spec.Number)
+		}
+	}
+	if previous := releases.Previous(); previous != nil {
+		c.RollbackTarget = previous.Spec.Number
+	}
+	return c
+}
+
+// The reasons for a disabled action that applications and pipelines share.
+const (
+	noEarlierRelease = "No earlier release has completed."
+	notSetToPause    = "The release is not set to pause."
+)
 
 // unless returns reason unless ok is true. With cmp.Or, it picks the first of several reasons that applies.
 func unless(ok bool, reason string) string {
@@ -85,14 +108,7 @@ func (v *viewer) choicesFor(ctx context.Context, r history.Records) dialogChoice
 			c.NextStep = c.StepsAhead[0]
 		}
 	}
-	for _, release := range slices.Backward(releases) {
-		if release.Status.Phase == v1alpha1.PhaseComplete && release != releases.Deployed() {
-			c.EarlierReleases = append(c.EarlierReleases, release.Spec.Number)
-		}
-	}
-	if previous := releases.Previous(); previous != nil {
-		c.RollbackTarget = previous.Spec.Number
-	}
+	c.rollbackChoices = rollbackChoicesOf(releases, releases.Deployed())
 	c.offerPins()
 	if current := releases.Current(); current != nil && v.permissions.runDenied == "" {
 		b, _ := v.e.Store.Content.Bundle(ctx, current.Spec.Bundle) // If the bundle cannot be read, the chart's tests are not listed.
@@ -127,7 +143,6 @@ func (v *viewer) menuFor(ctx context.Context, r history.Records, app report.Appl
 		disabled := cmp.Or(denied, sentenceOf(ops.Can(a, r)), noChoices)
 		return action{Dialog: dialog, Label: label, Disabled: disabled, State: situation{r, app.Drift}.stateOf(route, 0)}
 	}
-	const noEarlier = "No earlier release has completed."
 	// The controller is asked for a repair through the Application.
 	repairDenied := p.updateAppDenied
 	if v.e.Driver.Manages(r.Application) {
@@ -136,18 +151,18 @@ func (v *viewer) menuFor(ctx context.Context, r history.Records, app report.Appl
 	return actionMenu{
 		Release: newest.Spec.Number, UID: newest.UID, Choices: c,
 		Promote: item("promote", "promote", "Promote", p.updateReleaseDenied, ops.ActionPromote,
-			unless(newest.Spec.TargetStep != "", "The release is not set to pause.")),
+			unless(newest.Spec.TargetStep != "", notSetToPause)),
 		StepBack: item("step-back", "promote", "Step back", p.updateReleaseDenied, ops.ActionPromote,
 			unless(len(c.StepsBehind) > 0, "The release has no earlier step.")),
 		Abort: item("abort", "abort", "Abort", p.updateReleaseDenied, ops.ActionAbort, ""),
 		Rollback: item("rollback", "rollback", "Roll back", p.updateAppDenied, ops.ActionRollback,
-			unless(len(c.EarlierReleases) > 0, noEarlier)),
+			unless(len(c.EarlierReleases) > 0, noEarlierRelease)),
 		Repair: item("repair", "repair", "Repair", repairDenied, ops.ActionRepair,
 			unless(len(app.Drift)+len(app.DriftNotChecked) > 0, "Nothing has drifted.")),
 		Restart:  item("restart", "restart", "Restart", p.updateAppDenied, ops.ActionRestart, ""),
 		Redeploy: item("redeploy", "redeploy", "Redeploy", p.updateAppDenied, ops.ActionRedeploy, ""),
 		Run:      item("run", "run", "Run a flow", p.runDenied, ops.ActionRun, unless(len(c.Flows) > 0, "The application has no flows.")),
-		Pin:      item("pin", "pin", "Pin a release", p.updateAppDenied, ops.ActionPin, unless(len(c.Pinnable) > 0, noEarlier)),
+		Pin:      item("pin", "pin", "Pin a release", p.updateAppDenied, ops.ActionPin, unless(len(c.Pinnable) > 0, noEarlierRelease)),
 		Unpin:    item("unpin", "pin", "Unpin a release", p.updateAppDenied, ops.ActionPin, unless(len(c.Pins) > 0, "No release is pinned.")),
 	}
 }
@@ -157,5 +172,5 @@ func sentenceOf(err error) string {
 	if err == nil {
 		return ""
 	}
-	return stringsx.Capitalize(err.Error()) + "."
+	return capitalize(err.Error()) + "."
 }

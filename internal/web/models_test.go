@@ -49,7 +49,7 @@ func TestApprovalAsksForTheDataThatIsStillMissing(t *testing.T) {
 
 func TestPinDialogStartsWithThePinOrTheRollbackTarget(t *testing.T) {
 	// Release 4 was rolled back from.
-	c := dialogChoices{EarlierReleases: []int32{4, 2, 1}, RollbackTarget: 2}
+	c := dialogChoices{rollbackChoices: rollbackChoices{EarlierReleases: []int32{4, 2, 1}, RollbackTarget: 2}}
 	if c.offerPins(); c.DefaultPin.Release != 2 {
 		t.Errorf("without pins, it starts with %v", c.DefaultPin)
 	}

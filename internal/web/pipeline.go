@@ -33,10 +33,10 @@ type pipelineHeading struct {
 // Health sums up the health of the targets.
 func (h pipelineHeading) Health() []badge { return healthOfTargets(h.Targets) }
 
-// Unread returns the names of the targets that cannot be read.
-func (h pipelineHeading) Unread() []string {
-	unread := slicesx.Filter(h.Targets, func(t report.Target) bool { return !t.Reading && targetRow{Target: t}.IsUnread() })
-	return slicesx.Map(unread, func(t report.Target) string { return t.Name })
+// UnreadableTargets returns the names of the targets that cannot be read.
+func (h pipelineHeading) UnreadableTargets() []string {
+	unreadable := slicesx.Filter(h.Targets, func(t report.Target) bool { return !t.Reading && targetRow{Target: t}.IsUnreadable() })
+	return slicesx.Map(unreadable, func(t report.Target) string { return t.Name })
 }
 
 // pipelineMenu is the actionMenu of a pipeline.
@@ -46,10 +46,9 @@ type pipelineMenu struct {
 
 	Resume, Promote, Abort, Rollback action
 
-	// EarlierReleases and RollbackTarget are as in dialogChoices. OnAbort says which targets an abort rolls back.
-	EarlierReleases []int32
-	RollbackTarget  int32
-	OnAbort         string
+	Choices rollbackChoices
+	// OnAbort says which targets an abort rolls back.
+	OnAbort string
 }
 
 // Items returns the actions in menu order.
@@ -112,16 +111,8 @@ func (v *pipelineViewer) menuFor(r history.Records) pipelineMenu {
 	}
 	// An abort rolls back under Hold too.
 	m := pipelineMenu{
-		Release: newest.Spec.Number, UID: newest.UID,
+		Release: newest.Spec.Number, UID: newest.UID, Choices: rollbackChoicesOf(r.Releases, newest),
 		OnAbort: cmp.Or(onAbort[r.Pipeline.Spec.OnFailure], onAbort[v1alpha1.PipelineRollbackStep]),
-	}
-	if previous := r.Releases.Previous(); previous != nil {
-		m.RollbackTarget = previous.Spec.Number
-	}
-	for _, release := range slices.Backward(r.Releases) {
-		if release.Status.Phase == v1alpha1.PhaseComplete && release != newest {
-			m.EarlierReleases = append(m.EarlierReleases, release.Spec.Number)
-		}
 	}
 	item := func(name, label string, disabled ...string) action {
 		return action{Dialog: name, Label: label, Disabled: cmp.Or(disabled...), State: situation{Records: r}.stateOf(name, 0)}
@@ -130,10 +121,10 @@ func (v *pipelineViewer) menuFor(r history.Records) pipelineMenu {
 	m.Resume = item("resume", "Resume", unless(p.mayDrive, "You may not run releases in this namespace."),
 		unless(notResumable == "", capitalize(notResumable)+"."))
 	m.Promote = item("promote", "Promote", p.updateReleaseDenied, sentenceOf(ops.Can(ops.ActionPromote, r)),
-		unless(newest.Spec.TargetStep != "", "The release is not set to pause."))
+		unless(newest.Spec.TargetStep != "", notSetToPause))
 	m.Abort = item("abort", "Abort", p.updateReleaseDenied, sentenceOf(ops.Can(ops.ActionAbort, r)))
 	m.Rollback = item("rollback", "Roll back", p.updateAppDenied, sentenceOf(ops.Can(ops.ActionRollback, r)),
-		unless(len(m.EarlierReleases) > 0, "No earlier release has completed."))
+		unless(len(m.Choices.EarlierReleases) > 0, noEarlierRelease))
 	return m
 }
 
@@ -146,13 +137,18 @@ type pipelineModel struct {
 	DriverError string
 }
 
-// Removed returns the rows of the targets that have left the pipeline, and may still run.
-func (m pipelineModel) Removed() []targetRow {
+// IsRollbackTarget reports whether the page shows an earlier release that can be rolled back to.
+func (m pipelineModel) IsRollbackTarget() bool {
+	return m.Past && slices.Contains(m.Actions.Choices.EarlierReleases, m.Work.Number)
+}
+
+// RemovedRows returns the rows of the targets that have left the pipeline, and may still run.
+func (m pipelineModel) RemovedRows() []targetRow {
 	return matrixOf(m.location, nil, m.RemovedTargets, true).Rows
 }
 
-// Kept returns the names of the targets that still run the newest release, if that has failed.
-func (m pipelineModel) Kept() []string {
+// TargetsOnFailedRelease returns the names of the targets that still run the newest release, if that has failed.
+func (m pipelineModel) TargetsOnFailedRelease() []string {
 	if m.Past || !m.Work.HasFailed() || !m.Work.Phase.Ended() {
 		return nil
 	}
@@ -189,12 +185,12 @@ func (v *pipelineViewer) release(ctx context.Context, wanted int32) (m pipelineM
 		targets = recordedTargets(r, release)
 	}
 	m.Work = v.workOf(ctx, r, w, shown, driven)
-	for i, step := range m.Work.Pipeline {
+	for i, step := range m.Work.UserSteps {
 		if step.Is(program.Release) && step.State == v1alpha1.StepRunning && shown.Phase == v1alpha1.PhaseWaiting {
-			m.Work.Pipeline[i].DisplayState = string(v1alpha1.PhaseWaiting)
+			m.Work.UserSteps[i].DisplayState = string(v1alpha1.PhaseWaiting)
 		}
 	}
-	m.Matrix = matrixOf(h.location, m.Work.Pipeline, targets, !m.Past)
+	m.Matrix = matrixOf(h.location, m.Work.UserSteps, targets, !m.Past)
 	if m.Past || shown.Phase.Ended() {
 		return m, nil
 	}
@@ -230,7 +226,7 @@ type pipelineHistoryModel struct {
 
 type pipelineHistoryRow struct {
 	report.Release
-	// Reached lists the targets whose turn has come.
+	// Reached lists the targets that the release has started on or skipped.
 	Reached []targetRow
 }
 

@@ -79,7 +79,9 @@ func TestTargetsShareAGate(t *testing.T) {
 		"[qa in eu: 0 of 2 load in us: 0 of 1]":            {at("eu", "qa", "0 of 2"), at("us", "load", "0 of 1")},
 		"[qa in a, b, c: a: 0 of 2; b: 1 of 2; c: 0 of 2]": {at("a", "qa", "0 of 2"), at("b", "qa", "1 of 2"), at("c", "qa", "0 of 2")},
 	} {
-		got := slicesx.Map(gatesOfTargets(targets, ""), func(g gateModel) string { return g.Name + " in " + g.Targets.Names() + ": " + g.Message })
+		got := slicesx.Map(gatesOfTargets(targets, ""), func(g gateModel) string {
+			return g.Name + " in " + g.Targets.Names() + ": " + g.Message
+		})
 		if fmt.Sprint(got) != want {
 			t.Errorf("got %v, want %s", got, want)
 		}

@@ -99,7 +99,7 @@ func (s *Server) pipelineStatus(r *http.Request) (response pipelineResponse, err
 	if err != nil {
 		return response, err
 	}
-	response.ActionStates = pipelineActionStates(records)
+	response.ActionStates = situation{Records: records}.actionStates()
 	monitor := s.monitorOf(records.Pipeline)
 	monitor.Subscribe(ctx, e.Session.Notify)
 	for late := time.After(time.Until(monitor.startedAt.Add(firstAnswerWait))); ; {
@@ -113,24 +113,6 @@ func (s *Server) pipelineStatus(r *http.Request) (response pipelineResponse, err
 			return response, nil
 		}
 	}
-}
-
-func pipelineActionStates(r history.Records) []actionState {
-	if r.Releases.Newest() == nil {
-		return nil
-	}
-	return slicesx.Map([]string{"approve", "reject", "promote", "abort", "rollback", "resume"}, func(action string) actionState {
-		return actionState{Action: action, State: situation{Records: r}.stateOf(action, 0)}
-	})
-}
-
-// pipelineFacts binds an action to the clusters that the pipeline names, because the dashboard goes on to use the user's credentials
-// there. An application has no such fact.
-func (s situation) pipelineFacts() []fact {
-	if s.Pipeline == nil {
-		return nil
-	}
-	return []fact{{"the Pipeline's input, targets or steps have been edited", string(s.Application.Spec.Source.Upload)}}
 }
 
 func signalPipeline(answer v1alpha1.SignalStatus) actionFunc[pipelineSignalBody] {

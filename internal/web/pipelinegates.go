@@ -41,7 +41,7 @@ func gatesOfTargets(targets []report.Target, state string) (gates []gateModel) {
 					g.Fields = append(g.Fields, dataField{Key: key, Hint: "required, unless another approver gives it"})
 				}
 			}
-			// If the targets differ, each speaks for itself.
+			// If the targets differ in their messages or approvers, the gate lists those of each target.
 			own := t.Name + ": " + step.Message + unless(len(step.Approvers) == 0, ", from "+strings.Join(step.Approvers, ", "))
 			if messages[g.Name] = append(messages[g.Name], own); step.Message != g.Message || !slices.Equal(step.Approvers, g.Approvers) {
 				g.Message, g.Approvers = strings.Join(messages[g.Name], "; "), nil

@@ -37,7 +37,7 @@ func (r row) Path() string {
 	if r.Pipeline != nil {
 		return pipelineLocation(r.Namespace, r.Application).Path
 	}
-	return applicationURL(r.Namespace, r.Application)
+	return applicationLocation(r.Namespace, r.Application).Path
 }
 
 // TargetsNote says how far a pipeline's newest release has got.

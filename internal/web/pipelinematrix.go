@@ -12,8 +12,8 @@ import (
 
 // The states of a target whose cluster has not been read.
 const (
-	stateReading     = "Reading"
-	stateUnreachable = "Cannot be read"
+	stateReading    = "Reading"
+	stateUnreadable = "Cannot be read"
 )
 
 // matrix is the table of a pipeline's targets against its steps. Each row leads through the steps that come before a target's
@@ -73,8 +73,8 @@ func matrixOf(at location, steps []stepModel, targets []report.Target, live bool
 	return m
 }
 
-// IsUnread reports whether nothing is known of the target but what the pipeline has recorded.
-func (r targetRow) IsUnread() bool {
+// IsUnreadable reports whether nothing is known of the target but what the pipeline has recorded.
+func (r targetRow) IsUnreadable() bool {
 	return r.Health.State == report.Unknown && (r.State == v1alpha1.TargetUnknown || r.Message == r.Health.Message)
 }
 
@@ -94,8 +94,8 @@ func (r targetRow) HealthBadge() badge {
 	switch {
 	case r.Reading:
 		return badge{stateReading, "idle"}
-	case r.IsUnread():
-		return badge{stateUnreachable, "warn"}
+	case r.IsUnreadable():
+		return badge{stateUnreadable, "warn"}
 	}
 	return badgeOf(string(r.Health.State))
 }
@@ -105,7 +105,7 @@ func (r targetRow) Note() string {
 	switch {
 	case r.SkippedBy != "":
 		return "left out by " + r.SkippedBy
-	case r.IsUnread() || len(r.Gates) > 0:
+	case r.IsUnreadable() || len(r.Gates) > 0:
 		return ""
 	}
 	return r.Message
@@ -128,7 +128,7 @@ func (r targetRow) ToneOfStep(step report.TargetStep) string {
 	return badgeOf(string(step.State)).Tone
 }
 
-// healthOfTargets sums up the health of all targets, worst first. A target that has had no release counts for nothing.
+// healthOfTargets sums up the health of all targets, worst first. A target that has had no release is in no badge.
 func healthOfTargets(targets []report.Target) (badges []badge) {
 	counts := map[string]int{}
 	for _, t := range targets {
@@ -136,7 +136,7 @@ func healthOfTargets(targets []report.Target) (badges []badge) {
 	}
 	for _, kind := range []struct{ state, words, tone string }{
 		{string(report.Degraded), "degraded", "bad"},
-		{stateUnreachable, "cannot be read", "warn"},
+		{stateUnreadable, "cannot be read", "warn"},
 		{string(report.Progressing), "progressing", "busy"},
 		{string(report.Healthy), "healthy", "good"},
 	} {

@@ -20,8 +20,8 @@ const maxFailedObjects = 5
 // workModel is a Release or a Run, prepared for display.
 type workModel struct {
 	report.Release
-	// Pipeline holds the user's own steps. See report.Fold.
-	Pipeline []stepModel
+	// UserSteps holds the user's own steps. See report.Fold.
+	UserSteps []stepModel
 	// FailedSteps and FailedObjects are the root causes of a failure. FailedObjects includes objects that may still recover.
 	FailedSteps   []report.Step
 	FailedObjects []report.Object
@@ -84,7 +84,7 @@ func newWorkModel(work report.Release) *workModel {
 		if row.AwaitsApproval() {
 			s.DisplayState = string(v1alpha1.PhaseWaiting)
 		}
-		m.Pipeline = append(m.Pipeline, s)
+		m.UserSteps = append(m.UserSteps, s)
 	}
 	failing := slicesx.Filter(report.AllObjects(work), func(o report.Object) bool { return o.State == v1alpha1.ObjectFailed || o.Failing })
 	m.FailedObjects = failing[:min(len(failing), maxFailedObjects)]
@@ -109,8 +109,8 @@ func (v *viewer) workOf(ctx context.Context, r history.Records, w *history.Work,
 	}
 	gates := openGatesOf(w, signals, v.connection.Clock.Now())
 	m.NotAdvancing = v.permissions.mayReadLease && !driven && needsDriver(w, gates)
-	for i := range m.Pipeline {
-		step := &m.Pipeline[i]
+	for i := range m.UserSteps {
+		step := &m.UserSteps[i]
 		if step.State == v1alpha1.StepRunning && step.Is(program.Job) {
 			step.Output = v.liveOutput(ctx, work, step.Name)
 		}

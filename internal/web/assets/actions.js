@@ -3,8 +3,7 @@
 //
 // A button with data-dialog="NAME" opens the template with data-name="NAME" in its own section, or else in #dialogs. That
 // template's data-action is the API route, its data-state binds the action to what it shows, and its data-confirm is the label
-// of the submit button. The button's other data- attributes fill the form fields of the same name, and the elements whose
-// data-shows names them.
+// of the submit button. The button's other data- attributes fill the form fields of the same name.
 
 const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("dialog"));
 const toast = /** @type {HTMLElement} */ (document.getElementById("toast"));
@@ -78,9 +77,6 @@ function openDialog(button) {
   form.querySelector("h2")?.setAttribute("id", "dialog-title");
   const fields = [.../** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("[name]"))];
   for (const field of fields) field.value = button.dataset[field.name] ?? field.value;
-  for (const element of /** @type {NodeListOf<HTMLElement>} */ (form.querySelectorAll("[data-shows]"))) {
-    element.textContent = button.dataset[element.dataset.shows ?? ""] ?? "";
-  }
   const error = createElement("p", { className: "error", role: "alert" });
   const className = "danger" in template.dataset ? "danger" : "primary";
   const submit = createElement("button", { className, textContent: template.dataset.confirm, type: "submit" });

@@ -31,7 +31,8 @@ func TestAnAnalysisOfAStageIsShownAsItRuns(t *testing.T) {
 		return evaluate[bool](b, `[".candidate", ".stable"].every(v => document.querySelectorAll(".trends " + v + " circle").length > 2)`)
 	})
 	b.awaitText(".analysis", "Candidate: 0% of", "Current: 0% of", "http_requests_total", "Restarts: 0 in 1 pod")
-	b.awaitText(".meters", "more requests in which the candidate does as well", "No sign that the candidate is worse", "if it has neither passed")
+	b.awaitText(".meters", "more requests in which the candidate does as well",
+		"No sign that the candidate is worse", "if it has neither passed")
 	b.checkLayout("analysis")
 	shop := ui.api("/applications/shop")
 	ui.call(shop, "", 200, `"outlook":{"pass":{"percent":`, `"history":{"seconds":[`, `"updated":1,"total":2,"pods":["db-1"]`)

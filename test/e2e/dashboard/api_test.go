@@ -11,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/harness"
 )
 
@@ -108,7 +107,7 @@ func TestAPIMatchesItsOpenAPIDocument(t *testing.T) {
 	}
 	harness.Equal(s, "Signals", signals(s), "")
 	ui.call(shop+"/approve", `{"release": 2, "state": "`+states["approve"]+`"}`, 200, "Keep sluice ui running", "sluice resume shop")
-	awaitPhase(s, 2, v1alpha1.PhaseComplete)
+	awaitSecondReleaseComplete(s)
 }
 
 type openAPIDocument struct {

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -97,10 +96,10 @@ func deploy(s *harness.Space, spec, message string) {
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 }
 
-func awaitPhase(s *harness.Space, release int, phase v1alpha1.Phase) {
+func awaitSecondReleaseComplete(s *harness.Space) {
 	s.TB.Helper()
-	s.Eventually(fmt.Sprintf("release %d is %s", release, phase), func() bool {
-		return s.Field(fmt.Sprint("releases.sluice.dev/shop-", release), ".status.phase") == string(phase)
+	s.Eventually("release 2 is complete", func() bool {
+		return s.Field("releases.sluice.dev/shop-2", ".status.phase") == string(v1alpha1.PhaseComplete)
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/test/harness"
 )
@@ -110,7 +109,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	// A decision is for the targets that its dialog has named. Here someone else decides for one of them first.
 	b.openDialog("approve")
 	ui.call(api+"/targets/eu/approve", `{"release": 2}`, 200)
-	awaitPhase(eu, 2, v1alpha1.PhaseComplete)
+	awaitSecondReleaseComplete(eu)
 	b.expectRefusal("no longer waits in eu")
 	harness.Equal(s, "the Signals in us", signals(us), "")
 
@@ -124,7 +123,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	b.click("[data-key$=targets] [data-dialog=approve]", "#dialog[open]")
 	harness.Equal(s, "approving", b.confirm(), "")
 	b.awaitText("[data-key=pipeline] .title", "Complete")
-	awaitPhase(us, 2, v1alpha1.PhaseComplete)
+	awaitSecondReleaseComplete(us)
 
 	// An application finds its pipeline in the same cluster, and in another one.
 	harness.Equal(s, "the way back", ui.send(ui.shop()+"/pipeline", "", "Authorization", "Bearer "+ui.token).header.Get("Location"), page)
@@ -151,7 +150,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	b.visit(page + "/history")
 	b.awaitText(".releases", "Rollback to #2", "us #2", "approved sign-off", "aborted it: wrong branch", "left out the target us")
 	b.checkLayout("pipeline-history")
-	ui.call(page+"/releases/1", "", 200, "final state of release 1", "/targets/us/releases/1")
+	ui.call(page+"/releases/1", "", 200, "final state of release 1", "Roll back to release 1", "/targets/us/releases/1")
 
 	// A record reaches only the contexts of the user's kubeconfig, and only the cluster that it has recorded.
 	other := serve(eu.WithContexts(map[string]*harness.Space{"eu": eu, "us": us}), "--context=eu")

@@ -8,7 +8,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/test/harness"
 )
 
@@ -65,7 +64,7 @@ steps:
 	b.expectMarkupEscaped()
 	harness.Equal(s, "never reloaded", evaluate[bool](b, "window.neverReloaded"), true)
 	harness.Equal(s, "the data", s.Kubectl("get", "signals.sluice.dev", "-o", "jsonpath={.items[*].spec.data.ticket}"), "OPS-7")
-	awaitPhase(s, 2, v1alpha1.PhaseComplete)
+	awaitSecondReleaseComplete(s)
 
 	b.visit(ui.shop() + "/history")
 	b.awaitText("main", "#1", "approved qa", "MESSAGE: one", "MESSAGE: two")
