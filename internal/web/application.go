@@ -23,6 +23,8 @@ type heading struct {
 	Actions actionMenu
 	// Past is set on the page of an earlier Release or Run. That page has no Actions menu, which would act on other work.
 	Past bool
+	// FailingObjects are the details of the health notice. Only the page of the current release has them.
+	FailingObjects []report.Object
 	// DriverError is the error that stopped this process from running the application's release, if any.
 	DriverError string
 }

@@ -43,6 +43,13 @@ func compareImages(before, after report.Contents) imageList {
 	return imageList{Images: slices.Concat(changed, slices.DeleteFunc(images, isChanged)), Omitted: int(after.ImagesOmitted)}
 }
 
+// newImages lists the images of after that before does not have.
+func newImages(before, after report.Contents) imageList {
+	old := before.ImageNames()
+	added := slicesx.Filter(after.Images, func(c v1alpha1.ContainerImage) bool { return !slices.Contains(old, c.Image) })
+	return compareImages(report.Contents{}, report.Contents{Images: added})
+}
+
 // First returns the list cut to n images.
 func (l imageList) First(n int) imageList {
 	n = min(n, len(l.Images))

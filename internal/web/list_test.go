@@ -175,3 +175,12 @@ func TestSearchAndTilesAgree(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchFindsTheImageOfAReleaseInProgress(t *testing.T) {
+	r := rowAfter(func(c *rowCase) {
+		c.release.Spec.Summary = &v1alpha1.ReleaseSummary{Images: []v1alpha1.ContainerImage{{Workload: "api", Image: "shop/api:2"}}}
+	})
+	if !r.matches([]string{"api:2"}) {
+		t.Errorf("the text of the row is %q", r.text())
+	}
+}

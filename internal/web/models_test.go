@@ -101,3 +101,22 @@ func TestReleasePageShowsAFrozenHotfixAndATimedOutGate(t *testing.T) {
 		}
 	}
 }
+
+func TestStepDetails(t *testing.T) {
+	for _, test := range []struct {
+		kind  string
+		state v1alpha1.StepState
+		total int32
+		want  string
+	}{
+		{"gate", v1alpha1.StepPending, 0, "gate"},
+		{"targets", v1alpha1.StepPending, 0, ""},
+		{"targets", v1alpha1.StepRunning, 2, "0 of 2 targets"},
+		{"targets", v1alpha1.StepSkipped, 2, ""},
+	} {
+		step := stepModel{Step: report.Step{State: test.state, Total: test.total}, Kind: test.kind}
+		if got := step.Details(); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}

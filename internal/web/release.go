@@ -30,6 +30,13 @@ func (m releaseModel) IsRollbackTarget() bool {
 	return m.Past && slices.Contains(m.Actions.Choices.EarlierReleases, m.Work.Number)
 }
 
+// mergeFailingObjectsIntoHealth gives an application that has broken since its release one notice instead of two.
+func (m *releaseModel) mergeFailingObjectsIntoHealth() {
+	if !m.Past && !m.Deleting && m.Work.Phase == v1alpha1.PhaseComplete && m.Health.State == report.Degraded && m.Health.Message != "" {
+		m.FailingObjects, m.Work.FailedObjects = m.Work.FailedObjects, nil
+	}
+}
+
 func (s *Server) releasePage(r *http.Request) page {
 	v := s.newViewer(r)
 	return page{title: v.e.Key.Name, changed: v.e.Session.Changed(), load: func() (string, viewModel, error) {
@@ -61,6 +68,7 @@ func (v *viewer) release(ctx context.Context, wanted int32) (m releaseModel, err
 		}
 	}
 	m.Work = v.workOf(ctx, r, w, *shown, driven)
+	m.mergeFailingObjectsIntoHealth()
 	m.Objects = shown.Objects
 	m.Changes = v.compare(ctx, r.Releases, release.Spec.Baseline, shown.Number)
 

@@ -28,6 +28,8 @@ type row struct {
 	// WaitsForUser is set if the user can approve or promote something, and has not done so.
 	WaitsForUser bool
 	Hotfix       bool
+	// NewImages are the images of the newest release that the current one does not run.
+	NewImages imageList
 	// ReleasedAt is when the newest release was created or, if there is none, the Application.
 	ReleasedAt time.Time
 
@@ -52,6 +54,7 @@ func rowOf(listed status.Listed, c rowContext) row {
 	r.Hotfix = r.Pending != nil && r.Pending.SkipSteps != nil
 	if newest := listed.Records.Releases.Newest(); newest != nil {
 		r.ReleasedAt, r.Hotfix = history.CreatedAt(newest.ObjectMeta), r.Hotfix || newest.Spec.SkipSteps != nil
+		r.NewImages = newImages(r.Contents, report.ContentsOf(newest))
 	}
 	if ready := meta.FindStatusCondition(app.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		r.State = ready.Reason
@@ -139,5 +142,8 @@ func (r row) text() string {
 		unless(r.Current == 0 || r.Current == r.Release.Number, fmt.Sprintf("#%d is current", r.Current)),
 	}
 	words = slices.Concat(words, r.Notes, r.ImageNames(), slicesx.Map(r.Drift, describeDrift), slicesx.Map(r.Traffic, describeSplit))
+	for _, image := range r.NewImages.Images {
+		words = append(words, image.Image)
+	}
 	return strings.Join(words, " ")
 }

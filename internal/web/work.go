@@ -44,6 +44,9 @@ type stepModel struct {
 	Output       output
 }
 
+// HasRun reports whether the step has started, and was not skipped.
+func (s stepModel) HasRun() bool { return !s.StartedAt.IsZero() && s.State != v1alpha1.StepSkipped }
+
 // Details returns the line below the step's state, such as "3 of 7 samples · attempt 2".
 func (s stepModel) Details() string {
 	what := s.Kind
@@ -54,9 +57,9 @@ func (s stepModel) Details() string {
 	if s.Undo && s.Name != report.RollbackRow {
 		details = append(details, "after the failure")
 	}
-	if s.Total > 0 {
+	if s.Total > 0 && s.State != v1alpha1.StepSkipped {
 		details = append(details, fmt.Sprintf("%d of %d %s", s.Done, s.Total, what))
-	} else if what != "objects" && what != "" {
+	} else if what != "objects" && what != "targets" && what != "" {
 		details = append(details, what)
 	}
 	if s.Attempts > 1 && !s.StartedAt.IsZero() {
@@ -116,7 +119,7 @@ func (v *viewer) workOf(ctx context.Context, r history.Records, w *history.Work,
 		}
 		if gate, isOpen := slicesx.Find(gates, func(g openGate) bool { return g.Name == step.Name }); isOpen {
 			g := gate.modelFor(v.user, v.permissions.signalDenied)
-			g.Message, g.Run, g.State = step.Message, run, situation{Records: r}.stateOf("approve", run)
+			g.Message, g.Run, g.State = capitalize(step.Message), run, situation{Records: r}.stateOf("approve", run)
 			m.Gates, step.Data = append(m.Gates, g), g.Given
 			if g.TimedOut {
 				step.DisplayState = stateTimedOut

@@ -42,6 +42,11 @@ type Graph struct {
 	CollapsedObjects int
 }
 
+// HasLines reports whether any two objects are connected. None are if the user cannot read the dependencies.
+func (g Graph) HasLines() bool {
+	return slices.ContainsFunc(slices.Concat(g.Components, g.Collapsed), func(c Component) bool { return len(c.Lines) > 0 })
+}
+
 // Component is a group of connected objects. Each object is to the right of its dependencies.
 type Component struct {
 	Width, Height int

@@ -28,6 +28,7 @@ func TestPagesAndAPIShowHealthAndDrift(t *testing.T) {
 	b.visit(ui.shop())
 	b.awaitText("[data-key=health-message]", "Degraded", cause)
 	b.awaitText("[data-key=drift]", "service/web", "kubectl-patch changed .spec.selector")
+	b.expectAbsent("has failing objects")
 	b.checkLayout("degraded")
 
 	// A repair must not undo an edit that its dialog did not show.

@@ -140,7 +140,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	b.awaitText("main", "wrong branch")
 	b.expectRefusal("the state has changed")
 	b.awaitText("[data-key=pipeline] .title", "Release 3", "Failed")
-	b.awaitText(".notice", "Release 3 is still running in staging")
+	b.awaitText(".notice", "Release 3 is still deployed in staging")
 	b.checkLayout("pipeline-aborted")
 	b.openDialog("rollback")
 	b.fill("skipTargets", "us")

@@ -143,13 +143,15 @@ func TestApproverSeesEnoughToDecide(t *testing.T) {
 	s.Sluice("deploy", "--wait=gate", "--revision=v1.5.0", "--description=Faster checkout").Exits(0)
 	ui := serve(s, s.As("ana", "approver")...)
 	b := ui.open("/")
-	b.awaitText(".apps", "for you", "v1.5.0", "#1 is current v1.4.0", harness.Image)
+	b.awaitText(".apps", "for you", "v1.5.0", "example.test/app:2", "#1 is current v1.4.0", harness.Image)
 
 	b.visit(ui.shop())
 	changes := []string{"Update deployment/web", "Create secret/keys", "Delete configmap/old"}
 	b.awaitText("[data-key=current]", "release 1", "v1.4.0", harness.Image)
 	b.awaitText("[data-key=pipeline]", "requested by admin", "v1.5.0", "Faster checkout", "example.test/app:2 in deployment/web, was")
 	b.awaitText("[data-key=changes]", changes...)
+	b.awaitText("[data-key=pipeline] ~ [data-key=health-unknown]", "your permissions")
+	b.expectAbsent("an arrow leads")
 	b.checkLayout("approver")
 	b.openDialog("approve")
 	b.awaitText("#dialog", append(changes, "admin", "v1.5.0", "example.test/app:2", "ticket required")...)
