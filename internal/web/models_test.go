@@ -107,14 +107,16 @@ func TestStepDetails(t *testing.T) {
 		kind  string
 		state v1alpha1.StepState
 		total int32
+		took  time.Duration
 		want  string
 	}{
-		{"gate", v1alpha1.StepPending, 0, "gate"},
-		{"targets", v1alpha1.StepPending, 0, ""},
-		{"targets", v1alpha1.StepRunning, 2, "0 of 2 targets"},
-		{"targets", v1alpha1.StepSkipped, 2, ""},
+		{"gate", v1alpha1.StepPending, 0, 0, "gate"},
+		{"targets", v1alpha1.StepPending, 0, 0, ""},
+		{"targets", v1alpha1.StepRunning, 2, 0, "0 of 2 targets"},
+		{"targets", v1alpha1.StepSkipped, 2, 0, ""},
+		{"targets", v1alpha1.StepSkipped, 2, time.Minute, "0 of 2 targets"},
 	} {
-		step := stepModel{Step: report.Step{State: test.state, Total: test.total}, Kind: test.kind}
+		step := stepModel{Step: report.Step{State: test.state, Total: test.total, StartedAt: start, FinishedAt: start.Add(test.took)}, Kind: test.kind}
 		if got := step.Details(); got != test.want {
 			t.Errorf("%+v: got %q", test, got)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/history"
@@ -44,8 +45,13 @@ type stepModel struct {
 	Output       output
 }
 
-// HasRun reports whether the step has started, and was not skipped.
-func (s stepModel) HasRun() bool { return !s.StartedAt.IsZero() && s.State != v1alpha1.StepSkipped }
+// HasRun reports whether the step has done any work. A Skipped one has if an abort or a failure has interrupted it.
+func (s stepModel) HasRun() bool {
+	if s.State == v1alpha1.StepSkipped && s.Done == 0 && s.FinishedAt.Sub(s.StartedAt) < time.Second {
+		return false
+	}
+	return !s.StartedAt.IsZero()
+}
 
 // Details returns the line below the step's state, such as "3 of 7 samples · attempt 2".
 func (s stepModel) Details() string {
@@ -57,7 +63,7 @@ func (s stepModel) Details() string {
 	if s.Undo && s.Name != report.RollbackRow {
 		details = append(details, "after the failure")
 	}
-	if s.Total > 0 && s.State != v1alpha1.StepSkipped {
+	if s.Total > 0 && (s.State != v1alpha1.StepSkipped || s.HasRun()) {
 		details = append(details, fmt.Sprintf("%d of %d %s", s.Done, s.Total, what))
 	} else if what != "objects" && what != "targets" && what != "" {
 		details = append(details, what)
