@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Truncate shortens text to at most limit bytes. Text that was cut ends in an ellipsis, and never in half a character.
@@ -24,5 +25,8 @@ func JoinFirst(items []string, limit int, separator string) string {
 	return strings.Join(items, separator)
 }
 
-// Capitalize returns text with its first letter in upper case. The text must start with an ASCII character.
-func Capitalize(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+// Capitalize returns text with its first letter in upper case.
+func Capitalize(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/report"
@@ -35,7 +34,7 @@ var templateFuncs = template.FuncMap{
 	"imagesOf":        func(c report.Contents) imageList { return compareImages(report.Contents{}, c) },
 	"excerpt":         func(text string) string { return stringsx.Truncate(text, maxExcerpt) },
 	"count":           count,
-	"capitalize":      capitalize,
+	"capitalize":      stringsx.Capitalize,
 }
 
 func count(n int, noun string) string {
@@ -43,11 +42,6 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
-}
-
-func capitalize(text string) string {
-	_, size := utf8.DecodeRuneInString(text)
-	return strings.ToUpper(text[:size]) + text[size:]
 }
 
 // badge is how a state is displayed. The tone selects an icon as well as a color, so the color is never the only cue.

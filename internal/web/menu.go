@@ -13,6 +13,7 @@ import (
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/spec"
+	"sluice.dev/sluice/internal/stringsx"
 )
 
 // action is a button that opens a confirmation dialog.
@@ -172,5 +173,5 @@ func sentenceOf(err error) string {
 	if err == nil {
 		return ""
 	}
-	return capitalize(err.Error()) + "."
+	return stringsx.Capitalize(err.Error()) + "."
 }

@@ -16,6 +16,7 @@ import (
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
 	"sluice.dev/sluice/internal/spec"
+	"sluice.dev/sluice/internal/stringsx"
 )
 
 // pipelineHeading is the data that all pages of a pipeline share.
@@ -119,7 +120,7 @@ func (v *pipelineViewer) menuFor(r history.Records) pipelineMenu {
 	}
 	notResumable := whyNotResumable(v.e, r)
 	m.Resume = item("resume", "Resume", unless(p.mayDrive, "You may not run releases in this namespace."),
-		unless(notResumable == "", capitalize(notResumable)+"."))
+		unless(notResumable == "", stringsx.Capitalize(notResumable)+"."))
 	m.Promote = item("promote", "Promote", p.updateReleaseDenied, sentenceOf(ops.Can(ops.ActionPromote, r)),
 		unless(newest.Spec.TargetStep != "", notSetToPause))
 	m.Abort = item("abort", "Abort", p.updateReleaseDenied, sentenceOf(ops.Can(ops.ActionAbort, r)))

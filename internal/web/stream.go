@@ -7,6 +7,8 @@ import (
 	"html/template"
 	"net/http"
 	"time"
+
+	"sluice.dev/sluice/internal/stringsx"
 )
 
 const (
@@ -72,7 +74,7 @@ func warningOf(err error) string {
 		return ""
 	}
 	_, body := errorResponse(err)
-	return capitalize(body.Error) + ". This page may be out of date. " + body.Next
+	return stringsx.Capitalize(body.Error) + ". This page may be out of date. " + body.Next
 }
 
 // renderChanges sends the HTML of the page, and again whenever it has changed, until ctx is done.

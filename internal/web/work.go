@@ -12,6 +12,7 @@ import (
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/stringsx"
 	"sluice.dev/sluice/internal/web/picture"
 )
 
@@ -125,7 +126,7 @@ func (v *viewer) workOf(ctx context.Context, r history.Records, w *history.Work,
 		}
 		if gate, isOpen := slicesx.Find(gates, func(g openGate) bool { return g.Name == step.Name }); isOpen {
 			g := gate.modelFor(v.user, v.permissions.signalDenied)
-			g.Message, g.Run, g.State = capitalize(step.Message), run, situation{Records: r}.stateOf("approve", run)
+			g.Message, g.Run, g.State = stringsx.Capitalize(step.Message), run, situation{Records: r}.stateOf("approve", run)
 			m.Gates, step.Data = append(m.Gates, g), g.Given
 			if g.TimedOut {
 				step.DisplayState = stateTimedOut
