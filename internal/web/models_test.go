@@ -116,7 +116,8 @@ func TestStepDetails(t *testing.T) {
 		{"targets", v1alpha1.StepSkipped, 2, 0, ""},
 		{"targets", v1alpha1.StepSkipped, 2, time.Minute, "0 of 2 targets"},
 	} {
-		step := stepModel{Step: report.Step{State: test.state, Total: test.total, StartedAt: start, FinishedAt: start.Add(test.took)}, Kind: test.kind}
+		reported := report.Step{State: test.state, Total: test.total, StartedAt: start, FinishedAt: start.Add(test.took)}
+		step := stepModel{Step: reported, Kind: test.kind}
 		if got := step.Details(); got != test.want {
 			t.Errorf("%+v: got %q", test, got)
 		}
