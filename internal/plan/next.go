@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +12,10 @@ import (
 	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/slicesx"
 )
+
+// supersededPrefix starts the cause of a release that was superseded while it was going forward. The cause is stored, so
+// this must not change.
+const supersededPrefix = "superseded by "
 
 // planner builds the Decision of one call of Next.
 //
@@ -32,6 +37,10 @@ type planner struct {
 
 // Next advances a release as far as one observation of the cluster allows.
 func Next(prog program.Program, status v1alpha1.ReleaseStatus, observed Observed, now time.Time) Decision {
+	// A superseded release never goes forward again, even if its successor is deleted, or is a deletion that is cancelled.
+	if successor, superseded := strings.CutPrefix(status.Cause, supersededPrefix); superseded {
+		observed.SupersededBy = cmp.Or(observed.SupersededBy, successor)
+	}
 	p := planner{observed: observed, now: now, results: map[string]taskResult{}}
 	p.Status = *status.DeepCopy()
 	p.schedule = schedule{prog, &p.Status, observed.TargetStep}
@@ -133,9 +142,8 @@ func (p *planner) startRollback(cause string, skipRestore bool) {
 
 // supersede ends the release in favor of newer work, once its running Jobs and HTTP calls have finished.
 func (p *planner) supersede() {
-	message := "superseded by " + p.observed.SupersededBy
-	// Steps may be skipped from here on. Setting a cause makes sure that the release
-	// never goes forward again, even if the deletion that superseded it is cancelled.
+	message := supersededPrefix + p.observed.SupersededBy
+	// Steps may be skipped from here on, so the cause must be saved first.
 	p.Status.Cause = cmp.Or(p.Status.Cause, message)
 	p.advanceTasks()
 	if step, ok := slicesx.Find(p.Status.Steps, p.schedule.needsShutdown); ok {
