@@ -144,7 +144,7 @@ var trafficScenarios = []scenario{
 }
 
 func TestTrafficScenarios(t *testing.T) {
-	for _, s := range slices.Concat(trafficScenarios, interferenceScenarios) {
+	for _, s := range slices.Concat(trafficScenarios, interferenceScenarios, deletedRecordScenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			uninterrupted := play(t, s, neverKill)

@@ -177,7 +177,19 @@ func startState(stable Stable, start transition) State {
 // a per-version Service. Start cannot point such a route at the stable version, so the route must be removed instead.
 func (i Isolation) AddedRoutes(b bundle.Bundle) []bundle.Object {
 	isolated := slicesx.Map(i.Start.Routing(), bundle.Object.Ref)
+	known := bundle.Union(i.stable, b)
 	return slicesx.Filter(b.Without(i.stable).Objects, func(route bundle.Object) bool {
-		return slices.ContainsFunc(routers, func(r Router) bool { return r.Traits().PerVersionService && matchesAny(r, route, isolated) })
+		return slices.ContainsFunc(routers, func(r Router) bool {
+			return r.Traits().PerVersionService && (matchesAny(r, route, isolated) || matchesAny(r, undivided(r, route, known), isolated))
+		})
 	})
+}
+
+// undivided returns a route as the user wrote it. One that was read from the cluster may name only per-version Services.
+func undivided(router Router, route bundle.Object, known bundle.Bundle) bundle.Object {
+	if slices.Contains(router.Traits().RouteKinds, route.Ref().Kind) {
+		route = deepCopy(route)
+		router.Undivide(route, known)
+	}
+	return route
 }
