@@ -34,7 +34,7 @@ var sabotages = []sabotage{
 		provokedBy: []effect{"edit an image", "undo a rollout"},
 	},
 	{
-		name: "a deleted Release is forgotten", file: "history/restore.go", invariant: noHookRunsTwice,
+		name: "a deleted Release is forgotten", file: "history/lost.go", invariant: noHookRunsTwice,
 		original:   "if !r.NewestDeleted() || askedAgain ||",
 		broken:     "if r.Application != nil || askedAgain ||",
 		provokedBy: []effect{"delete the newest Release"},
