@@ -148,7 +148,8 @@ func anOutageDuringTheRelease(f *fleet) {
 	f.awaitUS("state", "Unknown")
 	f.wantStates("Progressing: Complete Waiting Unknown")
 	f.links["us"].restore()
-	p.await(f) <- http.StatusOK
+	// If the outage was shorter than the driver keeps its Lease, the first request is still being held. Otherwise it is sent again.
+	close(p.passing)
 	deploy.Wait().Exits(0)
 	f.wantReleases("Complete,Complete Complete,Complete Complete,Complete")
 }

@@ -212,10 +212,12 @@ func (f *fleet) wantStates(want string) {
 type probe struct {
 	url      string
 	arrivals chan chan int
+	// passing is closed to let all requests pass from then on, including those that are being held.
+	passing chan struct{}
 }
 
 func newProbe(f *fleet) *probe {
-	p := &probe{arrivals: make(chan chan int)}
+	p := &probe{arrivals: make(chan chan int), passing: make(chan struct{})}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/hold" {
 			return
@@ -223,11 +225,13 @@ func newProbe(f *fleet) *probe {
 		answer := make(chan int, 1)
 		select {
 		case p.arrivals <- answer:
+		case <-p.passing:
 		case <-r.Context().Done():
 		}
 		select {
 		case status := <-answer:
 			w.WriteHeader(status)
+		case <-p.passing:
 		case <-r.Context().Done():
 		}
 	}))
