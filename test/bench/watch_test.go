@@ -22,7 +22,8 @@ type valueWatcher struct {
 // watchValues watches a JSONPath of all objects of a resource.
 func watchValues(s *harness.Space, resource, path string, flags ...string) *valueWatcher {
 	w := &valueWatcher{space: s, seen: map[string][]time.Time{}}
-	args := []string{"get", resource, "-n", s.Namespace, "--watch", "-o", `jsonpath={.metadata.name} ` + path + `{"\n"}`}
+	// If the existing objects fill more than one page, kubectl prints each page as one object.
+	args := []string{"get", resource, "-n", s.Namespace, "--watch", "--chunk-size=0", "-o", `jsonpath={.metadata.name} ` + path + `{"\n"}`}
 	cmd := s.Command(harness.Tool(s.TB, "kubectl"), append(args, flags...)...)
 	output, err := cmd.StdoutPipe()
 	if err != nil {
