@@ -65,6 +65,22 @@ func TestSomeFixtureHasContentInSeveralSecrets(t *testing.T) {
 	t.Error("every stored bundle fits in one Secret, so no fixture covers content that is split into chunks")
 }
 
+func TestSomeFixtureHasTheHistoryOfAnAnalysis(t *testing.T) {
+	hasHistory := func(step v1alpha1.StepStatus) bool {
+		return step.Analysis != nil && slices.ContainsFunc(step.Analysis.Comparisons, func(c v1alpha1.Comparison) bool {
+			return c.History != nil && len(c.History.Seconds) > 1
+		})
+	}
+	for _, f := range fixtures(t) {
+		for _, o := range f.objects {
+			if o.GetKind() == v1alpha1.ReleaseKind && slices.ContainsFunc(decode[v1alpha1.Release](t, encode(t, o)).Status.Steps, hasHistory) {
+				return
+			}
+		}
+	}
+	t.Error("no stored Release has an analysis with a history of several periods")
+}
+
 func isProgram(t *testing.T, data json.RawMessage) bool {
 	t.Helper()
 	return decode[map[string]json.RawMessage](t, data)["forward"] != nil

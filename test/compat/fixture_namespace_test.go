@@ -56,12 +56,14 @@ type namespace struct {
 
 	mu    sync.Mutex
 	calls []string
+	// podQueries counts an analysis's queries for the metrics of each pod, by their text.
+	podQueries map[string]int
 }
 
 // newNamespace needs a private cluster, because two test runs on a shared cluster would use the same namespace name.
 func newNamespace(t *testing.T, cluster *harness.Space, name string) *namespace {
 	t.Helper()
-	n := &namespace{Space: cluster.For(t)}
+	n := &namespace{Space: cluster.For(t), podQueries: map[string]int{}}
 	n.Namespace = name
 	n.Dir = t.TempDir()
 	n.Kubectl("create", "namespace", name)
@@ -73,14 +75,27 @@ func newNamespace(t *testing.T, cluster *harness.Space, name string) *namespace 
 
 // serveExternal answers Prometheus queries, and records every other request as a webhook call.
 func (n *namespace) serveExternal(w http.ResponseWriter, r *http.Request) {
-	if strings.HasSuffix(r.URL.Path, "/api/v1/query") {
-		_, _ = io.WriteString(w, `{"status":"success","data":{"resultType":"vector","result":[{"metric":{},"value":[1,"0"]}]}}`)
-		return
-	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if strings.HasSuffix(r.URL.Path, "/api/v1/query") {
+		_, _ = fmt.Fprintf(w, `{"status":"success","data":{"resultType":"vector","result":[%s]}}`, n.samplesFor(r.FormValue("query")))
+		return
+	}
 	n.calls = append(n.calls, r.URL.String())
 	_, _ = io.WriteString(w, `{"ticket":"T-7"}`)
+}
+
+// samplesFor answers a check with 0. To an analysis, a pod has had ten more requests each time, of which one has failed.
+func (n *namespace) samplesFor(query string) string {
+	const counter = "http_requests_total"
+	if !strings.Contains(query, counter) {
+		return `{"metric":{},"value":[1,"0"]}`
+	}
+	n.podQueries[query]++
+	sample := func(code string, perQuery int) string {
+		return fmt.Sprintf(`{"metric":{"__name__":%q,"code":%q},"value":[1,"%d"]}`, counter, code, perQuery*n.podQueries[query])
+	}
+	return sample("200", 9) + "," + sample("500", 1)
 }
 
 func (n *namespace) externalCalls() []string {

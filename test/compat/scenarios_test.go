@@ -29,6 +29,7 @@ var scenarios = map[string]func(*recording){
 	"staged":            recordStaged,
 	"pipeline":          recordPipeline,
 	"analysis":          recordAnalysis,
+	"analysis-history":  recordAnalysisHistory,
 	"daemonset":         recordDaemonSet,
 	"monitored":         recordMonitored,
 }
@@ -227,6 +228,14 @@ func recordIngressCanary(r *recording) {
 func recordAnalysis(r *recording) {
 	r.Write("sluice.yaml", harness.Application(app, noDrain, "steps:", "  - {name: canary, traffic: {weight: 50}}",
 		`  - {name: qa, when: "release.number == 2", timeout: 2s, analysis: {every: 1s, warmup: 0s, maxErrorRate: 0.05}}`))
+	deployUntilGate(r)
+}
+
+// recordAnalysisHistory leaves an analysis inconclusive after it has counted a few requests in each of several periods.
+func recordAnalysisHistory(r *recording) {
+	r.Write("sluice.yaml", harness.Application(app, noDrain, "steps:", "  - {name: canary, traffic: {weight: 50}}",
+		`  - {name: qa, when: "release.number == 2", timeout: 5s,`,
+		`      analysis: {every: 1s, warmup: 0s, prometheus: "http://prometheus.example.test"}}`))
 	deployUntilGate(r)
 }
 

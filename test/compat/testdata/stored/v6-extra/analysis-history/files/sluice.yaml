@@ -1,0 +1,10 @@
+apiVersion: sluice.dev/v1alpha1
+kind: Application
+metadata: {name: shop}
+spec:
+  source: {path: k8s}
+  traffic: {drain: 0s}
+  steps:
+    - {name: canary, traffic: {weight: 50}}
+    - {name: qa, when: "release.number == 2", timeout: 5s,
+        analysis: {every: 1s, warmup: 0s, prometheus: "http://prometheus.example.test"}}
