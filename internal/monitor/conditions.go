@@ -12,7 +12,6 @@ import (
 	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
-	"sluice.dev/sluice/internal/spec"
 	"sluice.dev/sluice/internal/stringsx"
 )
 
@@ -41,9 +40,10 @@ func healthyCondition(health report.Health) metav1.Condition {
 	}
 }
 
-func driftedCondition(app *v1alpha1.Application, observed Observation, repair repairPlan) metav1.Condition {
+// driftedCondition returns the Drifted condition. invalid holds the problems of spec.drift.
+func driftedCondition(app *v1alpha1.Application, observed Observation, invalid problem.List, repair repairPlan) metav1.Condition {
 	c := metav1.Condition{Type: v1alpha1.ConditionDrifted}
-	if invalid := spec.Of(app).ValidateDrift(); len(invalid) > 0 {
+	if len(invalid) > 0 {
 		causes := slicesx.Map(invalid, func(p problem.Problem) string { return p.Cause + ". " + p.Fix })
 		c.Status, c.Reason, c.Message = metav1.ConditionUnknown, ReasonInvalidPolicy, join(causes)
 		return c

@@ -13,6 +13,7 @@ import (
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/report"
+	"sluice.dev/sluice/internal/spec"
 )
 
 const (
@@ -89,8 +90,13 @@ func Next(r history.Records, observed Observation, unsettled Unsettled, now time
 	d := Decision{Unsettled: unsettled, WakeAt: observed.RecheckAt}
 	live := d.settle(&d.Unsettled.health, stored, healthyCondition(observed.Health), now)
 	if r.Application.Spec.Drift.Mode != v1alpha1.DriftIgnore {
-		repair := planRepair(r, observed.Drift, now)
-		drifted := d.settle(&d.Unsettled.drift, stored, driftedCondition(r.Application, observed, repair), now)
+		var repair repairPlan
+		// A rule that is not valid was meant to protect some field, which a repair would overwrite.
+		invalid := spec.Of(r.Application).ValidateDrift()
+		if len(invalid) == 0 {
+			repair = planRepair(r, observed.Drift, now)
+		}
+		drifted := d.settle(&d.Unsettled.drift, stored, driftedCondition(r.Application, observed, invalid, repair), now)
 		live = append(live, drifted...)
 		if meta.IsStatusConditionTrue(drifted, v1alpha1.ConditionDrifted) {
 			d.Repair, d.WakeAt = repair.request, plan.Earliest(d.WakeAt, repair.notBefore)

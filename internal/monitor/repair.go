@@ -7,7 +7,6 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/report"
-	"sluice.dev/sluice/internal/spec"
 )
 
 // The backoff of repairs. The same drift is repaired at once promptRepairs times. After that, the delay doubles each time.
@@ -33,10 +32,6 @@ func planRepair(r history.Records, drift []report.Drift, now time.Time) repairPl
 	// A release in progress, or one that has failed and is held, has objects that a repair would revert.
 	atRest := history.Idle(app) && r.Releases.CurrentIsDeployed() && len(r.PinChanges().InProgress()) == 0
 	if app.Spec.Drift.Mode != v1alpha1.DriftRepair || len(drift) == 0 || !atRest || len(r.Runs.Repairs().InProgress()) > 0 {
-		return repairPlan{}
-	}
-	// A rule that is not valid was meant to protect some field.
-	if len(spec.Of(app).ValidateDrift()) > 0 {
 		return repairPlan{}
 	}
 	last, _ := history.AutomaticRepairOf(app)
