@@ -93,7 +93,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               annotated:
                 description: |-
@@ -114,7 +115,8 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               application:
                 description: Application is the name of the Application that is released,
@@ -122,7 +124,8 @@ spec:
                 maxLength: 53
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               applied:
                 description: |-
@@ -132,7 +135,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               baseline:
                 description: |-
@@ -141,7 +145,8 @@ spec:
                 format: int32
                 type: integer
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               bundle:
                 description: Bundle is the digest of the release's rendered objects,
@@ -150,7 +155,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               chart:
                 description: |-
@@ -160,7 +166,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               chartName:
                 description: ChartName is the name and version of the release's Helm
@@ -168,7 +175,8 @@ spec:
                 maxLength: 200
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               content:
                 description: |-
@@ -179,14 +187,16 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               deleteHooks:
                 description: DeleteHooks is true if the rendered objects include Helm
                   hooks that run when the application is deleted.
                 type: boolean
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               description:
                 description: Description says what the release is for, in the words
@@ -194,7 +204,8 @@ spec:
                 maxLength: 1024
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               gates:
                 description: |-
@@ -284,7 +295,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               ignoreFreeze:
                 description: IgnoreFreeze is set if the release was created during
@@ -300,7 +312,8 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               input:
                 description: |-
@@ -311,7 +324,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               inventory:
                 description: |-
@@ -327,7 +341,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               number:
                 description: Number is the release's position in the application's
@@ -336,7 +351,8 @@ spec:
                 minimum: 1
                 type: integer
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               objects:
                 description: |-
@@ -345,7 +361,8 @@ spec:
                   the rendered objects. Its format is internal. It is absent if an earlier version of Sluice created the Release.
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               pins:
                 description: Pins lists the earlier releases that this release keeps
@@ -381,7 +398,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               program:
                 description: |-
@@ -391,7 +409,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               reason:
                 description: |-
@@ -406,7 +425,8 @@ spec:
                 - Redeploy
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               requestID:
                 description: |-
@@ -415,7 +435,8 @@ spec:
                 maxLength: 63
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               requestedBy:
                 description: |-
@@ -423,7 +444,8 @@ spec:
                   sluice.dev/requested-by, and is not verified.
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               requests:
                 description: |-
@@ -454,7 +476,8 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               restart:
                 description: |-
@@ -488,7 +511,8 @@ spec:
                 - overrides
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               revision:
                 description: |-
@@ -497,7 +521,8 @@ spec:
                 maxLength: 256
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               rollback:
                 description: Rollback is set if this release is a rollback, which
@@ -527,7 +552,8 @@ spec:
                 - to
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               skipSteps:
                 description: SkipSteps makes the release a hotfix. It can be set while
@@ -565,7 +591,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               skippedTargets:
                 description: SkippedTargets lists the targets that a PipelineRelease
@@ -599,7 +626,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               summary:
                 description: |-
@@ -683,7 +711,8 @@ spec:
                     type: integer
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               targetStep:
                 description: |-
@@ -750,7 +779,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               upload:
                 description: |-
@@ -760,7 +790,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
             required:
             - application
@@ -772,13 +803,15 @@ spec:
             - reason
             type: object
             x-kubernetes-validations:
-            - message: only targetStep and abort may change
+            - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                may change
               rule: has(self.baseline) == has(oldSelf.baseline) && has(self.rollback)
                 == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests)
                 && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps)
                 == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) &&
                 has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)
-            - message: only targetStep and abort may change
+            - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                may change
               rule: has(self.restart) == has(oldSelf.restart) && has(self.content)
                 == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) &&
                 has(self.chartName) == has(oldSelf.chartName) && has(self.adopted)

@@ -95,7 +95,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               annotated:
                 description: |-
@@ -116,7 +117,8 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               application:
                 description: Application is the name of the Application that is released,
@@ -124,7 +126,8 @@ spec:
                 maxLength: 53
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               applied:
                 description: |-
@@ -134,7 +137,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               baseline:
                 description: |-
@@ -143,7 +147,8 @@ spec:
                 format: int32
                 type: integer
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               bundle:
                 description: Bundle is the digest of the release's rendered objects,
@@ -152,7 +157,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               chart:
                 description: |-
@@ -162,7 +168,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               chartName:
                 description: ChartName is the name and version of the release's Helm
@@ -170,7 +177,8 @@ spec:
                 maxLength: 200
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               content:
                 description: |-
@@ -181,14 +189,16 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               deleteHooks:
                 description: DeleteHooks is true if the rendered objects include Helm
                   hooks that run when the application is deleted.
                 type: boolean
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               description:
                 description: Description says what the release is for, in the words
@@ -196,7 +206,8 @@ spec:
                 maxLength: 1024
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               gates:
                 description: |-
@@ -286,7 +297,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               ignoreFreeze:
                 description: IgnoreFreeze is set if the release was created during
@@ -302,7 +314,8 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               input:
                 description: |-
@@ -313,7 +326,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               inventory:
                 description: |-
@@ -329,7 +343,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               number:
                 description: Number is the release's position in the application's
@@ -338,7 +353,8 @@ spec:
                 minimum: 1
                 type: integer
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               objects:
                 description: |-
@@ -347,7 +363,8 @@ spec:
                   the rendered objects. Its format is internal. It is absent if an earlier version of Sluice created the Release.
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               pins:
                 description: Pins lists the earlier releases that this release keeps
@@ -383,7 +400,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               program:
                 description: |-
@@ -393,7 +411,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               reason:
                 description: |-
@@ -408,7 +427,8 @@ spec:
                 - Redeploy
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               requestID:
                 description: |-
@@ -417,7 +437,8 @@ spec:
                 maxLength: 63
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               requestedBy:
                 description: |-
@@ -425,7 +446,8 @@ spec:
                   sluice.dev/requested-by, and is not verified.
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               requests:
                 description: |-
@@ -456,7 +478,8 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               restart:
                 description: |-
@@ -490,7 +513,8 @@ spec:
                 - overrides
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               revision:
                 description: |-
@@ -499,7 +523,8 @@ spec:
                 maxLength: 256
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               rollback:
                 description: Rollback is set if this release is a rollback, which
@@ -529,7 +554,8 @@ spec:
                 - to
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               skipSteps:
                 description: SkipSteps makes the release a hotfix. It can be set while
@@ -567,7 +593,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               skippedTargets:
                 description: SkippedTargets lists the targets that a PipelineRelease
@@ -601,7 +628,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               summary:
                 description: |-
@@ -685,7 +713,8 @@ spec:
                     type: integer
                 type: object
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               targetStep:
                 description: |-
@@ -752,7 +781,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
               upload:
                 description: |-
@@ -762,7 +792,8 @@ spec:
                 pattern: ^v[0-9]+-[0-9a-f]+$
                 type: string
                 x-kubernetes-validations:
-                - message: only targetStep and abort may change
+                - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                    may change
                   rule: self == oldSelf
             required:
             - application
@@ -774,13 +805,15 @@ spec:
             - reason
             type: object
             x-kubernetes-validations:
-            - message: only targetStep and abort may change
+            - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                may change
               rule: has(self.baseline) == has(oldSelf.baseline) && has(self.rollback)
                 == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests)
                 && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps)
                 == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) &&
                 has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)
-            - message: only targetStep and abort may change
+            - message: only targetStep, skipSteps, skippedTargets, abort and aborted
+                may change
               rule: has(self.restart) == has(oldSelf.restart) && has(self.content)
                 == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) &&
                 has(self.chartName) == has(oldSelf.chartName) && has(self.adopted)

@@ -40,7 +40,7 @@ func TestCRDRejectsInvalidApplication(t *testing.T) {
 	}
 }
 
-func TestReleaseSpecIsImmutableExceptTargetStepAndAbort(t *testing.T) {
+func TestReleaseSpecIsImmutableExceptItsControls(t *testing.T) {
 	t.Parallel()
 	s := harness.Simulated(t)
 	deploy(s, emptyConfigMap("config", "")).Exits(0)
@@ -54,7 +54,7 @@ func TestReleaseSpecIsImmutableExceptTargetStepAndAbort(t *testing.T) {
 	for _, addedOrRemoved := range []string{
 		`"baseline": 1`, `"requestedBy": null`, `"requests": {"retry": "x"}`, `"rollback": {"from": 1, "to": 1, "overrides": "v1-ab"}`,
 	} {
-		patch(addedOrRemoved).Exits(1).Says("only targetStep and abort may change")
+		patch(addedOrRemoved).Exits(1).Says("only targetStep, skipSteps, skippedTargets, abort and aborted may change")
 	}
 	patch(`"abort": true`).Exits(0)
 	patch(`"abort": null`).Exits(1).Says("an abort cannot be taken back")
