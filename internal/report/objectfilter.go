@@ -25,7 +25,7 @@ func newObjectFilter(r Release, followed map[bundle.Ref]bool) objectFilter {
 func (f objectFilter) shows(t task, o Object) bool {
 	reason := plan.Reason(o.Reason)
 	switch {
-	case hasFailed(o) || OnlyMonitors(program.Op(t.Action)):
+	case hasFailed(o) || program.Op(t.Action).OnlyMonitors():
 		return true
 	case o.Outdated == RolledBack:
 		return f.isChanged(o) && t.Purpose != program.PreparesTraffic

@@ -190,11 +190,8 @@ func (s Step) AwaitsApproval() bool {
 
 // TracksObjects reports whether a step's progress is shown through the states of its objects rather than its own message.
 func TracksObjects(step Step) bool {
-	return step.Is(program.Converge) || step.Is(program.Handover) || OnlyMonitors(program.Op(step.Action))
+	return step.Is(program.Converge) || step.Is(program.Handover) || program.Op(step.Action).OnlyMonitors()
 }
-
-// OnlyMonitors reports whether tasks of an operation do nothing, and list no object, unless something goes wrong with an object.
-func OnlyMonitors(op program.Op) bool { return op.OnlyMonitors() }
 
 // AllObjects returns the objects that a Release or Run applied, restored or removed.
 func AllObjects(r Release) []Object {

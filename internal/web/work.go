@@ -140,7 +140,7 @@ func (v *viewer) workOf(ctx context.Context, r history.Records, w *history.Work,
 func needsDriver(w *history.Work, gates []openGate) bool {
 	hasBackgroundStep := slices.ContainsFunc(report.OfStatus(w.Status).Steps, func(s report.Step) bool {
 		// While a pipeline is Waiting, the targets of its release step wait for people too.
-		return s.State == v1alpha1.StepRunning && !s.AwaitsApproval() && !s.Is(program.Release) && !report.OnlyMonitors(program.Op(s.Action))
+		return s.State == v1alpha1.StepRunning && !s.AwaitsApproval() && !s.Is(program.Release) && !program.Op(s.Action).OnlyMonitors()
 	})
 	return w.Status.Phase != v1alpha1.PhaseWaiting || w.Status.ObservedGeneration != w.Generation || hasBackgroundStep ||
 		slices.ContainsFunc(gates, func(g openGate) bool { return g.decided || g.timedOut })

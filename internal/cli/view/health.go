@@ -6,7 +6,7 @@ import (
 	"sluice.dev/sluice/internal/stringsx"
 )
 
-// health prints the lines of `sluice status` on live health and drift.
+// health prints the line of `sluice status` on live health.
 func (p Printer) health(app report.Application) {
 	s := yellow
 	switch app.Health.State {
@@ -16,6 +16,10 @@ func (p Printer) health(app report.Application) {
 		s = red
 	}
 	p.print(p.paint(plain, "Health: ") + p.paint(s, joinNonEmpty(": ", string(app.Health.State), app.Health.Message)))
+}
+
+// drift prints the lines of `sluice status` on drift.
+func (p Printer) drift(app report.Application) {
 	if len(app.Drift) > 0 {
 		p.print(p.paint(yellow, "Drift:"))
 	}

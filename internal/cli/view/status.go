@@ -23,6 +23,7 @@ func (p Printer) Status(app report.Application, command Command, verbose bool) {
 	p.print(p.paint(bold, app.Application) + p.paint(plain, " in "+app.Namespace+": ") + p.paint(s, summary))
 	p.health(app)
 	p.live(app, command)
+	p.drift(app)
 	if app.Message != "" {
 		p.Warning(app.Message)
 	}
@@ -64,7 +65,7 @@ func onlyNeedsCommand(app report.Application, work report.Release) bool {
 	}
 	// A background step, such as a check, does not advance while the release waits.
 	return !slices.ContainsFunc(work.Steps, func(step report.Step) bool {
-		return step.State == v1alpha1.StepRunning && !step.AwaitsApproval() && !report.OnlyMonitors(program.Op(step.Action))
+		return step.State == v1alpha1.StepRunning && !step.AwaitsApproval() && !program.Op(step.Action).OnlyMonitors()
 	})
 }
 

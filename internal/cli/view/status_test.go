@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -41,5 +42,18 @@ func TestStatusAsksForResumeOnlyIfApprovingIsNotEnough(t *testing.T) {
 		if strings.Contains(out.String(), "sluice resume") != test.wantResume {
 			t.Errorf("%s: want a hint to resume: %t, got:\n%s", name, test.wantResume, &out)
 		}
+	}
+}
+
+func TestStatusListsOnlyDriftUnderItsHeading(t *testing.T) {
+	t.Parallel()
+	app := report.Application{Application: "shop", Current: 1, Release: &report.Release{Number: 1, Phase: v1alpha1.PhaseComplete}}
+	app.Revision = "4f2a9c1"
+	app.Drift = []report.Drift{{Ref: bundle.Ref{Kind: "Service", Name: "web"}, Missing: true}}
+	var out strings.Builder
+	For(&out).Status(app, func(verb string, _ ...string) string { return "sluice " + verb }, false)
+	before, after, _ := strings.Cut(out.String(), "Drift:")
+	if !strings.Contains(before, "4f2a9c1") || !strings.Contains(after, "service/web") {
+		t.Errorf("want the revision above the heading, and the Service below it, got:\n%s", &out)
 	}
 }
