@@ -14,7 +14,7 @@ import (
 )
 
 func (o *deployOptions) deployPipeline(ctx context.Context, env *environment, in *pipelineInput) error {
-	in.Flags = o.flags
+	in.Flags, o.deploys = o.flags, true
 	if in.Flags.Revision == "" && in.Pipeline.Annotations[v1alpha1.RevisionAnnotation] == "" {
 		var paths []string
 		for _, target := range in.targets {

@@ -47,6 +47,8 @@ type followOptions struct {
 	engine  engine.Options
 	// allowRecordOnly lets the command succeed by just recording its request, if the user lacks permission to run releases.
 	allowRecordOnly bool
+	// deploys makes the command fail if a pipeline has nothing to release, and one of its targets is degraded.
+	deploys bool
 	// ejects makes the command report a removed Application as ejected rather than deleted.
 	ejects bool
 	// rollsBack suppresses the hint to approve or promote, because the request cancels the release that is waiting.
@@ -130,11 +132,14 @@ func (o *followOptions) follow(ctx context.Context, env *environment, e *engine.
 	if o.wait.value == waitDone && !o.rollsBack {
 		display.command = commandFor(e)
 	}
+	if o.wait.value == waitNone {
+		goal = display.hidingEndedPause(ctx, e, goal)
+	}
 	err := e.Driver.Follow(execution.WithOutput(following, display.Output), goal, display.show)
 	display.Close()
 	flushNotifications(ctx, env, e)
 	if pipeline.Of(e) != nil {
-		return reportPipelineOutcome(ctx, env, e, display.work, met, err)
+		return o.reportPipelineOutcome(ctx, env, e, display.work, met, err)
 	}
 
 	state, outputErr := readFinalState(ctx, env, e, err)

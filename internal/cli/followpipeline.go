@@ -31,7 +31,9 @@ func (o *followOptions) shortenForPipeline(ctx context.Context, e *engine.Engine
 }
 
 // reportPipelineOutcome ends a command that has followed a pipeline. work is the last state that was displayed, and may be nil.
-func reportPipelineOutcome(ctx context.Context, env *environment, e *engine.Engine, work *report.Release, met bool, followErr error) error {
+func (o *followOptions) reportPipelineOutcome(
+	ctx context.Context, env *environment, e *engine.Engine, work *report.Release, met bool, followErr error,
+) error {
 	if followErr != nil {
 		env.showPipelineAsJSON(ctx, e)
 		return explainPipelineError(ctx, env, e, followErr, work)
@@ -45,8 +47,9 @@ func reportPipelineOutcome(ctx context.Context, env *environment, e *engine.Engi
 	if state.ServiceAccount == "" {
 		env.warn(unattendedCheckWarning(e, work))
 	}
-	if err := degradedTargetsError(e, state); unchanged && err != nil {
-		env.showPipelineAsJSON(ctx, e)
+	if err := degradedTargetsError(e, state); o.deploys && unchanged && err != nil {
+		// Under -o json the state is printed after a failure too. The failure matters more than a write error.
+		_ = show(env, state, func(view.Printer) {})
 		return err
 	}
 	return show(env, state, func(p view.Printer) { p.PipelineOutcome(state, work, met, commandFor(e)) })

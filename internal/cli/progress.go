@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"context"
 	"time"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/cli/view"
 	"sluice.dev/sluice/internal/engine"
 	"sluice.dev/sluice/internal/history"
+	"sluice.dev/sluice/internal/ops"
+	"sluice.dev/sluice/internal/pipeline"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -23,6 +26,8 @@ type progressDisplay struct {
 	lastDriven time.Time
 	// frozenUntil is set while a freeze window blocks the release.
 	frozenUntil time.Time
+	// pauseEnded is set if the work's status says Waiting only because its driver has not yet seen a request.
+	pauseEnded bool
 }
 
 func newDisplay(env *environment, title, namespace string) *progressDisplay {
@@ -32,6 +37,10 @@ func newDisplay(env *environment, title, namespace string) *progressDisplay {
 func (d *progressDisplay) show(p engine.Progress) {
 	if p.Work != nil {
 		d.work = p.Work
+	}
+	if d.pauseEnded && d.work != nil && d.work.Phase == v1alpha1.PhaseWaiting {
+		d.work = new(*d.work)
+		d.work.Phase, d.work.Message = v1alpha1.PhaseProgressing, ""
 	}
 	if !p.Controlled || p.Driver != "" || p.NeedsNoLease {
 		d.lastDriven = time.Now()
@@ -55,6 +64,29 @@ func (d *progressDisplay) show(p engine.Progress) {
 		notice = "following " + p.Driver + ", which is running the release; if that process dies, this one takes over in a few seconds"
 	}
 	d.Update(d.work, notice)
+}
+
+// hidingEndedPause is for a goal that does not wait for the work's driver to see a promotion, an approval or an abort. It keeps
+// the display from ending with the pause that the status describes, if that status is older than such a request.
+func (d *progressDisplay) hidingEndedPause(ctx context.Context, e *engine.Engine, goal engine.Goal) engine.Goal {
+	return func(s engine.State) (*history.Work, bool, error) {
+		w, done, err := goal(s)
+		if done && err == nil && w != nil && w.Status.Phase == v1alpha1.PhaseWaiting {
+			// The request is recorded, so a failure to read must not fail the command.
+			paused, readErr := isStillPaused(ctx, e, s, w)
+			d.pauseEnded = readErr == nil && !paused
+		}
+		return w, done, err
+	}
+}
+
+// isStillPaused reports whether --wait=gate would stop at the work's present status.
+func isStillPaused(ctx context.Context, e *engine.Engine, s engine.State, w *history.Work) (bool, error) {
+	if pipeline.Of(e) == nil {
+		return ops.IsPaused(ctx, e, w, s.Driving)
+	}
+	_, paused, err := pipeline.UntilPaused(ctx, e, func(engine.State) (*history.Work, bool, error) { return w, false, nil })(s)
+	return paused, err
 }
 
 func (d *progressDisplay) frozenNotice(p engine.Progress) string {

@@ -73,6 +73,10 @@ func TestAnUnchangedDeployReportsADegradedTarget(t *testing.T) {
 	p.sluice("deploy").Exits(0)
 	p.in["us"].Kubectl("delete", "configmap", "-l", "sluice.dev/application")
 	p.sluice("deploy").Exits(1).Says("not all of its targets work", "is missing", "sluice deploy --target us")
+	p.wantStates(p.sluice("deploy", "-o", "json").Exits(1), "Complete: Complete Complete Complete")
+	// Like an application's, a pipeline's resume reports the result of the newest release.
+	p.sluice("resume").Exits(0).Says("is complete")
+	p.in["us"].Sluice("resume", "shop").Exits(0).Says("is complete")
 	p.sluice("deploy", "--target", "us").Exits(0)
 	p.sluice("deploy").Exits(0).Says("unchanged")
 }

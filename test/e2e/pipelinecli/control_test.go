@@ -84,6 +84,14 @@ func TestWaitNoneLeavesNothingHalfRequested(t *testing.T) {
 	harness.Equal(p.Space, "aborted", p.each("releases.sluice.dev/shop-2", ".spec.abort"), "true true true")
 }
 
+func TestWaitNoneDoesNotReportAPauseThatItHasEnded(t *testing.T) {
+	p := newProject(t)
+	p.write("one", file{steps: inOrder})
+	p.sluice("deploy", "--until", "staging").Exits(0)
+	p.sluice("resume", "--wait=none").Exits(0).Says("is waiting: paused after staging")
+	p.sluice("promote", "--full", "--wait=none").Exits(0).Omits("paused after")
+}
+
 func TestSkipTargetLeavesATargetAsItIs(t *testing.T) {
 	p := newProject(t)
 	p.write("one", file{steps: allAtOnce})

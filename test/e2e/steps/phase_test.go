@@ -53,6 +53,18 @@ func TestReleaseIsPromotedStepByStep(t *testing.T) {
 	wantVersions(s, "2 2 2")
 }
 
+// No controller runs here, so the status still describes the pause when each command ends.
+func TestWaitNoneDoesNotReportAPauseThatItHasEnded(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	writeConfigOnly(s, s.CreateServiceAccount("deployer", "edit")+"\nsteps: [{name: all, apply: {}}, {name: qa, gate: {}}]", "one")
+	s.Sluice("deploy", "--local", "--until", "all").Exits(0)
+	s.Sluice("resume", "shop", "--wait=none").Exits(0).Says("is waiting: paused after all")
+	s.Sluice("promote", "shop", "--full", "--wait=none").Exits(0).Says("is not done yet").Omits("paused after")
+	s.Sluice("resume", "shop", "--local", "--wait=gate").Exits(0).Says("is waiting: gate qa")
+	s.Sluice("approve", "shop", "--wait=none").Exits(0).Says("is not done yet").Omits("is waiting")
+}
+
 func TestSteppingBackRepeatsGatesButNotCalls(t *testing.T) {
 	t.Parallel()
 	s := harness.Real(t)
