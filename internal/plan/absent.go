@@ -20,7 +20,8 @@ func (e evaluator) absent(it item) objectResult {
 	return e.write(it, verb, "deleting")
 }
 
-// removed describes an object that does not exist. The status tells whether an earlier driver has started to delete it.
+// removed describes an object that does not exist. It distinguishes an object that was deleted, possibly by an earlier driver according
+// to the status, from one that never existed.
 func (e evaluator) removed(it item) objectResult {
 	before := e.recorded[it.Ref]
 	untouched := before.State == "" || before.State == v1alpha1.ObjectPending

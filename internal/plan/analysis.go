@@ -48,7 +48,7 @@ func advanceAnalysis(in taskInput) taskResult {
 	case v1alpha1.VerdictFail:
 		return in.finish(v1alpha1.StepFailed, judgement.Message)
 	case v1alpha1.VerdictInconclusive:
-		return askPerson(in, judgement.Message)
+		return awaitApproval(in, judgement.Message)
 	}
 	in.step.Message = stringsx.Truncate(judgement.Message, maxMessage)
 	result := taskResult{step: in.step}
@@ -61,8 +61,9 @@ func advanceAnalysis(in taskInput) taskResult {
 	return result
 }
 
-// askPerson lets an inconclusive analysis wait like a gate, or fails it if it has none.
-func askPerson(in taskInput, message string) taskResult {
+// awaitApproval makes an inconclusive analysis wait for approval, like a gate. If the task has no Gate (onInconclusive: Abort), the
+// analysis fails instead.
+func awaitApproval(in taskInput, message string) taskResult {
 	if in.task.Gate == nil {
 		return in.finish(v1alpha1.StepFailed, message)
 	}

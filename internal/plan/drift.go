@@ -13,13 +13,13 @@ const maxCorrections = 10
 
 // mustCorrect reports whether a task must undo an object's drift, which may be nil.
 //
-// A controller that changes a field again after Sluice has put it back considers the field its own, and may keep it.
-// That is never so for pod templates and traffic splits: a release that does not control those has not been released.
+// If a controller changes a field again after Sluice has restored it, the controller is assumed to own the field, and its value stays.
+// Pod templates and traffic splits are always restored, because they determine what is released.
 func mustCorrect(node program.Node, drift *Drift) bool {
 	return drift != nil && (drift.Corrections == 0 || drift.ByHand || drift.PodTemplate || routesTraffic(node))
 }
 
-// correct applies an object again to undo its drift, unless that has been in vain too often.
+// correct applies an object again to undo its drift. After maxCorrections attempts, the object fails instead.
 func (e evaluator) correct(it item) objectResult {
 	drift := it.live.Drift
 	cause := cmp.Or(abbreviate(drift.Managers), "someone") + " changed " + cmp.Or(abbreviate(drift.Fields), "it")

@@ -47,7 +47,7 @@ type directive int
 
 const (
 	keepRunning directive = iota
-	// maySucceed tells a background task with Until that the release waits for nothing else.
+	// maySucceed tells a background task with RunsUntil that the release waits for nothing else.
 	maySucceed
 	// finishStartedWork lets a Job or request that has started finish, but starts no new one.
 	finishStartedWork
@@ -80,7 +80,7 @@ type taskResult struct {
 	// updateStatus, if set, changes fields of the release's status that lie outside the step.
 	updateStatus func(*v1alpha1.ReleaseStatus)
 
-	// waitsForSignal means that only an approval or a rejection can advance the task.
+	// waitsForSignal means that the task waits for a person, such as for an approval, or for a freeze window in a pipeline's target.
 	waitsForSignal bool
 	// needsDriver means that the task makes no progress unless a driver is running, even if it runs in the background.
 	needsDriver bool

@@ -8,19 +8,20 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// advanceGuard restores the Services and routes of a traffic split as soon as someone changes or deletes one of them.
-// It also keeps the stable Deployment paused, lets a candidate grow with it, and keeps the number of pods of a stage.
-// It fails if the API server keeps rejecting that, because the release then no longer controls where requests go.
+// advanceGuard restores the Services and routes of a traffic split as soon as someone changes or deletes one of them. It also keeps the
+// stable Deployment paused, scales up a candidate when the stable Deployment is scaled up, and maintains the number of updated pods of
+// a staged workload. It fails if the API server keeps rejecting those writes, because the release then no longer controls where
+// requests go.
 func advanceGuard(in taskInput) taskResult {
 	e := newEvaluator(in, in.policy)
 	result := taskResult{step: in.step}
-	var disturbed []item
+	var toRestore []item
 	if in.splitInEffect() {
 		items := withoutYielded(in.presentItems(in.task.Target))
-		disturbed = slicesx.Filter(items, item.isDisturbed)
+		toRestore = slicesx.Filter(items, item.needsRestoring)
 		result.updateStatus = func(status *v1alpha1.ReleaseStatus) { refreshStages(findStep(*status, in.task.Guards), items) }
 	}
-	for _, it := range disturbed {
+	for _, it := range toRestore {
 		object := e.restore(it)
 		object.identify(in.task.ID, it)
 		// Without a driver, a DaemonSet would be left with its new template.
@@ -52,8 +53,8 @@ func (in taskInput) splitInEffect() bool {
 
 func (in taskInput) hasStarted(id string) bool { return StepOf(in.status, id).StartedAt != nil }
 
-// isDisturbed reports whether a Guard must write an object. A Deployment that is gone is left to the next step.
-func (it item) isDisturbed() bool {
+// needsRestoring reports whether a Guard must write an object. A Deployment that is gone is left to the next step.
+func (it item) needsRestoring() bool {
 	switch it.Mode {
 	case program.Pause:
 		return !it.live.gone() && (!it.live.Paused || it.live.isStuckPaused())
@@ -65,7 +66,7 @@ func (it item) isDisturbed() bool {
 	return !it.upToDate || it.live.gone()
 }
 
-// restore writes an object again. Its grace period runs from the first time that this was not possible.
+// restore writes an object again. The failure grace period starts with the first write that fails.
 func (e evaluator) restore(it item) objectResult {
 	switch {
 	case it.Mode == program.Pause:

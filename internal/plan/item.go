@@ -19,7 +19,7 @@ type item struct {
 	live *Object
 	// removal is true if the object must be absent.
 	removal bool
-	// yielded is true if a staged workload is up to another task.
+	// yielded is true if this task must leave a staged workload alone. See taskInput.yields.
 	yielded bool
 
 	// evaluate decides what the object needs, once its dependencies are met.

@@ -164,7 +164,8 @@ type StagedPod struct {
 	Ready bool
 	// Updated is true if the pod has the release's template.
 	Updated bool
-	// Revertible is true if this release or a superseded one has updated the pod, and its replacement would be an old pod.
+	// Revertible is true if this release or a superseded one has updated the pod, and deleting the pod would bring it back with the old
+	// template.
 	Revertible bool
 }
 

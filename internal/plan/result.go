@@ -93,7 +93,8 @@ func (r *objectResult) identify(step string, it item) {
 // writes reports whether the result has an action, other than the retry of a rejected write.
 func (r objectResult) writes() bool { return r.action != nil && r.FailingSince == nil }
 
-// deletes reports whether the result writes something that cannot repeat: it deletes, stops or adopts.
+// deletes reports whether the result has a one-time action, such as deleting, stopping or adopting the object. Actions such as Apply
+// and Scale may have to be repeated, for example to undo drift.
 func (r objectResult) deletes() bool {
 	return r.writes() && !slices.Contains([]Verb{Apply, ApplyPaused, Scale, Pause, Resume}, r.action.Verb)
 }

@@ -7,11 +7,11 @@ import (
 	"sluice.dev/sluice/internal/traffic"
 )
 
-// This file has what a task checks in the observation from which it writes a Service or route. What an earlier task has
-// seen is not enough: someone may have changed a workload since, and no driver may have run for hours.
+// This file has the checks that a task makes just before it writes a Service or route. It cannot rely on an earlier task's checks:
+// someone may have changed a workload since then, and no driver may have run for hours.
 
-// convergeThenShrink converges, but scales down a workload with ShrinksLast only once everything else is done. Such a version
-// must be ready before the routes change, and must keep its pods until it gets fewer requests.
+// convergeThenShrink is like converge, but scales down a workload with ShrinksLast only after all other objects are done. That workload
+// must be ready before the routes change, and must keep its pods until its share of the traffic has been reduced.
 func (e evaluator) convergeThenShrink(step v1alpha1.StepStatus, present, absent []item) taskResult {
 	if !slices.ContainsFunc(present, item.awaitsShrinking) {
 		return e.converge(step, present, absent)

@@ -36,7 +36,8 @@ func sameSplit(a, b v1alpha1.Split) bool {
 func sameProgress(a, b v1alpha1.StepStatus) bool {
 	sameAttempt := a.State == b.State && a.Attempts == b.Attempts
 	sameSamples := a.Bad == b.Bad && (len(b.Samples) == 0 || a.Done == b.Done)
-	// A write to a ReplicaSet leaves no time on the Deployment. From an older ProgressedAt, the wait after it would time out at once.
+	// A handover writes to ReplicaSets, which does not update the Deployment's ChangedAt, so its timeouts count from ProgressedAt. A
+	// driver that continued from an older ProgressedAt would time out at once.
 	if b.Action == string(program.Handover) && !a.ProgressedAt.Equal(b.ProgressedAt) {
 		return false
 	}
@@ -44,7 +45,8 @@ func sameProgress(a, b v1alpha1.StepStatus) bool {
 	return sameAttempt && sameSamples && sameAnalysis && a.Result == b.Result && a.Log == b.Log && len(a.Signals) == len(b.Signals)
 }
 
-// sameTargetProgress compares what decides whose turn it is, which targets have failed, and which rollbacks are owed.
+// sameTargetProgress compares the fields that decide which targets are being released to, which have failed, and which must still be
+// rolled back.
 func sameTargetProgress(a, b v1alpha1.TargetStatus) bool {
 	sameTimes := (a.FinishedAt == nil) == (b.FinishedAt == nil) && (a.UnreachableSince == nil) == (b.UnreachableSince == nil)
 	return sameTimes && a.Name == b.Name && a.Rollback == b.Rollback && hasTargetFailed(a) == hasTargetFailed(b)

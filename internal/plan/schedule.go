@@ -97,7 +97,7 @@ func (s *schedule) haveEnded(ids []string) bool {
 }
 
 // waitsOnlyForUntilTasks reports whether the task with the given ID could start,
-// were it not for background tasks that have Until set and so run until this moment.
+// were it not for background tasks that have RunsUntil set and so run until this moment.
 func (s *schedule) waitsOnlyForUntilTasks(id string, passed passedTasks) bool {
 	task := s.task(id)
 	return task.Stage <= s.lastStage() && s.haveEnded(task.Follows) && !slices.ContainsFunc(task.After, func(dependency string) bool {

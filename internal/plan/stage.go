@@ -46,7 +46,7 @@ func isReady(pod StagedPod) bool { return pod.Ready }
 
 func (s stage) updated() []StagedPod { return slicesx.Filter(s.Pods, isUpdated) }
 
-// lacksPods reports whether the controller has yet to create a pod, which will get whatever template it has then.
+// lacksPods reports whether the controller has yet to create a pod. That pod will get whichever template the workload has by then.
 func (s stage) lacksPods() bool { return len(s.Pods) < int(s.Desired) }
 
 // nextWrite returns the write that brings the workload closer to the stage, or nil if there is none to make now.
@@ -54,10 +54,10 @@ func (s stage) nextWrite() *stageWrite {
 	if s.Ref.GroupKind() == bundle.StatefulSet {
 		return s.nextStatefulSetWrite()
 	}
-	holdOld := &stageWrite{Action{Verb: Apply}, "applying it with its old template"}
+	applyOldTemplate := &stageWrite{Action{Verb: Apply}, "applying it with its old template"}
 	switch {
 	case !s.upToDate:
-		return holdOld
+		return applyOldTemplate
 	case !s.Observed || s.lacksPods():
 		return nil
 	}
@@ -67,7 +67,7 @@ func (s stage) nextWrite() *stageWrite {
 	case s.HasNewTemplate && len(replace) > 0:
 		return &stageWrite{Action{Verb: DeletePods, Pods: replace}, "replacing pods"}
 	case s.HasNewTemplate:
-		return holdOld
+		return applyOldTemplate
 	case len(replace) > 0:
 		return &stageWrite{Action{Verb: Apply, NewTemplate: true}, "applying it with its new template"}
 	}
@@ -92,7 +92,7 @@ func (s stage) surplus() []StagedPod {
 	var surplus []StagedPod
 	kept := 0
 	for _, pod := range s.Pods {
-		// Which pods of a StatefulSet stay is up to its partition.
+		// For a StatefulSet, the partition decides which pods keep the new template.
 		if pod.Updated && kept < s.wanted && s.Ref.GroupKind() == bundle.DaemonSet {
 			kept++
 		} else if pod.Revertible {
@@ -137,7 +137,7 @@ func (s stage) stageVerdict() readiness.Verdict {
 	case reached && available:
 		verdict = readiness.Verdict{State: readiness.Ready, Reason: string(ReasonStaged), Message: describeStage(len(updated), s.Desired)}
 	case !verdict.Held && !s.Observed:
-		// Until then, the workload's status still calls the previous revision the updated one.
+		// Until the controller has observed the new spec, status.updateRevision still names the previous revision.
 		verdict = readiness.Verdict{State: readiness.Progressing, Reason: string(ReasonStaged), Message: "waiting for its controller"}
 	case !verdict.Held:
 		message := fmt.Sprintf("%d of %d updated pods ready", min(ready, s.wanted), s.wanted)
@@ -184,7 +184,7 @@ func (e evaluator) restoreStage(it item) objectResult {
 	if write := newStage(it).nextWrite(); write != nil {
 		return e.writeStage(it, write)
 	}
-	// The timeout runs from the last write, even if the task before has made it.
+	// The timeout starts at the last write to the workload, even if an earlier task made that write.
 	e.startedAt, e.progressedAt = time.Time{}, time.Time{}
 	return e.wait(it, ReasonStaged, "waiting for its controller to replace a pod")
 }
@@ -194,7 +194,8 @@ func (s stage) isUnsettled() bool {
 	return !s.live.gone() && (s.HasNewTemplate || s.nextWrite() != nil)
 }
 
-// yields reports whether a task must leave a staged workload alone: a later task has taken it over, or there is nothing to take back.
+// yields reports whether a task must leave a staged workload alone. That is so if a later task has started to update the workload, or
+// if the node would revert updated pods (Unstages) but no stage has run yet.
 func (in taskInput) yields(node program.Node) bool {
 	if node.Staging == nil {
 		return false
@@ -204,7 +205,7 @@ func (in taskInput) yields(node program.Node) bool {
 	return slices.ContainsFunc(later, in.hasStarted) || (node.Staging.Unstages && !slices.ContainsFunc(later, wasTried))
 }
 
-// withoutYielded changes items in place.
+// withoutYielded removes the items that the task must leave alone. It modifies the slice.
 func withoutYielded(items []item) []item {
 	return slices.DeleteFunc(items, func(it item) bool { return it.yielded })
 }

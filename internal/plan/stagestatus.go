@@ -36,8 +36,8 @@ func stagedWorkloads(items []item) []v1alpha1.StagedWorkload {
 	return staged
 }
 
-// recordStages notes in the result of a task that applies objects which pods it has updated. It unlists the workloads that the
-// task leaves alone.
+// recordStages records in the step which pods the task has updated. It also removes the workloads that the task leaves alone from the
+// step's objects and counts.
 func (r *taskResult) recordStages(items []item) {
 	step := &r.step
 	for i, it := range slices.Backward(items) {

@@ -7,8 +7,8 @@ import (
 	"sluice.dev/sluice/internal/stringsx"
 )
 
-// shareVerdicts adds up the evidence of each analysis step over the active targets of a lockstep step, and tells the targets
-// where that step is running what the sum says. It reports whether a target has yet to act on such a verdict.
+// shareVerdicts pools the evidence of each analysis step across the active targets of a lockstep step, and sends the pooled verdict to
+// each target in which that analysis is running. It reports whether a target has yet to act on such a verdict.
 //
 // For example, three targets each get a third of the requests that a pass needs. Each would be inconclusive alone.
 func (p *targetPlanner) shareVerdicts(wave program.Wave, active []v1alpha1.TargetStatus) (outstanding bool) {

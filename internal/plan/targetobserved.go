@@ -37,14 +37,15 @@ type ObservedTarget struct {
 	Deleting  bool
 	// Forward is the answer to the request to deploy or restart, and Rollback the answer to the request to roll back.
 	Forward, Rollback Answer
-	// LastOutside is the number of the last Release that has changed the target, and that this pipeline has not asked for.
-	// Restarts, and releases that were rolled back, do not count.
+	// LastOutside is the number of the last Release that changed the target outside the pipeline, such as a manual deploy. Restarts,
+	// and releases that were rolled back, do not count.
 	LastOutside int32
-	// Replaces is the number of a Release that someone made after the pipeline's release was created, and before Forward.
+	// Replaces is the number of a Release that was made outside the pipeline after the PipelineRelease was created, and that Forward
+	// has replaced. It is 0 if there is none.
 	Replaces int32
 }
 
-// Answer is what a target's Application has made of one request.
+// Answer is the state of one request in a target's Application, and of the Release that was created for it.
 type Answer struct {
 	// Requested is true if the Application has the request.
 	Requested bool
@@ -56,7 +57,7 @@ type Answer struct {
 	Message          string
 	// Abandoned is true once the Release has failed or was aborted, even if its rollback is still in progress.
 	Abandoned bool
-	// Waiting is true if the Release waits for a person, and has taken into account all that it was asked.
+	// Waiting is true if the Release waits for a person, and its status reflects every promotion and approval so far.
 	Waiting bool
 	// Step is the step that the Release is at. Steps, AchievedStep and TargetStep are as in the Release.
 	Step, AchievedStep, TargetStep string
@@ -120,7 +121,8 @@ func WatchedTargets(status v1alpha1.ReleaseStatus) (names []string) {
 
 func isReleasing(t v1alpha1.TargetStatus) bool { return t.StartedAt != nil && t.FinishedAt == nil }
 
-// UnreachableRollbacks returns the targets that are owed a rollback, if the release waits for nothing but their clusters.
+// UnreachableRollbacks returns the targets that must still be rolled back, but whose clusters are unreachable. It returns nil if the
+// release is also waiting for anything else.
 func UnreachableRollbacks(status v1alpha1.ReleaseStatus) (names []string) {
 	for _, t := range status.Targets {
 		switch owed := t.Rollback == v1alpha1.RollbackOwed; {

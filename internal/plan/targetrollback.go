@@ -10,10 +10,11 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// rollBackTargets rolls back one wave after another. Releases that are still in progress are aborted at once, whatever their wave.
-// A target that cannot be reached holds up no other. Its rollback stays owed, and the task keeps running until it has been done.
+// rollBackTargets rolls back one wave after another. Releases that are still in progress are aborted at once, whatever their wave. An
+// unreachable target does not block the others. Its rollback stays pending (RollbackOwed), and the task keeps running until that
+// rollback is done.
 func (p *targetPlanner) rollBackTargets() {
-	// Total is at least 1 from the first call on.
+	// reportRollbacks sets Total to at least 1, so it is only 0 in the first call.
 	if p.step.Total == 0 {
 		p.recordOwedRollbacks()
 	}
@@ -55,7 +56,8 @@ func (p *targetPlanner) recordOwedRollbacks() {
 	}
 }
 
-// awaitsTurn reports whether a target's rollback is owed and keeps to the order. One whose release may be unfinished does not wait.
+// awaitsTurn reports whether a target's rollback is pending, and must wait for startRollbacks. A target whose release may still be in
+// progress, or whose cluster was unreachable, does not wait.
 func awaitsTurn(t v1alpha1.TargetStatus) bool {
 	return t.Rollback == v1alpha1.RollbackOwed && !isReleasing(t) && t.UnreachableSince == nil
 }
@@ -64,7 +66,7 @@ func withRollback(targets []v1alpha1.TargetStatus, states ...v1alpha1.TargetRoll
 	return slicesx.Filter(targets, func(t v1alpha1.TargetStatus) bool { return slices.Contains(states, t.Rollback) })
 }
 
-// startRollbacks gives their turn to the next targets of the first wave that has not been rolled back.
+// startRollbacks starts the next rollbacks, up to MaxParallel, in the first wave that has not been rolled back.
 func (p *targetPlanner) startRollbacks() {
 	for _, wave := range p.work.Waves {
 		targets := p.statusesOf(wave.Targets)

@@ -28,8 +28,8 @@ const (
 	targetFailed      = v1alpha1.TargetState(v1alpha1.PhaseFailed)
 )
 
-// advanceTargets is the executor of Release tasks. It decides whose turn it is, and asks those targets' Applications to
-// deploy, go on, abort or roll back. It records each turn in status.targets before the driver makes the request.
+// advanceTargets is the executor of Release tasks. It decides which targets go next, and asks their Applications to deploy, promote,
+// abort or roll back. It records that a target has started in status.targets before the driver makes the request.
 func advanceTargets(in taskInput) taskResult {
 	p := &targetPlanner{taskInput: in, work: *in.task.Release, targets: slices.Clone(in.status.Targets)}
 	p.result.step = in.step
@@ -63,7 +63,7 @@ type targetPlanner struct {
 	result  taskResult
 }
 
-// statusOf returns the status of a target, or nil if its turn has not come. The pointer is valid until the next call of add.
+// statusOf returns the status of a target, or nil if it has not started. The pointer is valid until the next call of add.
 func (p *targetPlanner) statusOf(name string) *v1alpha1.TargetStatus {
 	if i := slices.IndexFunc(p.targets, func(t v1alpha1.TargetStatus) bool { return t.Name == name }); i >= 0 {
 		return &p.targets[i]
@@ -86,7 +86,7 @@ func (p *targetPlanner) add(t v1alpha1.TargetStatus) *v1alpha1.TargetStatus {
 	return &p.targets[len(p.targets)-1]
 }
 
-// start gives a target its turn.
+// start records that the release to a target has started.
 func (p *targetPlanner) start(name string) *v1alpha1.TargetStatus {
 	return p.add(v1alpha1.TargetStatus{Name: name, State: targetProgressing, StartedAt: p.timestamp()})
 }

@@ -27,8 +27,8 @@ func (p *targetPlanner) stopPolicyOf(wave program.Wave) stopPolicy {
 	return letFinish
 }
 
-// stopTargets sees the releases in progress to an end. After a failure under onFailure: Hold, they go on unless they are in
-// lockstep. After an abort, or for a newer release of the pipeline, they are aborted.
+// stopTargets waits until the targets' releases in progress have ended. After a failure under onFailure: Hold, they continue unless
+// they are in lockstep. After an abort, or if the pipeline has a newer release, they are aborted.
 func (p *targetPlanner) stopTargets() {
 	var busy []v1alpha1.TargetStatus
 	for _, wave := range p.work.Waves {
@@ -39,7 +39,7 @@ func (p *targetPlanner) stopTargets() {
 				continue
 			}
 			if policy == abortAll && t.UnreachableSince != nil {
-				// The release step may have given up on it.
+				// The release step may have marked the target as finished when it timed out. Watch it again.
 				t.FinishedAt = nil
 			}
 			if isReleasing(*t) {

@@ -50,7 +50,7 @@ func (p *targetPlanner) releaseWave(wave program.Wave) {
 	}
 }
 
-// followWave updates the targets whose turn it is, and returns those whose turn has not come.
+// followWave updates the status of the targets that are being released to, and returns those that have not started.
 func (p *targetPlanner) followWave(wave program.Wave) (pending []string) {
 	for _, name := range wave.Targets {
 		switch t := p.statusOf(name); {
@@ -71,8 +71,8 @@ func (p *targetPlanner) isUnread(t v1alpha1.TargetStatus) bool {
 	return !o.Read && !o.Busy && o.Unreachable == ""
 }
 
-// reportWaiting says so if each of the active targets waits for a person, for a freeze window, or for another target that does.
-// The message then leaves out the targets that only wait for the others in lockstep.
+// reportWaiting marks the step as waiting if every active target waits for a person, for a freeze window, or for another target that
+// does. The message leaves out the targets that only wait for the others in lockstep.
 func (p *targetPlanner) reportWaiting(active []v1alpha1.TargetStatus) {
 	var atOwnStep []v1alpha1.TargetStatus
 	for _, t := range active {
@@ -89,7 +89,8 @@ func (p *targetPlanner) reportWaiting(active []v1alpha1.TargetStatus) {
 	p.result.step.Message = cmp.Or(describeTargets(atOwnStep), p.result.step.Message)
 }
 
-// hasTargetFailed counts a release from the moment that it starts to roll back, so that the other targets need not wait for that.
+// hasTargetFailed reports whether a target's release has failed. That is so from the start of its rollback, so that the pipeline can
+// react without waiting for the rollback to finish.
 func hasTargetFailed(t v1alpha1.TargetStatus) bool {
 	if t.FinishedAt == nil {
 		return t.State == targetRollingBack
@@ -108,7 +109,7 @@ func (p *targetPlanner) askToRelease(name string, wave program.Wave) {
 	p.ask(request)
 }
 
-// followRelease updates a target whose turn it is.
+// followRelease updates the status of a target that is being released to, and repeats the request if the target does not have it.
 func (p *targetPlanner) followRelease(t *v1alpha1.TargetStatus, wave program.Wave) {
 	if p.isSkipped(t.Name) {
 		p.finishTarget(t, v1alpha1.TargetSkipped, skippedMessage)

@@ -15,7 +15,7 @@ func advanceVerify(in taskInput) taskResult {
 	for i, it := range items {
 		upToDate := !it.live.gone() && (it.upToDate || it.Mode == program.Create)
 		_, recorded := e.recorded[it.Ref]
-		// The time of a change covers a correction that a driver made just before it was killed, and could not record.
+		// ChangedAt reveals a correction that a driver made just before it was killed, and so could not record in the status.
 		corrected := recorded || (it.live.changedSince(in.step.StartedAt.Time) && it.isAwaited())
 		if intact[i] = upToDate && !corrected; intact[i] {
 			items[i].Dependencies, items[i].evaluate = nil, evaluator.intact

@@ -10,8 +10,8 @@ import (
 // OnlyWaitsForPerson reports whether a Release or Run is at a gate or paused, and nothing else is running but the tasks that
 // monitor its objects. It then has no call, scrape, Job or pipeline target that would be lost if its driver released the Lease.
 func OnlyWaitsForPerson(status v1alpha1.ReleaseStatus) bool {
-	works := func(step v1alpha1.StepStatus) bool {
+	isWorking := func(step v1alpha1.StepStatus) bool {
 		return step.State == v1alpha1.StepRunning && !AwaitsApproval(step) && !program.Op(step.Action).OnlyMonitors()
 	}
-	return status.Phase == v1alpha1.PhaseWaiting && !slices.ContainsFunc(status.Steps, works) && len(WatchedTargets(status)) == 0
+	return status.Phase == v1alpha1.PhaseWaiting && !slices.ContainsFunc(status.Steps, isWorking) && len(WatchedTargets(status)) == 0
 }
