@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/analysis"
@@ -60,8 +59,8 @@ type analysisCompiler struct {
 	analyzed   int
 }
 
-// before is called before each step is compiled.
-func (a *analysisCompiler) before(s step) {
+// beforeStep tracks which versions are running and how traffic is split. It is called before each step is compiled.
+func (a *analysisCompiler) beforeStep(s step) {
 	takesAllRequests := s.Traffic != nil && s.Traffic.Weight != nil && *s.Traffic.Weight == 100
 	if takesAllRequests || a.updatesAllComparedPods(s) {
 		a.endBackground()
@@ -111,10 +110,7 @@ func (a *analysisCompiler) addStep(s step, inSteps bool) {
 	}
 	if written.Prometheus != "" {
 		a.expressions.checkURL(site{s, at + ".prometheus", task.Scope}, written.Prometheus, stepEnv)
-		work.Prometheus = &Call{Method: "GET", URL: strings.TrimSuffix(written.Prometheus, "/") + "/api/v1/query"}
-		if written.SecretRef != nil {
-			work.Prometheus.Secret = written.SecretRef.Name
-		}
+		work.Prometheus = newPrometheusCall(written.Prometheus, written.SecretRef)
 	}
 	if written.OnInconclusive != v1alpha1.OnInconclusiveAbort {
 		task.Gate = &v1alpha1.Gate{Name: s.id, Count: 1}
@@ -159,9 +155,9 @@ func (a *analysisCompiler) chooseWorkloads(s step, work *AnalysisWork) {
 		cause := fmt.Sprintf("a step can compare %d workloads, and all steps together %d", maxAnalyzedPerStep, maxAnalyzedPerRelease)
 		a.validator.Reject(s.field+".analysis", cause, "Name the most important ones in objects.")
 	case hasCanary && a.weight == 100:
-		a.warn(s, "can hardly reach a verdict, because the current version gets no requests at a weight of 100")
+		a.warn(s, "is unlikely to reach a verdict, because the current version gets no requests at a weight of 100")
 	case hasCanary && a.usesHeaders:
-		a.warn(s, "may blame or excuse the candidate wrongly, because requests that are routed by their headers differ from the others")
+		a.warn(s, "may reach a wrong verdict, because requests that are routed by their headers differ from the others")
 	}
 }
 

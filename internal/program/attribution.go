@@ -40,8 +40,8 @@ type Attribution struct {
 
 // Attributor works out what each task of a status is for.
 //
-// It goes by IDs and operations alone, because that is all that a status has, and users who may only approve cannot read the
-// program. So it also understands the statuses of every earlier version. Its test attributes all golden programs.
+// It uses only IDs and operations, because that is all that a status has, and users who may only approve cannot read the program. It
+// therefore also works on the statuses of every earlier version. Its test attributes all golden programs.
 type Attributor struct {
 	tasks    []v1alpha1.StepStatus
 	position map[string]int
@@ -58,7 +58,7 @@ func NewAttributor(tasks []v1alpha1.StepStatus) Attributor {
 
 // Attribute describes the task with the given ID.
 func (a Attributor) Attribute(id string) Attribution {
-	id = a.servedBy(id)
+	id = a.parentTask(id)
 	task := a.tasks[a.position[id]]
 	op, builtIn := Op(task.Action), a.builtInName(id)
 	result := Attribution{Task: id, MovesTraffic: a.has(id + "/grow")}
@@ -91,13 +91,13 @@ func (a Attributor) has(id string) bool {
 	return ok
 }
 
-// servedBy returns the outermost task whose ID is a prefix of id, such as migrate for migrate/needs/watch.
+// parentTask returns the outermost task whose ID is a prefix of id, such as migrate for migrate/needs/watch.
 // A step that calls a flow has no task, so the steps of a flow are never mistaken for its helpers.
-func (a Attributor) servedBy(id string) string {
+func (a Attributor) parentTask(id string) string {
 	if !slices.Contains([]Op{Converge, Verify, Watch, Guard}, Op(a.tasks[a.position[id]].Action)) || !a.has(path.Dir(id)) {
 		return id
 	}
-	return a.servedBy(path.Dir(id))
+	return a.parentTask(path.Dir(id))
 }
 
 // builtInName returns the name of the built-in task that id may belong to, such as cutover for sluice/cutover/grow.
@@ -105,9 +105,9 @@ func (a Attributor) servedBy(id string) string {
 func (a Attributor) builtInName(id string) string {
 	rest, prefixed := strings.CutPrefix(id, builtInPrefix)
 	name, _, _ := strings.Cut(rest, "/")
-	isPrefixedTwin := func(task v1alpha1.StepStatus) bool { return strings.HasPrefix(task.Name+"/", builtInPrefix+name+"/") }
+	isPrefixedBuiltIn := func(task v1alpha1.StepStatus) bool { return strings.HasPrefix(task.Name+"/", builtInPrefix+name+"/") }
 	switch op := Op(a.tasks[a.position[id]].Action); {
-	case !prefixed && slices.ContainsFunc(a.tasks, isPrefixedTwin):
+	case !prefixed && slices.ContainsFunc(a.tasks, isPrefixedBuiltIn):
 		return ""
 	case op == Converge, op == Verify, op == Handover, op == Wait && (rest == handoverTask+"/drain" || rest == isolateTask+"/drain"):
 		return name

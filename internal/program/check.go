@@ -64,7 +64,9 @@ func (c *compiler) compileSampleCall(at site, written *v1alpha1.CheckAction) *Ca
 	if written.HTTP == nil {
 		c.expressions.checkURL(at.child("prometheus"), written.Prometheus, stepEnv)
 		c.expressions.checkTemplate(at.child("query"), written.Query)
-		return newPrometheusCall(written)
+		call := newPrometheusCall(written.Prometheus, written.SecretRef)
+		call.Query = &Query{Text: written.Query, Min: written.Min, Max: written.Max}
+		return call
 	}
 	call := c.compileCall(at.child("http"), written.HTTP, sampleEnvs)
 	call.Query = &Query{Value: written.Value, Min: written.Min, Max: written.Max}

@@ -93,7 +93,8 @@ func (c *compiler) compileForward() {
 	c.placer.addPlaced(Task{ID: c.tasks.builtInID(verifyTask), Op: Verify})
 }
 
-// warnOfLateGate warns if the steps begin with a gate. After the default apply step, that gate cannot keep the change back.
+// warnOfLateGate warns if the steps begin with a gate. The default apply step runs before that gate, so the change is live before
+// anyone approves it.
 func (c *compiler) warnOfLateGate() {
 	if steps := c.release.spec.Steps; len(steps) > 0 && steps[0].Gate != nil {
 		c.validator.Warnings = append(c.validator.Warnings, "all objects are applied before the gate "+steps[0].Name+

@@ -38,7 +38,7 @@ type Attempt struct {
 	Release types.UID `json:"release"`
 	Task    string    `json:"task"`
 	Number  int32     `json:"number"`
-	// Sample counts the samples that a check has already taken.
+	// Sample counts the samples that a check, or the scrapes that an analysis, has already taken.
 	Sample int32 `json:"sample,omitempty"`
 }
 

@@ -45,9 +45,9 @@ func (t *trafficCompiler) addIsolation() {
 	t.addSelectorRestore(id, isolation.AfterStaleRemoved)
 }
 
-// clearsInBackground reports whether a hotfix can go ahead while the candidates of the release that it supersedes drain and
-// exit, which takes two drain periods. It can if no Service or route selects their pods again before the handover, and if no
-// task has to wait until they are gone.
+// clearsInBackground reports whether a hotfix can go ahead while the superseded release's candidates drain and terminate, which takes
+// two drain periods. It can if no Service or route selects their pods again before the handover, and if no task has to wait until they
+// are gone.
 func (t *trafficCompiler) clearsInBackground() bool {
 	r := t.release
 	isolation := r.plan.Isolation
@@ -139,7 +139,8 @@ func (t *trafficCompiler) reopenTask(parentID string, state traffic.State) Task 
 		Target: t.placer.routeThenShrink(state), Traffic: state.Status, ClearsTraffic: len(state.Status) == 0,
 	}
 	task.Target.Absent = deletionOf(state.Obsolete)
-	// A route that names a prerequisite must have changed in every proxy before that prerequisite stops fitting the pods.
+	// A route may refer to a prerequisite, such as a DestinationRule. Every proxy must have the new route before that prerequisite
+	// stops matching the pods.
 	if len(t.prerequisites) > 0 {
 		task.For = t.drain()
 	}

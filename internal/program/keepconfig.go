@@ -35,7 +35,8 @@ func (c configured) counted(config bundle.Ref) v1alpha1.Digest {
 	return workload.KeptDigestsOf(c.workload).Counted(config, workload.ContentIn(c.bundle)(config))
 }
 
-// countingAs returns the KeptDigests with which the workload's configuration counts as the given digests.
+// countingAs returns the KeptDigests that make each of the workload's ConfigMaps and Secrets count as the digest that counted returns
+// for it.
 func (c configured) countingAs(counted func(bundle.Ref) v1alpha1.Digest) workload.KeptDigests {
 	kept := workload.KeptDigests{}
 	for _, ref := range workload.ConfigReferences(c.workload) {
@@ -64,7 +65,8 @@ func keptDigestsFor(now configured, running []bundle.Bundle) workload.KeptDigest
 		if !needsNewPods(template.Spec, before, now) {
 			return now.countingAs(before.counted)
 		}
-		// The content has returned to what the digests were made from, but pods that started meanwhile have read other content.
+		// The content is back to what the kept digests were computed from, but pods that started in the meantime have read other
+		// content. A new digest replaces them.
 		if slices.Equal(before.digests(), now.digests()) {
 			return now.countingAs(func(ref bundle.Ref) v1alpha1.Digest { return bundle.Sum(before.counted(ref)) })
 		}

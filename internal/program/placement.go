@@ -12,9 +12,9 @@ import (
 	"sluice.dev/sluice/internal/workload"
 )
 
-// placer builds the targets that name applied objects. Steps are compiled in terms of the objects that the user wrote.
-// Afterwards, placeAll puts the generated objects in their place: in a canary, a task that applies deployment/web comes
-// to apply configmap/config-ef4d544f and then deployment/web-ef4d544f.
+// placer builds the targets that name applied objects. Steps are compiled in terms of the objects that the user wrote. Afterwards,
+// placeAll replaces those with the generated objects: in a canary, a task that applies deployment/web applies configmap/config-ef4d544f
+// and then deployment/web-ef4d544f instead.
 type placer struct {
 	release *release
 	tasks   *taskList
@@ -152,7 +152,8 @@ func (p *placer) addCapacity(t *Target, state traffic.State) {
 	t.observeFollowed()
 }
 
-// observeFollowed adds a node that changes nothing for each workload whose size another node follows.
+// observeFollowed adds a no-op node for each workload whose replica count determines the size of another node (Size.Follows), so that
+// the driver observes that workload.
 func (t *Target) observeFollowed() {
 	for _, node := range t.Present {
 		if node.Size != nil && node.Size.Follows != nil {
@@ -174,7 +175,7 @@ func (p *placer) resizeThenRoute(state traffic.State) Target {
 	target := Target{Bundle: p.release.objects.Bundle}
 	sizes := p.resizeNodes(state)
 	for i, node := range sizes {
-		// The bundle has the new manifest of a stable Deployment that has the user's name.
+		// For a stable Deployment that has its original name, the bundle has the new manifest. So only scale it, and do not apply it.
 		if p.release.baselineWritten.Has(node.Ref) {
 			sizes[i].Mode = Scale
 		}
@@ -189,7 +190,7 @@ func (p *placer) routeThenShrink(state traffic.State) Target {
 	receiving := newNodes(state.VersionServices, Write)
 	var oversized []Node
 	for _, node := range p.resizeNodes(state) {
-		// Resize would not wait for pods that someone else has made the workload start.
+		// Use Apply, because Resize would not wait for the new pods if someone else has scaled up or restarted the workload.
 		if slices.Contains(state.MustBeReady, node.Ref) && node.Mode == Resize {
 			node.Mode = Apply
 			node.ShrinksLast = !node.Size.AtLeast && !slices.Contains(state.Receiving, node.Ref)

@@ -53,7 +53,7 @@ type Program struct {
 	Facts  Facts   `json:"facts,omitzero"`
 }
 
-// Stage is a step that targetStep and achievedStep can name.
+// Stage is a step that targetStep and achievedStep can name. It is unrelated to the stages of a workload, which Staging describes.
 type Stage struct {
 	Name string `json:"name"`
 	// Minor is set for hooks and for the steps inside a flow. Promoting by one step does not stop at them.
@@ -185,7 +185,7 @@ type Task struct {
 	Stage int `json:"stage,omitempty"`
 	// Background means that the stage is reached without waiting for this task.
 	Background bool `json:"background,omitempty"`
-	// RunsUntil keeps this background task running until the named task is blocked by nothing but tasks of this kind.
+	// RunsUntil keeps this background task running until the named task waits only for other tasks that have RunsUntil.
 	RunsUntil string `json:"until,omitempty"`
 	// Repeats means that moving targetStep back before this task discards its result, so that it runs again.
 	Repeats bool `json:"repeats,omitempty"`

@@ -14,11 +14,11 @@ import (
 	"sluice.dev/sluice/internal/expr"
 )
 
-func newPrometheusCall(check *v1alpha1.CheckAction) *Call {
-	call := &Call{Method: "GET", URL: strings.TrimSuffix(check.Prometheus, "/") + "/api/v1/query"}
-	call.Query = &Query{Text: check.Query, Min: check.Min, Max: check.Max}
-	if check.SecretRef != nil {
-		call.Secret = check.SecretRef.Name
+// newPrometheusCall returns a request to Prometheus' query API, without its query. secret may be nil.
+func newPrometheusCall(address string, secret *v1alpha1.SecretRef) *Call {
+	call := &Call{Method: "GET", URL: strings.TrimSuffix(address, "/") + "/api/v1/query"}
+	if secret != nil {
+		call.Secret = secret.Name
 	}
 	return call
 }

@@ -12,7 +12,7 @@ import (
 	"sluice.dev/sluice/internal/workload"
 )
 
-// stageChecker checks the steps that have `updated`, and works out their sizes. It judges a step alike whether or not this
+// stageChecker checks the steps that have `updated`, and works out their sizes. It checks a step in the same way whether or not this
 // release has anything to stage, so that a mistake shows on the first install and in `sluice validate`.
 type stageChecker struct {
 	release   *release
@@ -39,11 +39,11 @@ func (c *stageChecker) request(s step, selected refSet, staged stagedWorkloads) 
 	field := s.field + ".apply.updated"
 	request.sizes = map[bundle.Ref]StageSize{}
 	pods, percent, valid := c.validator.CheckUpdated(field, *s.Apply.Updated)
-	if !c.checkPlace(s, field) || !valid {
+	if !c.checkPosition(s, field) || !valid {
 		return request
 	}
 	for _, ref := range c.workloadsOf(s, selected) {
-		if cause, fix := c.whyNot(ref, StageSize{pods, percent}, staged); cause != "" {
+		if cause, fix := c.whyInvalidStage(ref, StageSize{pods, percent}, staged); cause != "" {
 			c.validator.Reject(field, cause, fix)
 			continue
 		}
@@ -57,7 +57,7 @@ func (c *stageChecker) request(s step, selected refSet, staged stagedWorkloads) 
 	return request
 }
 
-func (c *stageChecker) checkPlace(s step, field string) bool {
+func (c *stageChecker) checkPosition(s step, field string) bool {
 	switch {
 	case !c.inSteps():
 		c.validator.Reject(field, "only spec.steps, and the flows that it calls, can update pods in stages", "Move the step to spec.steps.")
@@ -97,8 +97,8 @@ func (c *stageChecker) namedBy(s step) refSet {
 	return named
 }
 
-// whyNot returns the reason why a workload cannot have a stage of the given size at this point, or "" if it can.
-func (c *stageChecker) whyNot(ref bundle.Ref, size StageSize, staged stagedWorkloads) (cause, fix string) {
+// whyInvalidStage returns the reason why a workload cannot have a stage of the given size at this point, or "" if it can.
+func (c *stageChecker) whyInvalidStage(ref bundle.Ref, size StageSize, staged stagedWorkloads) (cause, fix string) {
 	if cause, fix = c.release.whyNotStageable(ref); cause != "" {
 		return cause, fix
 	}
@@ -139,7 +139,7 @@ func (c *stageChecker) checkHeld(s step, target Target, held map[bundle.Ref]bund
 			c.validator.Reject(s.field+".apply", fmt.Sprintf("would change %s, which the old pods of %s still read", node.Ref, reader),
 				"Leave it out. It is applied together with the rest of those pods.")
 		}
-		// A Job or a Pod cannot start on a copy, and move to the original later.
+		// A Job or a Pod runs only once, so it cannot start with a copy and be switched to the original later.
 		object, _ := c.release.written.Get(node.Ref)
 		if !runsOnce(node.Ref) || (node.Mode != Run && node.Mode != Apply) {
 			continue

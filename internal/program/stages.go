@@ -99,22 +99,22 @@ func (c *stageCompiler) adapt(s step, task Task, request applyRequest) Task {
 		if size, isStage := request.sizes[node.Ref]; isStage && unfinished[node.Ref].version != "" {
 			c.addStage(&t, node, size)
 		} else {
-			c.addWhole(&t, node)
+			c.addFullUpdate(&t, node)
 		}
 	}
 	task.Target = t.Target
 	if s.conditional() || len(c.tasks.stages) > 0 {
 		c.addUnstage(task)
 	}
-	// Moving the release back takes back the pods of a stage, by running the stage before it again.
+	// Moving targetStep back reverts the pods of a stage, by running the previous stage again.
 	for _, node := range slicesx.Filter(task.Target.Present, Node.HasUpdatedPods) {
 		task.Repeats, task.Overwrites = true, sortedSet(task.Overwrites, c.current[node.Workload()])
 	}
 	return task
 }
 
-// addUnstage adds a stage with no pods for the workloads whose first stage is the given task. It waits for no other task, so
-// that it can run wherever the release is paused.
+// addUnstage adds a task that reverts all updated pods of the workloads whose first stage is the given task. It depends on no other
+// task, so that it can run wherever the release is paused.
 func (c *stageCompiler) addUnstage(first Task) {
 	id := c.tasks.builtInName(unstageTask) + "/" + first.ID
 	target := Target{Bundle: first.Target.Bundle}
@@ -155,8 +155,8 @@ func (c *stageCompiler) readCopies(t *stagedTarget, node *Node) {
 	node.Dependencies = needs
 }
 
-// addWhole adds a node that updates all of its object's pods, if it has any.
-func (c *stageCompiler) addWhole(t *stagedTarget, node Node) {
+// addFullUpdate adds a node that updates all of its object's pods, if it has any.
+func (c *stageCompiler) addFullUpdate(t *stagedTarget, node Node) {
 	r := c.release
 	w, isStaged := c.pending[node.Ref]
 	// The candidate of a canary has copies of its own.
@@ -212,7 +212,7 @@ func (c *stageCompiler) finish(s step, task Task) {
 	if c.tasks.undoing {
 		return
 	}
-	// The later tasks have the last nodes again, so that `sluice status` knows what to expect of each Deployment.
+	// The follow-up tasks repeat this task's nodes, so that `sluice status` knows the desired state of each Deployment while they run.
 	scale, cleared := Target{Bundle: task.Target.Bundle}, Target{Bundle: task.Target.Bundle}
 	for _, node := range task.Target.Present {
 		ref := node.Workload()

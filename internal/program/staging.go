@@ -32,12 +32,12 @@ type Staging struct {
 	CandidateOf *bundle.Ref `json:"candidateOf,omitempty"`
 	// Until lists the later tasks that write the same workload. The node is left alone once one of them has started.
 	Until []string `json:"until,omitempty"`
-	// Unstages is set for a node that takes back all updated pods. It is left alone unless one of Until has been tried.
+	// Unstages is set for a node that reverts all updated pods. It does nothing unless one of the tasks in Until has run.
 	Unstages bool `json:"unstages,omitempty"`
 }
 
-// StageSize says how many pods are updated. It is the larger of a count and a percentage, so that a stage does not take back
-// an earlier one that is written in the other unit.
+// StageSize says how many pods are updated. It is the larger of a count and a percentage, so that a stage does not revert pods of an
+// earlier stage that is written in the other unit.
 type StageSize struct {
 	Pods    int32 `json:"pods,omitempty"`
 	Percent int32 `json:"percent,omitempty"`
@@ -85,7 +85,7 @@ func stagedCandidate(original bundle.Object, version string) bundle.Object {
 		withVersion := map[string]string{}
 		maps.Copy(withVersion, labels)
 		withVersion[v1alpha1.StagedKey] = version
-		_ = unstructured.SetNestedStringMap(candidate.Object, withVersion, path...) // the API server reports a parent that is no map
+		_ = unstructured.SetNestedStringMap(candidate.Object, withVersion, path...) // the API server reports a parent that is not a map
 	}
 	return candidate
 }
@@ -121,7 +121,7 @@ func stageManifest(
 			rollingUpdate = map[string]any{"maxUnavailable": int64(1)}
 		}
 		strategy := map[string]any{"type": string(appsv1.OnDeleteDaemonSetStrategyType), "rollingUpdate": rollingUpdate}
-		_ = unstructured.SetNestedField(object.Object, strategy, "spec", "updateStrategy") // the API server reports a spec that is no map
+		_ = unstructured.SetNestedField(object.Object, strategy, "spec", "updateStrategy") // the API server reports a spec that is not a map
 	}
 	return configuration
 }

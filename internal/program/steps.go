@@ -102,7 +102,7 @@ func (c *compiler) addStep(s step) {
 		c.expressions.checkCondition(site{s, s.field + ".when", when.Scope}, s.When, stepEnv)
 		s.conditions = append(slices.Clone(s.conditions), when)
 	}
-	c.analysis.before(s)
+	c.analysis.beforeStep(s)
 	if !s.Background {
 		c.addAction(s)
 		return

@@ -10,8 +10,8 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 )
 
-// A Job starts without its ttlSecondsAfterFinished, and the prune adds it. If the release never gets that far and its
-// records are lost, the live Job becomes part of the baseline. So the Job itself must tell which TTL it is owed.
+// A Job starts without its ttlSecondsAfterFinished, and the prune adds it. If the release never gets that far and its records are lost,
+// the live Job becomes part of the baseline. So an annotation on the Job records the TTL that it must still get.
 
 // noteWithheldTTL annotates a Job that is applied without the TTL that it was written with. The digest does not cover the annotation.
 func noteWithheldTTL(applied, written bundle.Object) {

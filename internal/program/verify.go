@@ -8,7 +8,7 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// This file has the tasks that keep a release right while people and other tools change its objects. For example, a
+// This file has the tasks that correct the changes that people and other tools make during a release. For example, a
 // canary with a gate gets these tasks, besides those that do its work:
 //
 //	isolate/guard, canary/guard, cutover/guard   restore the Services and routes while that task's split is in effect
@@ -42,7 +42,7 @@ func verifyTarget(final Target, forward []Task) Target {
 			if !task.Applies(node) || !slices.Contains([]Mode{Apply, Write, Create}, node.Mode) {
 				continue
 			}
-			// An optional task is the last to write its objects, so it decides about them whatever came before.
+			// An optional task is the last to write its objects, so they are not required, even if an earlier task applied them too.
 			required[node.Ref] = !task.Optional && (required[node.Ref] || !task.Ignore)
 		}
 	}
