@@ -13,8 +13,9 @@ import (
 	"sluice.dev/sluice/internal/problem"
 )
 
-// CheckClusters returns a problem for each target that the caller's kubeconfig lacks, or leads to the wrong cluster for. A command that
-// is about to run the pipeline calls it before it changes anything. A cluster that is down is no problem: the pipeline has rules for that.
+// CheckClusters returns a problem for each target whose context is missing from the caller's kubeconfig, or points to the wrong
+// cluster. A command that is about to run the pipeline calls it before it changes anything. A cluster that is down is not reported,
+// because the pipeline handles unreachable targets itself.
 func CheckClusters(ctx context.Context, e *engine.Engine, r history.Records, skipped []string) error {
 	if !e.Driver.Manages(r.Application) {
 		return nil
@@ -26,7 +27,7 @@ func CheckClusters(ctx context.Context, e *engine.Engine, r history.Records, ski
 	addresses = withoutSkipped(addresses, skipped)
 	var problems TargetProblems
 	clusters := Of(e).Clusters()
-	errs := clusters.eachThatAnswers(ctx, addresses, func(i int) error {
+	errs := clusters.eachReachable(ctx, addresses, func(i int) error {
 		return clusters.With(ctx, addresses[i], func(*engine.Engine, v1alpha1.ClusterID) error { return nil })
 	})
 	for i, err := range errs {
@@ -40,25 +41,25 @@ func CheckClusters(ctx context.Context, e *engine.Engine, r history.Records, ski
 // probeTimeout is how long a cluster may take to answer its first request, before a report shows its targets as Unknown.
 const probeTimeout = 4 * time.Second
 
-// route is the way to one cluster.
-type route struct{ context, kubeconfigSecret string }
+// clusterKey identifies how a cluster is reached. Targets with the same key share a connection.
+type clusterKey struct{ context, kubeconfigSecret string }
 
-func routeOf(address v1alpha1.TargetAddress) route {
-	return route{address.Context, address.KubeconfigSecret}
+func clusterKeyOf(address v1alpha1.TargetAddress) clusterKey {
+	return clusterKey{address.Context, address.KubeconfigSecret}
 }
 
-// eachThatAnswers calls use with the index of each target whose cluster answers, several at a time, and returns the error of each
-// target. It is for a person who is waiting. All clusters are probed at once, and a target takes a slot only when its cluster has
-// answered. So clusters that are down cost probeTimeout in all, however many targets they have.
-func (c *Clusters) eachThatAnswers(ctx context.Context, addresses []v1alpha1.TargetAddress, use func(i int) error) []error {
-	probes, errs := map[route]func() error{}, make([]error, len(addresses))
+// eachReachable calls use with the index of each target whose cluster answers, several at a time, and returns the error of each target.
+// It is meant for interactive commands. All clusters are probed at once, and a target only counts against maxConcurrentTargets once its
+// cluster has answered. So clusters that are down cost one probeTimeout in total, however many targets they have.
+func (c *Clusters) eachReachable(ctx context.Context, addresses []v1alpha1.TargetAddress, use func(i int) error) []error {
+	probes, errs := map[clusterKey]func() error{}, make([]error, len(addresses))
 	slots := make(chan struct{}, maxConcurrentTargets)
 	var group sync.WaitGroup
 	for i, address := range addresses {
-		probe := probes[routeOf(address)]
+		probe := probes[clusterKeyOf(address)]
 		if probe == nil {
 			probe = sync.OnceValue(func() error { return c.probe(ctx, address) })
-			probes[routeOf(address)] = probe
+			probes[clusterKeyOf(address)] = probe
 		}
 		group.Go(func() {
 			if errs[i] = probe(); errs[i] != nil {
@@ -73,7 +74,7 @@ func (c *Clusters) eachThatAnswers(ctx context.Context, addresses []v1alpha1.Tar
 	return errs
 }
 
-// probe returns an error if a target's cluster does not answer. A refusal is an answer.
+// probe returns an error if a target's cluster does not answer. An error response, such as 403 Forbidden, counts as an answer.
 func (c *Clusters) probe(ctx context.Context, address v1alpha1.TargetAddress) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()

@@ -21,8 +21,8 @@ import (
 	"sluice.dev/sluice/internal/spec"
 )
 
-// validFor is how long the result of validating all targets is reused. Each target is validated again in its turn.
-const validFor = 30 * time.Second
+// validationTTL is how long the result of validating all targets is reused. Each target is validated again in its turn.
+const validationTTL = 30 * time.Second
 
 // Builder creates the PipelineReleases of one pipeline. It is not safe for concurrent use.
 //
@@ -45,17 +45,17 @@ func (b *Builder) validate(ctx context.Context, r history.Records, skipped []str
 	key := bundle.Sum([]v1alpha1.Digest{
 		bundle.Sum(r.Pipeline.Spec), bundle.Sum(slices.Compact(slices.Sorted(slices.Values(skipped)))), bundle.Sum(r.NextNumber()),
 	})
-	if key == b.cachedKey && time.Since(b.cachedAt) < validFor {
+	if key == b.cachedKey && time.Since(b.cachedAt) < validationTTL {
 		return b.cached, b.cachedErr
 	}
-	v, err := b.validateAgain(ctx, r, skipped, checks)
+	v, err := b.validateUncached(ctx, r, skipped, checks)
 	if err == nil || problem.Is(err) {
 		b.cachedKey, b.cachedAt, b.cached, b.cachedErr = key, time.Now(), v, err
 	}
 	return v, err
 }
 
-func (b *Builder) validateAgain(ctx context.Context, r history.Records, skipped []string, checks Checks) (*Validated, error) {
+func (b *Builder) validateUncached(ctx context.Context, r history.Records, skipped []string, checks Checks) (*Validated, error) {
 	p := spec.Pipeline{PipelineSpec: r.Pipeline.Spec, Locate: checks.Locate}
 	if problems := slices.Concat(p.Validate(), ops.CheckTargetNames("--skip-target", skipped, p.TargetNames())); len(problems) > 0 {
 		return nil, problems.Err()
@@ -93,14 +93,14 @@ func (b *Builder) facts(r history.Records, reason v1alpha1.Reason) program.Facts
 	}
 }
 
-// drafted is a PipelineRelease that has not been created.
-type drafted struct {
+// releaseDraft is a PipelineRelease that has not been created.
+type releaseDraft struct {
 	spec     v1alpha1.ReleaseSpec
 	program  program.Program
 	warnings []string
 }
 
-func (b *Builder) draft(ctx context.Context, r history.Records, intent history.Intent) (d drafted, err error) {
+func (b *Builder) draft(ctx context.Context, r history.Records, intent history.Intent) (d releaseDraft, err error) {
 	d.spec = *intent.Release
 	d.spec.RequestID = strings.ToLower(rand.Text())
 	if intent.Kind == history.Rollback || intent.Kind == history.Restart {
@@ -111,7 +111,7 @@ func (b *Builder) draft(ctx context.Context, r history.Records, intent history.I
 	if err != nil {
 		return d, err
 	}
-	// A pipeline has no objects of its own. Its content is its input, which is what tells one rollback target from another.
+	// A pipeline has no objects of its own. Its content digest is that of its input, so that a rollback can tell its releases apart.
 	d.spec.Bundle, d.spec.Content = bundle.Bundle{}.Digest(), d.spec.Upload
 	d.spec.Inventory = []v1alpha1.Digest{d.spec.Bundle}
 	d.spec.Steps, d.spec.Gates = d.program.StageNames(), d.program.Gates()
@@ -121,7 +121,7 @@ func (b *Builder) draft(ctx context.Context, r history.Records, intent history.I
 	return d, cmp.Or(history.BlameAnnotation(r.Application, v1alpha1.UntilAnnotation, err), release.CheckHandleURL(d.program))
 }
 
-func (b *Builder) draftFromInput(ctx context.Context, r history.Records, d *drafted) error {
+func (b *Builder) draftFromInput(ctx context.Context, r history.Records, d *releaseDraft) error {
 	v, err := b.validate(ctx, r, ops.SkippedNames(d.spec), Checks{})
 	if err != nil {
 		return err
@@ -136,8 +136,8 @@ func (b *Builder) draftFromInput(ctx context.Context, r history.Records, d *draf
 	return nil
 }
 
-// draftFromEarlier drafts a rollback or a restart. It asks no target anything, so that one which is down cannot block the others.
-func (b *Builder) draftFromEarlier(ctx context.Context, r history.Records, d *drafted) error {
+// draftFromEarlier drafts a rollback or a restart. It contacts no target, so that one which is down cannot block the others.
+func (b *Builder) draftFromEarlier(ctx context.Context, r history.Records, d *releaseDraft) error {
 	earlier := r.Releases.Current()
 	if d.spec.Rollback != nil {
 		earlier = r.Releases.Get(d.spec.Rollback.To)
@@ -207,7 +207,8 @@ func (b *Builder) CreateRelease(ctx context.Context, r history.Records, intent h
 	return b.home.Store.CreateRelease(ctx, r.Application, d.spec)
 }
 
-// Removal implements engine.Pipeline. It leaves alone the targets that no release has had, and those that have been removed.
+// Removal implements engine.Pipeline. It leaves alone the targets that were never released to, and those that have been removed from
+// spec.targets.
 func (b *Builder) Removal(_ context.Context, r history.Records) (program.Program, error) {
 	p := spec.Pipeline{PipelineSpec: r.Pipeline.Spec}
 	var waves []program.Wave

@@ -25,7 +25,7 @@ import (
 type Clusters struct {
 	application string
 	config      Config
-	// identities holds the v1alpha1.ClusterID of each *kube.Connection that has told it completely.
+	// identities caches the v1alpha1.ClusterID of each *kube.Connection, once its UID or its CA has been read.
 	identities sync.Map
 }
 
@@ -44,8 +44,8 @@ func (c *Clusters) Open(ctx context.Context, address v1alpha1.TargetAddress) (*e
 	return engine.New(ctx, connection, keyIn(address, c.application), c.config.Target), id, nil
 }
 
-// Reach returns the connection to a target's cluster, for a person who is waiting. It checks the cluster as Open does, and gives up
-// after a few seconds. Its errors are worded for users.
+// Reach returns the connection to a target's cluster, for an interactive request. It checks the cluster as Open does, and gives up
+// after probeTimeout. Its errors are worded for users.
 func (c *Clusters) Reach(ctx context.Context, address v1alpha1.TargetAddress) (*kube.Connection, v1alpha1.ClusterID, error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()

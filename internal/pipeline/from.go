@@ -19,7 +19,7 @@ import (
 	"sluice.dev/sluice/internal/spec"
 )
 
-// Current is the part of one target's current release that another target can take over: its manifests and charts, its images and
+// Current is the part of one target's current release that can be promoted to another target: its manifests and charts, its images and
 // its revision. It has none of that target's values, parameters or patches. `sluice deploy --target eu --from staging` reads it.
 type Current struct {
 	Target   string
@@ -36,8 +36,8 @@ type Current struct {
 	images        []string
 }
 
-// ReadCurrent reads the current release of a target. It needs no other cluster. It refuses a target that is not
-// simply running that release.
+// ReadCurrent reads the current release of a target. It needs no other cluster. It returns a problem if the target has a release in
+// progress, or if its current release is not what is deployed.
 func ReadCurrent(ctx context.Context, e *engine.Engine, target string) (Current, error) {
 	r, err := e.Store.Read(ctx)
 	if err != nil {
@@ -86,8 +86,9 @@ func imagesOf(b bundle.Bundle) []string {
 	return slices.Compact(slices.Sorted(slices.Values(images)))
 }
 
-// GiveTo returns the spec and the files with which another target releases this input. own is that target's spec, and theirs the spec of
-// c.Target, both as the pipeline's file has them now. What the two have in common is taken from the release. Where they differ, own counts.
+// GiveTo returns the spec and the files with which another target releases this input. own is that target's spec, and theirs is the
+// spec of c.Target, both as they are in the pipeline's file now. A setting that is the same in both is taken from the release. If the
+// two differ, the setting in own is used.
 func (c Current) GiveTo(own, theirs spec.Spec) (spec.Spec, bundle.Upload, problem.List) {
 	v, files := spec.NewValidator(own), bundle.Upload{ImageDigests: c.Files.ImageDigests}
 	given := spec.Spec{ApplicationSpec: *own.DeepCopy(), Locate: own.Locate}

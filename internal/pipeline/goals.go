@@ -17,9 +17,9 @@ import (
 // This file adapts the goals of package ops to a pipeline, whose work is partly in other clusters.
 
 const (
-	// owedRollbackPatience is how long a command waits for the clusters that are owed a rollback.
-	owedRollbackPatience = 10 * time.Second
-	// recheckInterval is the time between two looks at something that no watch of the home cluster tells.
+	// owedRollbackTimeout is how long a command waits for unreachable clusters in which a rollback is pending.
+	owedRollbackTimeout = 10 * time.Second
+	// recheckInterval is how often a goal polls for a change in the targets, which no watch on the home cluster reports.
 	recheckInterval = 100 * time.Millisecond
 )
 
@@ -48,8 +48,8 @@ func UnlessUnreachable(e *engine.Engine, goal engine.Goal) engine.Goal {
 			since = time.Time{}
 		case since.IsZero():
 			since = time.Now()
-			time.AfterFunc(owedRollbackPatience, e.Session.Notify)
-		case time.Since(since) >= owedRollbackPatience:
+			time.AfterFunc(owedRollbackTimeout, e.Session.Notify)
+		case time.Since(since) >= owedRollbackTimeout:
 			return w, true, &OwedRollbacksError{Release: release.Spec.Number, Targets: owed}
 		}
 		return w, false, nil
@@ -135,7 +135,8 @@ func CheckingRollbacks(ctx context.Context, e *engine.Engine, goal engine.Goal) 
 				failed = append(failed, t.Name)
 			}
 		}
-		// A Release also ends as Failed if it has nothing to return to, or holds. Only the target knows whether it has tried.
+		// A Release also ends as Failed if it has no baseline, or under onFailure: Hold. Only the target's own status shows whether a
+		// rollback was attempted.
 		for _, l := range readReleases(ctx, e, w.Release, func(t v1alpha1.TargetStatus) bool {
 			return t.State == v1alpha1.TargetState(v1alpha1.PhaseFailed) && t.Release != 0 && !slices.Contains(failed, t.Name)
 		}) {

@@ -31,8 +31,8 @@ type Home struct {
 // FindHome returns the home of the pipeline that releases to an Application. For an address with no context, config must connect to
 // the Application's own cluster.
 //
-// It looks in that cluster, and then in the context that the Application names. Whoever may edit the Application can name any, so
-// a pipeline only counts if it has recorded this very namespace and cluster as that target.
+// It looks in that cluster, and then in the context that the Application names. Anyone who can edit the Application can name any
+// context, so a pipeline is only accepted if it has recorded this namespace and cluster for that target.
 func FindHome(ctx context.Context, config Config, app *v1alpha1.Application) (Home, error) {
 	target := app.Annotations[v1alpha1.PipelineAnnotation]
 	namespace, kubeContext, _ := strings.Cut(app.Annotations[v1alpha1.PipelineHomeAnnotation], "/")
@@ -53,7 +53,7 @@ func FindHome(ctx context.Context, config Config, app *v1alpha1.Application) (Ho
 	found, err := hasTarget()
 	if !found && kubeContext != "" {
 		home.Context = kubeContext
-		// The name of the home is not known. Messages put Name after "the target".
+		// The home's name is not known. Error messages put Name after "the target", so they say "the target that is its home".
 		address := v1alpha1.TargetAddress{Name: "that is its home", Context: kubeContext, Namespace: home.Namespace}
 		if home.Connection, _, err = clusters.Reach(ctx, address); err == nil {
 			found, err = hasTarget()

@@ -69,7 +69,7 @@ func (b *Builder) storedInput(ctx context.Context, p spec.Pipeline) (bundle.Pipe
 	for i, target := range p.Targets {
 		own, has := stored[target.Name]
 		if !has || target.Overrides != nil {
-			return nil, problem.New(fmt.Sprintf("spec.targets[%d]: `sluice deploy` has stored no such input for the target %s", i, target.Name),
+			return nil, problem.New(fmt.Sprintf("spec.targets[%d]: `sluice deploy` did not store this input for the target %s", i, target.Name),
 				"Make the change in your files and deploy again, or set spec.application.")
 		}
 		input[target.Name] = own

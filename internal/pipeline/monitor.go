@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// probeInterval is the time between two probes of a cluster. A watch on a cluster that hangs looks like one on which nothing happens.
+	// probeInterval is the time between two probes of a cluster. A watch alone cannot tell a cluster that hangs from an idle one.
 	probeInterval = 2 * time.Second
 	// reopenDelay is how long a target that could not be read is left alone.
 	reopenDelay = 3 * time.Second
@@ -35,7 +35,7 @@ type Monitor struct {
 
 	mu          sync.Mutex
 	targets     map[v1alpha1.TargetAddress]*monitoredTarget
-	routes      map[route]*monitoredCluster
+	byKey       map[clusterKey]*monitoredCluster
 	subscribers map[*func()]bool
 }
 
@@ -58,7 +58,7 @@ type monitoredCluster struct {
 // NewMonitor returns a Monitor that runs until the context ends. It sends no request before the first call of Status.
 func NewMonitor(ctx context.Context, clusters *Clusters) *Monitor {
 	return &Monitor{
-		ctx: ctx, clusters: clusters, targets: map[v1alpha1.TargetAddress]*monitoredTarget{}, routes: map[route]*monitoredCluster{},
+		ctx: ctx, clusters: clusters, targets: map[v1alpha1.TargetAddress]*monitoredTarget{}, byKey: map[clusterKey]*monitoredCluster{},
 		subscribers: map[*func()]bool{},
 	}
 }
@@ -75,7 +75,8 @@ func (m *Monitor) Subscribe(ctx context.Context, notify func()) {
 	})
 }
 
-// Status is the function Status, except that it reads only the home cluster. A target that has not answered yet is Reading.
+// Status is like the function Status, but only waits for the home cluster. Each target has its last known state, or Reading if it has
+// not answered yet.
 func (m *Monitor) Status(ctx context.Context, e *engine.Engine, r history.Records) (report.Pipeline, error) {
 	view, err := e.Status.Pipeline(ctx, r)
 	if err != nil {
@@ -111,8 +112,8 @@ func (m *Monitor) track(addresses []v1alpha1.TargetAddress) (states []report.Liv
 
 // start starts the goroutine of a target. The caller holds the mutex.
 func (m *Monitor) start(address v1alpha1.TargetAddress) *monitoredTarget {
-	cluster := cmp.Or(m.routes[routeOf(address)], &monitoredCluster{slots: make(chan struct{}, maxConcurrentTargets)})
-	m.routes[routeOf(address)] = cluster
+	cluster := cmp.Or(m.byKey[clusterKeyOf(address)], &monitoredCluster{slots: make(chan struct{}, maxConcurrentTargets)})
+	m.byKey[clusterKeyOf(address)] = cluster
 	ctx, stop := context.WithCancel(m.ctx)
 	t := &monitoredTarget{stop: stop, live: report.LiveTarget{Unreadable: "the cluster has not answered yet", Reading: true}}
 	publish := func(live report.LiveTarget) {
@@ -156,7 +157,7 @@ func (m *Monitor) follow(
 		}
 	}()
 	// The engine's watches need a context with no deadline, so a timer limits each read.
-	inTurn := func(read func() error) error {
+	withSlot := func(read func() error) error {
 		cluster.slots <- struct{}{}
 		defer func() { <-cluster.slots }()
 		defer time.AfterFunc(healthTimeout, func() { fail(context.DeadlineExceeded) }).Stop()
@@ -165,7 +166,7 @@ func (m *Monitor) follow(
 	}
 	var e *engine.Engine
 	var id v1alpha1.ClusterID
-	if err := inTurn(func() (err error) {
+	if err := withSlot(func() (err error) {
 		e, id, err = m.clusters.Open(ctx, address)
 		return err
 	}); err != nil {
@@ -173,7 +174,7 @@ func (m *Monitor) follow(
 	}
 	for {
 		var live report.LiveTarget
-		if err := inTurn(func() (err error) {
+		if err := withSlot(func() (err error) {
 			live, err = readTarget(ctx, e)
 			return err
 		}); err != nil {

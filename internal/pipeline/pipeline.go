@@ -5,7 +5,9 @@
 //   - workers.go does the I/O of Release tasks. Each target whose turn it is gets a goroutine (worker.go) with an ordinary engine,
 //     which makes the requests of package ops and drives the target's Application, or follows that cluster's controller.
 //
-// Nothing here decides whose turn it is, or what is rolled back. That is the executor in plan/targets.go.
+// This package does not decide which target goes next, or what is rolled back. The executor in plan/targets.go does.
+//
+// A pipeline's home is the target whose cluster and namespace hold the Pipeline and its PipelineReleases.
 package pipeline
 
 import (
@@ -55,7 +57,7 @@ func Of(e *engine.Engine) *Pipeline {
 	return p
 }
 
-// Clusters returns the way to the pipeline's targets.
+// Clusters returns the Clusters through which the pipeline reaches its targets.
 func (p *Pipeline) Clusters() *Clusters { return p.Builder.clusters }
 
 func keyIn(address v1alpha1.TargetAddress, name string) types.NamespacedName {

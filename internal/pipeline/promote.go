@@ -12,8 +12,8 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// Promote continues what is paused: the targets with promotion: Manual if any is, and otherwise the pipeline itself. A hotfix is one of
-// the pipeline, and of each release that is in progress in a target. skipped names targets to leave out from now on.
+// Promote resumes the targets that are paused under promotion: Manual or, if there are none, the pipeline itself. With SkipSteps, both
+// the pipeline's release and each target's release in progress become hotfixes. skipped names targets to leave out from now on.
 func Promote(ctx context.Context, e *engine.Engine, p ops.Promotion, skipped []string) (Receipt, error) {
 	work, err := inProgress(ctx, e, p.Release)
 	if err != nil {
@@ -33,7 +33,7 @@ func Promote(ctx context.Context, e *engine.Engine, p ops.Promotion, skipped []s
 			return !slices.Contains(skipped, l.address.Name) && mayAwaitPromotion(l, work, p)
 		})
 	}
-	// Otherwise ops.Promote is about to refuse --to, and nothing may have changed by then.
+	// If --to names no step of the pipeline and no target is paused, ops.Promote rejects it below. No target may be skipped then.
 	if p.To == "" || notOwnStep == nil || len(paused) > 0 {
 		if err := ops.SkipTargets(ctx, e, skipped); err != nil {
 			return Receipt{}, err
@@ -72,7 +72,7 @@ func (receipt *Receipt) skipStepsInTargets(ctx context.Context, e *engine.Engine
 		return err
 	}
 	targets := slicesx.Filter(readReleasing(ctx, e, work), func(l liveRelease) bool { return !l.isOver() })
-	// The pipeline has changed, so a refusal by every target is not bad input. It is in Missed.
+	// The pipeline has already changed, so this must not fail as bad input even if every target refuses. Missed lists the refusals.
 	_ = receipt.deliver(ctx, e, targets, func(target *engine.Engine, release *v1alpha1.Release) (ops.Receipt, error) {
 		err := ops.SkipStepsOfTarget(ctx, target, release.Spec.Number, reason)
 		return ops.Receipt{Note: fmt.Sprintf("release %d skips its remaining steps", release.Spec.Number)}, err

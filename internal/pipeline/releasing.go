@@ -15,8 +15,8 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// Receipt is the result of a request that a user makes of a pipeline, and that may have to reach the Releases in its targets.
-// Those get it directly, with the user's own credentials, so the pipeline lends nobody a permission.
+// Receipt is the result of a user's request to a pipeline, such as an approval, which may also have to reach the Releases in its
+// targets. The request is sent to those directly, with the user's own credentials, so a pipeline grants no additional permissions.
 type Receipt struct {
 	Goal engine.Goal
 	// Notes tell the user what was recorded, and Warnings why some of that may not count.
@@ -37,7 +37,7 @@ type liveRelease struct {
 	release *v1alpha1.Release
 	// manual is set if the Application has promotion: Manual.
 	manual bool
-	// paused is set if the Release waits for a person, and has taken into account all that it was asked.
+	// paused is set if the Release waits for a person, and its status reflects every promotion and approval so far.
 	paused bool
 	err    error
 }
@@ -49,7 +49,7 @@ func (l liveRelease) isOver() bool {
 	return l.release != nil && (l.release.Status.Phase.Ended() || history.Abandoned(l.release))
 }
 
-// readReleasing reads the targets whose turn it is in a release of the pipeline.
+// readReleasing reads the Release in each target that a release of the pipeline is currently releasing to.
 func readReleasing(ctx context.Context, e *engine.Engine, work *v1alpha1.Release) []liveRelease {
 	return readReleases(ctx, e, work, func(t v1alpha1.TargetStatus) bool { return isReleasing(work, t) })
 }
@@ -64,7 +64,7 @@ func readReleases(ctx context.Context, e *engine.Engine, work *v1alpha1.Release,
 	})
 	live := make([]liveRelease, len(addresses))
 	clusters := Of(e).Clusters()
-	errs := clusters.eachThatAnswers(ctx, addresses, func(i int) error {
+	errs := clusters.eachReachable(ctx, addresses, func(i int) error {
 		return clusters.With(ctx, addresses[i], func(target *engine.Engine, _ v1alpha1.ClusterID) (err error) {
 			live[i], err = readRelease(ctx, target, history.PipelineToken(work))
 			return err
@@ -76,7 +76,7 @@ func readReleases(ctx context.Context, e *engine.Engine, work *v1alpha1.Release,
 	return live
 }
 
-// readRelease reads the Release with which a target has answered the token.
+// readRelease reads the Release that a target has created for the PipelineRelease with the given token.
 func readRelease(ctx context.Context, target *engine.Engine, token string) (liveRelease, error) {
 	r, err := target.Store.Read(ctx)
 	if err != nil {
@@ -108,7 +108,7 @@ func (receipt *Receipt) deliver(
 		// A rejection in one target may have made the pipeline abort this one meanwhile.
 		r, _ := target.Store.Read(ctx) // The refusal is the error to report.
 		if now := (liveRelease{release: r.Releases.Get(readable[i].release.Spec.Number)}); now.isOver() {
-			receipts[i].Note = fmt.Sprintf("release %d is over already, so nothing was recorded", now.release.Spec.Number)
+			receipts[i].Note = fmt.Sprintf("release %d has ended or is rolling back, so nothing was recorded", now.release.Spec.Number)
 			return nil
 		}
 		return err
@@ -144,8 +144,8 @@ func (receipt *Receipt) deliver(
 	return nil
 }
 
-// inProgress returns the pipeline's release in progress, which must have the given number unless that is 0. It is nil if there is none,
-// and the operation of package ops then says so.
+// inProgress returns the pipeline's release in progress, which must have the given number unless that is 0. It returns nil if there is
+// none. Callers then call package ops, which reports that to the user.
 func inProgress(ctx context.Context, e *engine.Engine, number int32) (*v1alpha1.Release, error) {
 	r, err := ops.Existing(ctx, e)
 	newest := r.Releases.Newest()

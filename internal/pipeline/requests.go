@@ -16,16 +16,16 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// job is a request to a target, with what it takes to make it.
-type job struct {
+// pendingRequest is a request to a target, with the arguments that the planner does not know.
+type pendingRequest struct {
 	plan.TargetRequest
 	// input is for a deploy, and reason for an abort.
 	input  ops.Input
 	reason string
 }
 
-// deployInput returns the deploy that one release of a pipeline makes in a target. The target's record gets the same revision and
-// description. A hotfix of the pipeline is one in each target too.
+// deployInput returns the input with which one release of a pipeline deploys to a target. The target's Release gets the same revision
+// and description. If the pipeline's release is a hotfix, so is the target's.
 func deployInput(release v1alpha1.ReleaseSpec, request plan.TargetRequest, own bundle.TargetInput) ops.Input {
 	in := targetInput(request.Target, own)
 	in.Until, in.Revision, in.Description = request.Step, release.Revision, release.Description
@@ -49,35 +49,36 @@ type requests struct {
 	// validatedAt is the number of the target's newest Release when the pipeline's release was created.
 	validatedAt int32
 
-	// refused and unchanged are the results of the last request that leave no trace in the records.
+	// refused and unchanged are results of the last request. They are kept here because the target's records do not show them.
 	refused   string
 	unchanged bool
 	// deleted is the goal of the deletion, once that has been asked for.
 	deleted engine.Goal
 }
 
-// make makes one request. It returns only the errors that say nothing about the request, such as that of a lost connection.
-func (q *requests) make(ctx context.Context, e *engine.Engine, j job) (err error) {
+// send makes one request. If the target refuses it, that is recorded in q.refused. Only other errors, such as a lost connection, are
+// returned.
+func (q *requests) send(ctx context.Context, e *engine.Engine, request pendingRequest) (err error) {
 	q.refused, q.unchanged = "", false
-	switch j.Verb {
+	switch request.Verb {
 	case plan.DeployTarget:
-		q.unchanged, err = ops.DeployTarget(ctx, e, j.input, q.token)
+		q.unchanged, err = ops.DeployTarget(ctx, e, request.input, q.token)
 	case plan.RestartTarget:
 		err = ops.RestartTarget(ctx, e, q.token)
 	case plan.RollBackTarget:
-		q.unchanged, err = ops.RollBackTarget(ctx, e, q.pipeline, j.Release, j.To, q.token)
+		q.unchanged, err = ops.RollBackTarget(ctx, e, q.pipeline, request.Release, request.To, q.token)
 	case plan.DeleteTarget:
 		q.deleted, err = ops.Delete(ctx, e, false)
 	case plan.PromoteTarget:
-		_, err = ops.Promote(ctx, e, ops.Promotion{To: j.Step, Full: j.Step == "", Release: j.Release})
+		_, err = ops.Promote(ctx, e, ops.Promotion{To: request.Step, Full: request.Step == "", Release: request.Release})
 	case plan.ShareVerdict:
-		err = ops.ShareVerdict(ctx, e, j.Release, j.Verdict)
+		err = ops.ShareVerdict(ctx, e, request.Release, request.Verdict)
 	case plan.AbortTarget:
-		reason := cmp.Or(j.reason, "its pipeline has stopped")
-		if j.Release == 0 {
+		reason := cmp.Or(request.reason, "its pipeline has stopped")
+		if request.Release == 0 {
 			err = ops.CancelTarget(ctx, e, q.token, reason)
 		} else {
-			_, err = ops.Abort(ctx, e, ops.Which{Release: j.Release}, reason)
+			_, err = ops.Abort(ctx, e, ops.Which{Release: request.Release}, reason)
 		}
 	}
 	if !problem.Is(err) && !errors.Is(err, problem.ErrContentLost) {
@@ -85,7 +86,7 @@ func (q *requests) make(ctx context.Context, e *engine.Engine, j job) (err error
 	}
 	// A promotion or an abort is refused if the Release has just failed or ended, which the next observation shows.
 	r, readErr := e.Store.Read(ctx)
-	if release := r.Releases.Get(j.Release); release != nil && j.Verb != plan.RollBackTarget {
+	if release := r.Releases.Get(request.Release); release != nil && request.Verb != plan.RollBackTarget {
 		if release.Status.Phase.Ended() || history.Abandoned(release) || release != r.Releases.Newest() {
 			return readErr
 		}

@@ -14,8 +14,9 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// Signal records a vote in the caller's name. A gate of the pipeline gets a Signal in the home target. A gate among the steps of the
-// targets gets one in each target that is releasing, and stays shut in any that is Missed. v.Release is a number of the pipeline's.
+// Signal records an approval or a rejection in the caller's name. For one of the pipeline's own gates, it creates a Signal in the home
+// target. For a gate among the targets' steps, it creates one in each target that is being released to, and the gate keeps waiting in
+// any target that is in Receipt.Missed. v.Release is the number of a PipelineRelease.
 func Signal(ctx context.Context, e *engine.Engine, v ops.Vote) (Receipt, error) {
 	work, err := inProgress(ctx, e, v.Release)
 	if err != nil {
@@ -51,7 +52,7 @@ func signalTargets(ctx context.Context, e *engine.Engine, work *v1alpha1.Release
 	return receipt, err
 }
 
-// targetGate is a gate among the steps of the targets. in has the targets that have it, and those that cannot be read and so may.
+// targetGate is a gate among the steps of the targets. in lists the targets that have the gate, and the unreadable ones, which may.
 type targetGate struct {
 	name string
 	in   []liveRelease
@@ -77,7 +78,7 @@ func findTargetGate(name string, work *v1alpha1.Release, targets []liveRelease) 
 	case name != "":
 		candidates = gatesIn(releases, name)
 	case len(unreadable) > 0:
-		// The gate that is waiting may be in one of those. To guess could approve another.
+		// The waiting gate may be in one of the unreadable targets. Guessing could approve the wrong gate.
 		return targetGate{in: unreadable}, nil
 	default:
 		if candidates = gatesIn(releases, name, v1alpha1.StepPending); len(candidates) > 0 {
@@ -99,7 +100,7 @@ func findTargetGate(name string, work *v1alpha1.Release, targets []liveRelease) 
 	}
 	if known := slices.Concat(gatesIn(own, ""), gatesIn(releases, "")); len(known) > 0 {
 		_, err := program.Find(name, known)
-		return targetGate{}, problem.New(err.Error(), "Name a gate of the pipeline, or of a target whose turn it is.")
+		return targetGate{}, problem.New(err.Error(), "Name a gate of the pipeline, or of a target whose release is in progress.")
 	}
 	return targetGate{}, nil
 }

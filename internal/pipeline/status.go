@@ -28,7 +28,7 @@ func Status(ctx context.Context, e *engine.Engine, r history.Records) (report.Pi
 	all := allAddresses(r)
 	targets := make([]targetReport, len(all))
 	clusters := Of(e).Clusters()
-	errs := clusters.eachThatAnswers(ctx, all, func(i int) error {
+	errs := clusters.eachReachable(ctx, all, func(i int) error {
 		targets[i] = reportOf(r, all[i], clusters.readOnce(ctx, all[i]))
 		return nil
 	})
@@ -70,7 +70,7 @@ func withTargets(view report.Pipeline, r history.Records, targets []targetReport
 	for _, t := range removed {
 		renamed := slices.ContainsFunc(current, func(other targetReport) bool {
 			a, b := other.address, t.address
-			return a.Namespace == b.Namespace && (routeOf(a) == routeOf(b) || SameCluster(a.Cluster, b.Cluster))
+			return a.Namespace == b.Namespace && (clusterKeyOf(a) == clusterKeyOf(b) || SameCluster(a.Cluster, b.Cluster))
 		})
 		if !t.gone && !renamed {
 			view.RemovedTargets = append(view.RemovedTargets, t.Target)
@@ -95,7 +95,7 @@ func (c *Clusters) readOnce(ctx context.Context, address v1alpha1.TargetAddress)
 
 // unreadable describes a target that could not be read. id is the identity that came with the error, if it is from Open.
 func unreadable(err error, id v1alpha1.ClusterID) report.LiveTarget {
-	// Only a cluster that has told its identity can be found to be the wrong one.
+	// Open only returns both a problem and an identity if it has reached the wrong cluster.
 	return report.LiveTarget{Unreadable: whyUnreadable(err), WrongCluster: problem.Is(err) && id != v1alpha1.ClusterID{}}
 }
 

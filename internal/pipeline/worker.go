@@ -22,7 +22,7 @@ import (
 const (
 	// reconnectDelay is the time between a failure to reach a target and the next attempt.
 	reconnectDelay = time.Second
-	// flushTimeout is how long a target's notifications may still take once its turn is over.
+	// flushTimeout is how long a target's notifications may still take after its worker has stopped.
 	flushTimeout = 10 * time.Second
 )
 
@@ -42,9 +42,9 @@ type worker struct {
 	mu       sync.Mutex
 	observed plan.ObservedTarget
 	// pending is the request that has not been started, and wake interrupts the wait of the engine.
-	pending *job
+	pending *pendingRequest
 	wake    func()
-	// fatal is what keeps this process, but perhaps not another, from going on with the pipeline.
+	// fatal is an error that stops this process, such as missing permissions. Another process may still be able to run the pipeline.
 	fatal error
 }
 
@@ -64,11 +64,11 @@ func (w *worker) state() (plan.ObservedTarget, error) {
 }
 
 // submit hands the worker a request. It ignores nil.
-func (w *worker) submit(j *job) {
+func (w *worker) submit(request *pendingRequest) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if j != nil {
-		w.pending, w.observed.Busy = j, true
+	if request != nil {
+		w.pending, w.observed.Busy = request, true
 		w.wake()
 	}
 }
@@ -95,10 +95,8 @@ func (w *worker) run() {
 			return
 		}
 		w.report(err)
-		select {
-		case <-w.ctx.Done():
+		if !sleep(w.ctx, reconnectDelay) {
 			return
-		case <-time.After(reconnectDelay):
 		}
 	}
 }
@@ -140,12 +138,12 @@ func (w *worker) connectAndDrive() error {
 	defer w.flushNotifications(e)
 	for {
 		w.mu.Lock()
-		j := w.pending
+		request := w.pending
 		w.pending, w.wake = nil, e.Session.Notify
 		w.mu.Unlock()
-		if j != nil {
-			logr.FromContextOrDiscard(ctx).V(1).Info("asking the target", "request", j.Verb, "step", j.Step)
-			if err := w.requests.make(ctx, e, *j); err != nil {
+		if request != nil {
+			logr.FromContextOrDiscard(ctx).V(1).Info("asking the target", "request", request.Verb, "step", request.Step)
+			if err := w.requests.send(ctx, e, *request); err != nil {
 				return err
 			}
 		}

@@ -92,15 +92,17 @@ func addressIn(r history.Records, work *v1alpha1.Release, name string) v1alpha1.
 	return address
 }
 
-// workerFor returns the worker of a target, and starts one if there is none. job may be nil.
-func (ws *workers) workerFor(ctx context.Context, r history.Records, work *v1alpha1.Release, name string, job *job) *worker {
+// workerFor returns the worker of a target, and starts one if there is none. request may be nil.
+func (ws *workers) workerFor(
+	ctx context.Context, r history.Records, work *v1alpha1.Release, name string, request *pendingRequest,
+) *worker {
 	w := ws.byName[name]
 	if w != nil && !w.stopped() {
-		w.submit(job)
+		w.submit(request)
 		return w
 	}
 	w = newWorker(ctx, ws, addressIn(r, work, name), work, r.Releases)
-	w.submit(job)
+	w.submit(request)
 	ws.byName[name] = w
 	ws.running.Go(w.run)
 	return w
@@ -116,21 +118,21 @@ func (ws *workers) Ask(ctx context.Context, release types.UID, request plan.Targ
 		ws.checkHealth(ctx, addressIn(r, work, request.Target))
 		return nil
 	}
-	j := &job{TargetRequest: request}
+	pending := &pendingRequest{TargetRequest: request}
 	if request.Verb == plan.DeployTarget {
 		input, err := ws.home.Store.Content.PipelineInput(ctx, work.Spec.Upload)
 		if err != nil {
 			return fmt.Errorf("reading the input of release %d: %w", work.Spec.Number, err)
 		}
-		j.input = deployInput(work.Spec, request, input[request.Target])
+		pending.input = deployInput(work.Spec, request, input[request.Target])
 		if p := r.Pipeline; p != nil {
-			j.input.Annotations[v1alpha1.PipelineHomeAnnotation] = encodeHome(p.Namespace, addressIn(r, work, p.Spec.Home).Context)
+			pending.input.Annotations[v1alpha1.PipelineHomeAnnotation] = encodeHome(p.Namespace, addressIn(r, work, p.Spec.Home).Context)
 		}
 	}
 	if work.Spec.Aborted != nil {
-		j.reason = work.Spec.Aborted.Reason
+		pending.reason = work.Spec.Aborted.Reason
 	}
-	ws.workerFor(ctx, r, work, request.Target, j)
+	ws.workerFor(ctx, r, work, request.Target, pending)
 	return nil
 }
 
@@ -186,7 +188,7 @@ func (ws *workers) checkHealth(ctx context.Context, address v1alpha1.TargetAddre
 	})
 }
 
-// readHealth returns the zero value for a target that cannot be read: its health is unknown, and stops nothing.
+// readHealth returns the zero value for a target that cannot be read. Its health is unknown, which does not block the pipeline.
 func (ws *workers) readHealth(ctx context.Context, address v1alpha1.TargetAddress) (found report.Health) {
 	// A cluster that does not answer takes no slot. Otherwise many such targets would keep the other checks from ever being recent.
 	if ws.clusters.probe(ctx, address) != nil {

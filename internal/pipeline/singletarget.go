@@ -11,7 +11,7 @@ import (
 	"sluice.dev/sluice/internal/spec"
 )
 
-// This file is for deploying to one target alone, which needs neither the home nor the pipeline's record.
+// This file supports `sluice deploy --target`, which needs neither the home cluster nor the pipeline's records.
 
 // CaptureTarget captures the input of one target as a release of its pipeline would. charts is the engine in whose namespace the
 // secretRef of a chart is looked up.
