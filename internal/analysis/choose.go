@@ -16,10 +16,11 @@ import (
 // minRequestsForPercentiles is how many requests of the current version it takes to find its p90 and p99.
 const minRequestsForPercentiles = 100
 
-// chooseErrorMetric fixes the workload's counter and histogram, once both versions have them. Until then it returns the problem.
+// chooseErrorMetric selects the workload's counter and histogram for the rest of the analysis, once both versions have them. Until then
+// it returns what is missing.
 //
-// A pod may have several, such as an HTTP counter for its admin pages and a gRPC counter for its work. The first one that
-// has counted at least half as many of the candidate's requests as any other is taken.
+// A pod may have several, such as an HTTP counter for its admin pages and a gRPC counter for its work. It selects the first counter
+// that has at least half as many of the candidate's requests as the busiest one.
 func (e workloadEvidence) chooseErrorMetric() string {
 	if e.workload.ErrorMetric != "" {
 		return ""
@@ -78,14 +79,14 @@ func (e workloadEvidence) chooseLatencyBounds() string {
 	if e.comparison(LatencyP90) != nil {
 		return ""
 	}
-	const wayOut = "; set latency.histogram to another histogram, or latency.ignore to true"
+	const fix = "; set latency.histogram to another histogram, or latency.ignore to true"
 	name := e.workload.LatencyMetric
 	candidate, recent := e.interval.Candidate.Total.Latency[name], e.interval.Current.Tracked.Latency[name]
 	switch {
 	case e.interval.Current.Total.Latency[name] == nil:
-		return "the current version does not export the buckets of " + name + wayOut + e.didYouMean(name, bucketSuffix)
+		return "the current version does not export the buckets of " + name + fix + e.didYouMean(name, bucketSuffix)
 	case candidate == nil:
-		return "the candidate does not export the buckets of " + name + wayOut
+		return "the candidate does not export the buckets of " + name + fix
 	case recent.total() < minRequestsForPercentiles:
 		return ""
 	}
@@ -94,11 +95,11 @@ func (e workloadEvidence) chooseLatencyBounds() string {
 		return shared && !math.IsInf(bound, 0)
 	})
 	if len(bounds) == 0 {
-		return "the two versions have no bucket of " + name + " in common" + wayOut
+		return "the two versions have no bucket of " + name + " in common" + fix
 	}
 	p90, p99 := nearestBound(recent, bounds, 0.1), nearestBound(recent, bounds, 0.01)
 	if isTooCommon(recent.slowerThan(p90)) {
-		return "most requests are slower than the largest bucket of " + name + wayOut
+		return "most requests are slower than the largest bucket of " + name + fix
 	}
 	e.addLatencyComparison(LatencyP90, p90)
 	if p99 != p90 {

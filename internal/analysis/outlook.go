@@ -23,7 +23,7 @@ type Outlook struct {
 
 // Nearness is the progress towards one verdict.
 type Nearness struct {
-	// Percent is from 0 to 99. It is no probability, and can go down again.
+	// Percent is from 0 to 99. It is not a probability, and can go down again.
 	Percent int    `json:"percent"`
 	Message string `json:"message"`
 }

@@ -59,13 +59,14 @@ type VersionInterval struct {
 	// Resets counts the pods whose counters have gone down without a restart.
 	Resets          int32
 	ProbesPerSecond float64
-	// Increase is that of the interval, and Tracked that of all of the Tracker's intervals. Total has the pods' own totals.
+	// Increase is the increase of the counters in this interval, and Tracked their increase in all of the Tracker's intervals. Total
+	// has their values since the pods started.
 	Increase, Tracked, Total Counters
 }
 
-// Tracker turns scrapes into intervals. It remembers each pod's last counters, because pods come, go and restart, so
-// the sum over a version's pods is no counter. The requests of a pod count from its first scrape. The interval in which it
-// restarts or resets its counters is left out. A pod that misses a scrape catches up with the next.
+// Tracker turns scrapes into intervals. It remembers each pod's last counters, because pods come, go and restart, so the sum over a
+// version's pods can go down. The requests of a pod count from its first scrape. The interval in which it restarts or resets its
+// counters is left out. A pod that misses a scrape catches up with the next.
 type Tracker struct {
 	// since is the time of the previous scrape, by any process.
 	since   time.Time

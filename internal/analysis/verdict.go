@@ -14,8 +14,8 @@ type Judgement struct {
 	Message string           `json:"message"`
 }
 
-// Judge returns the verdict for the evidence so far. pooled is the verdict of all targets of a lockstep step together, if
-// there is one. Unless mayEnd is set, as it is not while a background analysis must keep watching, the only verdict is Fail.
+// Judge returns the verdict for the evidence so far. pooled is the verdict of all targets of a lockstep step together, if there is one.
+// mayEnd is false while a background analysis must keep running, and the only possible verdict is then Fail.
 func (s Settings) Judge(status v1alpha1.AnalysisStatus, pooled Judgement, mayEnd bool) Judgement {
 	text := describer{status}
 	if worse, found := findFailure(status); found {
@@ -93,7 +93,7 @@ func allPass(comparisons []v1alpha1.Comparison) bool {
 	return !slices.ContainsFunc(testedComparisons(comparisons), func(c v1alpha1.Comparison) bool { return !hasPassed(c) })
 }
 
-// suspiciousEvidence is the evidence for a failure above which other targets' evidence does not pass a target.
+// suspiciousEvidence is a limit on a target's own evidence for a failure. Above it, a pooled Pass does not apply to that target.
 const suspiciousEvidence = 3
 
 // onlyLacksEvidence reports whether every condition of a pass is met, apart from the evidence of PassTest.

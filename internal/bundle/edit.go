@@ -8,7 +8,8 @@ import (
 	"sluice.dev/sluice/internal/slicesx"
 )
 
-// Edit is what one patch has done to an object. With it, a problem names the patch instead of the file that is not at fault.
+// Edit records what one patch has changed in an object, so that a problem in a patched field points to the patch, and not to the
+// original manifest.
 type Edit struct {
 	Patch Patch
 	// Fields lists what the patch has added, changed or removed, as in spec.template.spec.containers[1].

@@ -17,7 +17,7 @@ type Extras struct {
 	// HelmRevisions is the number of revisions that Helm made before the application was adopted. A chart's .Release.Revision
 	// continues from there: if it is 5, release 2 is revision 7.
 	HelmRevisions int `json:"helmRevisions,omitempty"`
-	// Sources says how each item of spec.sources was rendered, by name. For its hooks, that counts in place of Upgrade.
+	// Sources says how each item of spec.sources was rendered, by name. For the hooks of that source, it overrides Upgrade.
 	Sources map[string]Lifecycle `json:"sources,omitempty"`
 	// Secrets holds the values that were decrypted with SOPS. They are masked like the values of Secrets.
 	Secrets []string `json:"secrets,omitempty"`

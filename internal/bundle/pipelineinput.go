@@ -13,7 +13,7 @@ import (
 const pipelineInputVersion = 1
 
 // PipelineInput holds what a pipeline releases to each target, by the target's name. It is stored once, so a target gets the
-// same files, charts and image digests however many days its turn takes to come.
+// same files, charts and image digests even if the pipeline only reaches it days later.
 type PipelineInput map[string]TargetInput
 
 // TargetInput is what one target's Application is deployed from.

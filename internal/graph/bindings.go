@@ -9,7 +9,7 @@ import (
 
 // BindingsOf returns the bundle's RoleBindings and ClusterRoleBindings that grant permissions to a ServiceAccount.
 func BindingsOf(b bundle.Bundle, account bundle.Ref) []bundle.Ref {
-	covering := []serviceAccountSet{{account.Namespace, account.Name}, {namespace: account.Namespace}, {}}
+	covering := setsContaining(account)
 	var bindings []bundle.Ref
 	for _, object := range b.Objects {
 		ref := object.Ref()

@@ -20,7 +20,6 @@ var (
 	limitRange         = schema.GroupKind{Kind: "LimitRange"}
 	mutatingBinding    = schema.GroupKind{Group: admissionGroup, Kind: "MutatingAdmissionPolicyBinding"}
 	mutatingWebhooks   = schema.GroupKind{Group: admissionGroup, Kind: "MutatingWebhookConfiguration"}
-	persistentVolume   = schema.GroupKind{Kind: "PersistentVolume"}
 	resourceQuota      = schema.GroupKind{Kind: "ResourceQuota"}
 	roleBinding        = schema.GroupKind{Group: rbacGroup, Kind: "RoleBinding"}
 	storageClass       = schema.GroupKind{Group: "storage.k8s.io", Kind: "StorageClass"}

@@ -63,7 +63,7 @@ func referenceEdges(c *catalog) []edge {
 	}
 	for _, i := range c.ofKind(bundle.PVC) {
 		edges = appendEdges(edges, i, c.find(refTo(storageClass, "", c.stringAt(i, "spec.storageClassName"))), Applied)
-		edges = appendEdges(edges, i, c.find(refTo(persistentVolume, "", c.stringAt(i, "spec.volumeName"))), Applied)
+		edges = appendEdges(edges, i, c.find(refTo(bundle.PersistentVolume, "", c.stringAt(i, "spec.volumeName"))), Applied)
 	}
 	for _, i := range c.ofKind(validatingBinding, mutatingBinding) {
 		policy := schema.GroupKind{Group: admissionGroup, Kind: strings.TrimSuffix(c.refs[i].Kind, "Binding")}

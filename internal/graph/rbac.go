@@ -13,6 +13,11 @@ import (
 // (name is empty), or all in the cluster (both fields are empty).
 type serviceAccountSet struct{ namespace, name string }
 
+// setsContaining returns the three sets that contain a ServiceAccount.
+func setsContaining(serviceAccount bundle.Ref) []serviceAccountSet {
+	return []serviceAccountSet{{serviceAccount.Namespace, serviceAccount.Name}, {namespace: serviceAccount.Namespace}, {}}
+}
+
 // rbacEdges makes each RoleBinding and ClusterRoleBinding depend on its role and its ServiceAccounts, and each workload
 // depend on the bindings that grant permissions to its ServiceAccount.
 func rbacEdges(c *catalog) []edge {
@@ -48,7 +53,7 @@ func rbacEdges(c *catalog) []edge {
 			if ref.GroupKind() != bundle.ServiceAccount {
 				continue
 			}
-			for _, accounts := range []serviceAccountSet{{ref.Namespace, ref.Name}, {namespace: ref.Namespace}, {}} {
+			for _, accounts := range setsContaining(ref) {
 				edges = appendEdges(edges, i, bindings[accounts], Ready)
 			}
 		}

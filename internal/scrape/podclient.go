@@ -65,7 +65,7 @@ func newPodClient(ctx context.Context, session *kube.Session, pod *corev1.Pod, w
 	return &podClient{pod: pod, client: &http.Client{Transport: transport, CheckRedirect: noRedirects}, close: cancel, wanted: wanted}
 }
 
-// read scrapes the pod, and returns what count makes of its series.
+// read scrapes the pod, and converts its series to counters with count.
 func (c *podClient) read(
 	ctx context.Context, endpoints []endpoint, count func([]analysis.Series) analysis.Counters,
 ) (analysis.Counters, error) {
@@ -83,7 +83,7 @@ func (c *podClient) read(
 	return count(all), nil
 }
 
-// discover tries every endpoint. It is no error if the pod serves metrics but none of requests, because it may have had none.
+// discover tries every endpoint. A pod that serves metrics but no request counter is not an error: it may have had no requests yet.
 func (c *podClient) discover(
 	ctx context.Context, endpoints []endpoint, count func([]analysis.Series) analysis.Counters,
 ) (analysis.Counters, error) {

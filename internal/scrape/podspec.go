@@ -77,7 +77,7 @@ func portsOf(pod *corev1.Pod, servicePorts []int32) []int32 {
 	return distinct(slices.Concat(servicePorts, others))
 }
 
-// distinct returns the first of each set of equal values.
+// distinct returns the values without duplicates, in their original order.
 func distinct[T comparable](values []T) (kept []T) {
 	for _, value := range values {
 		if !slices.Contains(kept, value) {

@@ -60,7 +60,7 @@ func FindCiphertext(value any) (path string, found bool) {
 			}
 		}
 	case map[string]any:
-		// Of several, the first in alphabetical order is returned, so that the message is always the same.
+		// If there are several, return the first in alphabetical order, so that the message is always the same.
 		for key, item := range value {
 			rest, has := FindCiphertext(item)
 			if inner := strings.Replace(joinPath(key, rest), ".[", "[", 1); has && (!found || inner < path) {
@@ -85,7 +85,7 @@ func decryptedValues(encrypted, plain string) []string {
 			continue
 		}
 		values = appendDecrypted(values, before, after)
-		// By default SOPS encrypts all of a manifest. What identifies the object is no secret, and messages need it.
+		// By default SOPS encrypts every value of a manifest. The apiVersion, kind and type are not secret, and messages need them.
 		if hasTypeMeta(after) {
 			public := []string{scalarAt(after, "apiVersion"), scalarAt(after, "kind"), scalarAt(after, "type")}
 			values = slices.DeleteFunc(values, func(value string) bool { return slices.Contains(public, value) })

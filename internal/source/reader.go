@@ -158,7 +158,7 @@ func (r *reader) readDocument(doc *document) {
 		r.reportIn(doc, diag)
 		return
 	}
-	// This is what sops makes of a document that had only comments when it was encrypted.
+	// A document that had only comments when it was encrypted is decrypted to an empty map.
 	if doc.encrypted != nil && root.Kind == yaml.MappingNode && len(root.Content) == 0 {
 		return
 	}

@@ -8,8 +8,8 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 )
 
-// fillRequests are the labels and annotations that ask a controller to add data to a ConfigMap or Secret.
-var fillRequests = []string{
+// dataInjectionKeys are the labels and annotations that ask a controller to add data to a ConfigMap or Secret.
+var dataInjectionKeys = []string{
 	"kubernetes.io/service-account.name",
 	"service.beta.openshift.io/inject-cabundle",
 	"config.openshift.io/inject-trusted-cabundle",
@@ -18,7 +18,7 @@ var fillRequests = []string{
 // IsCopyable reports whether a copy of a ConfigMap's or Secret's manifest could stand in for the original. It could not if
 // the manifest has no data of its own, if a controller fills it in, or if the pods are meant to reload it while they run.
 func IsCopyable(config bundle.Object) bool {
-	for _, key := range fillRequests {
+	for _, key := range dataInjectionKeys {
 		if config.Annotation(key) != "" || config.GetLabels()[key] != "" {
 			return false
 		}

@@ -8,8 +8,8 @@ import (
 	"sluice.dev/sluice/internal/workload/field"
 )
 
-// StageState is what a staged DaemonSet's StageStateAnnotation holds. A DaemonSet has one pod template, and its status
-// names no revisions, so Sluice notes there what a StatefulSet would say by itself.
+// StageState is what a staged DaemonSet's StageStateAnnotation holds. Unlike a StatefulSet, a DaemonSet does not report its current and
+// updated revisions in its status, so Sluice records them in this annotation.
 type StageState struct {
 	// Revision is the controller-revision-hash of the updated pods. It is empty until the first of them exists.
 	Revision string `json:"revision,omitempty"`

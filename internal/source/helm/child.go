@@ -64,8 +64,8 @@ func serveChild(ctx context.Context, in io.Reader, out io.Writer) error {
 	return parent.encoder.Encode(result)
 }
 
-// exitWhenOverLimits ends the child when it uses too much memory, or when its parent has been killed. Not every system shows that,
-// so it also ends a child that has outlasted the parent's timeout.
+// exitWhenOverLimits ends the child when it uses too much memory, or when its parent has been killed. The parent's PID does not change
+// on every operating system in that case, so it also ends a child that has outlasted the parent's timeout.
 func exitWhenOverLimits(unlimitedMemory *atomic.Bool) {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	start, parent := time.Now(), os.Getppid()
