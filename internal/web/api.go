@@ -66,7 +66,7 @@ func checkPath(r *http.Request) error {
 	return nil
 }
 
-func (s *Server) routeAPI(mux *http.ServeMux) {
+func (s *Server) routeAPI(mux router) {
 	endpoints := append([]endpoint{
 		getEndpoint("/applications", "Lists the applications in all namespaces", s.list),
 		getEndpoint(namespacePath+"/applications", "Lists the applications in a namespace, as `sluice list` does", s.list),
@@ -81,8 +81,10 @@ func (s *Server) routeAPI(mux *http.ServeMux) {
 	for _, e := range endpoints {
 		mux.Handle(e.method+" "+apiRoot+e.path, e.handler)
 	}
-	// A pipeline's target has the routes of an application. routeMounts serves them.
-	endpoints = append(endpoints, movedTo(targetPath, endpoints)...)
+	// routeMounts serves these. A target has the routes of an application, and an application's pipeline those of a pipeline.
+	endpoints = append(endpoints, moved(endpoints, applicationPath, targetPath)...)
+	endpoints = append(endpoints, moved(endpoints, pipelinePath, homePath)...)
+	endpoints = append(endpoints, openAPIEndpoint)
 	mux.Handle("GET "+apiRoot+"/openapi.json", jsonHandler(func(*http.Request) (openAPIDocument, error) { return buildOpenAPI(endpoints) }))
 	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
 		mux.HandleFunc(method+" "+apiRoot+"/", func(w http.ResponseWriter, _ *http.Request) {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"net/http"
 	"reflect"
 	"regexp"
 	"strings"
@@ -38,6 +39,17 @@ type content struct {
 	Content     map[string]map[string]*jsonschema.Schema `json:"content"`
 }
 
+// openAPIEndpoint describes the route of the document itself.
+var openAPIEndpoint = endpoint{
+	method: http.MethodGet, path: "/openapi.json", summary: "Returns this document",
+	response: reflect.TypeFor[struct {
+		OpenAPI string `json:"openapi"`
+	}](),
+}
+
+// apiDescription covers the paths that no list can, because they go on without end.
+const apiDescription = "A target is an application, so .../targets/{target}/pipeline leads back to its pipeline, with the same routes."
+
 var pathParameter = regexp.MustCompile(`\{(\w+)\}`)
 
 var schemaOptions = &jsonschema.ForOptions{
@@ -50,7 +62,8 @@ var schemaOptions = &jsonschema.ForOptions{
 // buildOpenAPI generates the document from the endpoints and their Go types, so that it always matches the code.
 func buildOpenAPI(endpoints []endpoint) (openAPIDocument, error) {
 	d := openAPIDocument{
-		OpenAPI: "3.1.0", Info: map[string]string{"title": "Sluice", "version": "1"}, Paths: map[string]map[string]operation{},
+		OpenAPI: "3.1.0", Paths: map[string]map[string]operation{},
+		Info:       map[string]string{"title": "Sluice", "version": "1", "description": apiDescription},
 		Security:   []map[string][]string{{"token": {}}},
 		Components: map[string]map[string]map[string]string{"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
 	}

@@ -33,7 +33,7 @@ type layoutModel struct {
 
 var templates = template.Must(template.New("").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
 
-func (s *Server) routePages(mux *http.ServeMux) {
+func (s *Server) routePages(mux router) {
 	const application, pipeline = "GET /apps/{namespace}/{application}", "GET /pipelines/{namespace}/{pipeline}"
 	mux.HandleFunc(application+"/output", s.serveOutput)
 	for pattern, open := range map[string]func(*http.Request) page{

@@ -25,6 +25,8 @@ import (
 const (
 	pipelinePath = namespacePath + "/pipelines/{pipeline}"
 	targetPath   = pipelinePath + "/targets/{target}"
+	// homePath leads from an application to the pipeline that releases to it.
+	homePath = applicationPath + "/pipeline"
 	// firstAnswerWait is how long after a monitor's start the API waits for targets that have not answered. A page never waits.
 	firstAnswerWait = time.Second
 )
@@ -75,18 +77,18 @@ func (s *Server) pipelineEndpoints() []endpoint {
 		getEndpoint(namespacePath+"/pipelines", "Lists the pipelines of a namespace, as `sluice list --pipelines` does", s.listPipelines),
 		getEndpoint(pipelinePath, "Shows a pipeline as `sluice status` does, without waiting for a slow cluster", s.pipelineStatus),
 		getEndpoint(pipelinePath+"/releases", "Lists a pipeline's releases, oldest first", s.history),
-	}, movedTo(pipelinePath, actions))
+	}, moved(actions, applicationPath, pipelinePath))
 }
 
-// movedTo returns the endpoints of an application, at another path.
-func movedTo(path string, endpoints []endpoint) (moved []endpoint) {
+// moved returns the endpoints at and below one path, with another path in its place.
+func moved(endpoints []endpoint, from, to string) (result []endpoint) {
 	for _, e := range endpoints {
-		if rest, found := strings.CutPrefix(e.path, applicationPath); found {
-			e.path = path + rest
-			moved = append(moved, e)
+		if rest, found := strings.CutPrefix(e.path, from); found {
+			e.path = to + rest
+			result = append(result, e)
 		}
 	}
-	return moved
+	return result
 }
 
 func (s *Server) listPipelines(r *http.Request) ([]report.PipelineSummary, error) {

@@ -28,13 +28,13 @@ type mount struct {
 	own, public location
 }
 
-func (s *Server) routeMounts(mux *http.ServeMux) {
+func (s *Server) routeMounts(mux router) {
 	for _, m := range []struct {
 		page, api string
 		find      func(*http.Request) (mount, error)
 	}{
 		{"/pipelines/{namespace}/{pipeline}/targets/{target}", targetPath, s.findTarget},
-		{"/apps/{namespace}/{application}/pipeline", applicationPath + "/pipeline", s.findHome},
+		{"/apps/{namespace}/{application}/pipeline", homePath, s.findHome},
 	} {
 		for _, rest := range []string{"", "/{rest...}"} {
 			for _, route := range []string{"GET " + m.page, "GET " + apiRoot + m.api, "POST " + apiRoot + m.api} {

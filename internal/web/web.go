@@ -84,10 +84,20 @@ func (s *Server) start(f *fleet) {
 	s.fleet, s.mux = f, http.NewServeMux()
 	s.drivers = newDrivers(f.ctx, s.connection, s.optionsFor)
 	s.probe = newClusterProbe(f.ctx, s.connection, s.defaultNamespace)
-	s.mux.Handle("GET /assets/", http.FileServerFS(files))
-	s.routePages(s.mux)
-	s.routeAPI(s.mux)
-	s.routeMounts(s.mux)
+	s.route(s.mux)
+}
+
+// router is the part of http.ServeMux that adds routes. A ServeMux cannot list its routes, so a test passes one that can.
+type router interface {
+	Handle(pattern string, handler http.Handler)
+	HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request))
+}
+
+func (s *Server) route(mux router) {
+	mux.Handle("GET /assets/", http.FileServerFS(files))
+	s.routePages(mux)
+	s.routeAPI(mux)
+	s.routeMounts(mux)
 }
 
 // engineFor returns an engine for the application or the pipeline in a request's path. Its watches end with the request.

@@ -67,8 +67,8 @@ func TestAPIMatchesItsOpenAPIDocument(t *testing.T) {
 	write(s, gated, harness.ConfigMap("config", "two"), harness.Secret("keys", "hunter2-two"))
 	s.Sluice("deploy", "--wait=gate").Exits(0)
 	ui := serve(s)
-	openAPI := ui.checkGETRoutes(t, func(path string) bool { return !strings.Contains(path, "{pipeline}") })
-	harness.Equal(s, "the routes", len(openAPI.Paths), 41)
+	openAPI := ui.checkGETRoutes(t, func(path string) bool { return !isOfPipeline(path) })
+	harness.Equal(s, "the routes", len(openAPI.Paths), 64)
 
 	shop := ui.api("/applications/shop")
 	ui.call(shop, "", 200, `"phase":"Waiting"`)
@@ -100,7 +100,7 @@ func TestAPIMatchesItsOpenAPIDocument(t *testing.T) {
 	}
 	for path, operations := range openAPI.Paths {
 		action, isOfApplication := strings.CutPrefix(path, "/api/v1/namespaces/{namespace}/applications/{application}/")
-		if _, isAction := operations["post"]; isAction && isOfApplication {
+		if _, isAction := operations["post"]; isAction && isOfApplication && !isOfPipeline(path) {
 			harness.Equal(s, action+" has a state", states[action] != "", true)
 			ui.call(shop+"/"+action, `{"release": 2, "state": "earlier"}`, 409, "the state has changed")
 		}
@@ -117,6 +117,9 @@ type openAPIDocument struct {
 		}
 	}
 }
+
+// isOfPipeline reports whether a path of the API is about pipelines.
+func isOfPipeline(path string) bool { return strings.Contains(path, "/pipeline") }
 
 // checkGETRoutes checks the response of each selected route against its schema, and returns the document.
 func (s *server) checkGETRoutes(t *testing.T, selects func(path string) bool) (openAPI openAPIDocument) {

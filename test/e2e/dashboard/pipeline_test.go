@@ -104,7 +104,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	b.awaitText(".notice", "waiting at gate qa in eu, us")
 	b.awaitText(".matrix [data-key=us]", "Waiting", "canary", "50% #1 · 50% #2")
 	b.checkLayout("pipeline")
-	ui.checkGETRoutes(t, func(path string) bool { return strings.Contains(path, "pipelines") })
+	ui.checkGETRoutes(t, isOfPipeline)
 
 	// A decision is for the targets that its dialog has named. Here someone else decides for one of them first.
 	b.openDialog("approve")
