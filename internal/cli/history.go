@@ -30,7 +30,7 @@ func newHistory(env *environment) *cobra.Command {
 				return needsTarget("history --runs", spec.Pipeline{PipelineSpec: records.Pipeline.Spec}.TargetNames())
 			}
 			if runs {
-				all := report.OfRuns(records.Runs)
+				all := e.Status.Runs(ctx, records.Runs)
 				return show(env, all, func(p view.Printer) { p.Runs(all) })
 			}
 			releases := e.Status.History(ctx, records.Releases)

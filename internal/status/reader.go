@@ -120,8 +120,14 @@ func (s *Reader) progress(ctx context.Context, r history.Records) (report.Applic
 func (s *Reader) Detailed(ctx context.Context, app *v1alpha1.Application, w *history.Work, driven bool) report.Release {
 	view := s.Work(ctx, app, w, driven)
 	s.addQueries(ctx, w, view.Steps)
+	s.addPendingSignals(ctx, w, &view)
+	return view
+}
+
+// addPendingSignals adds the approvals and rejections that no driver has counted yet.
+func (s *Reader) addPendingSignals(ctx context.Context, w *history.Work, view *report.Release) {
 	if len(w.Gates) == 0 || w.Status.Phase.Ended() {
-		return view
+		return
 	}
 	signals, _ := s.store.Signals.List(ctx, w) // without them, the report shows the Signals in the stored status
 	pending := report.OfStatus(plan.WithPendingSignals(w.UID, w.Gates, w.Status, signals))
@@ -132,7 +138,6 @@ func (s *Reader) Detailed(ctx context.Context, app *v1alpha1.Application, w *his
 		}
 	}
 	view.Uncounted = plan.HasPendingSignals(w.Gates, w.Status, signals)
-	return view
 }
 
 // addQueries gives the checks that have started their queries, if the stored content can be read.

@@ -10,12 +10,22 @@ import (
 	"sluice.dev/sluice/internal/report"
 )
 
-// History returns the reports of all Releases, oldest first, with their stored status.
+// History returns the reports of all Releases, oldest first, with their stored status and the Signals that it does not count yet.
 func (s *Reader) History(ctx context.Context, releases history.Releases) []report.Release {
 	views := make([]report.Release, len(releases))
 	for i, r := range releases {
 		views[i] = report.OfRelease(r, r.Status)
 		s.addDerivedSummary(ctx, releases, r, &views[i])
+		s.addPendingSignals(ctx, history.OfRelease(r), &views[i])
+	}
+	return views
+}
+
+// Runs is History for Runs.
+func (s *Reader) Runs(ctx context.Context, runs []*v1alpha1.Run) []report.Release {
+	views := report.OfRuns(runs)
+	for i, run := range runs {
+		s.addPendingSignals(ctx, history.OfRun(run), &views[i])
 	}
 	return views
 }

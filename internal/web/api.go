@@ -129,8 +129,9 @@ func (s *Server) history(r *http.Request) ([]workResponse, error) {
 }
 
 func (s *Server) runs(r *http.Request) ([]workResponse, error) {
-	records, err := readRecords(r, s.engineFor(r))
-	return workResponsesOf(report.OfRuns(records.Runs)), err
+	e := s.engineFor(r)
+	records, err := readRecords(r, e)
+	return workResponsesOf(e.Status.Runs(r.Context(), records.Runs)), err
 }
 
 func (s *Server) diff(r *http.Request) ([]report.PlannedChange, error) {

@@ -28,7 +28,7 @@ func (s *Server) historyPage(r *http.Request) page {
 	v := s.newViewer(r)
 	return page{title: fmt.Sprint("History of ", v.e.Key.Name), changed: v.e.Session.Changed(), load: func() (string, viewModel, error) {
 		records, h, err := v.readHeading(r.Context(), "history")
-		m := historyModel{heading: h, Runs: report.OfRuns(records.Runs)}
+		m := historyModel{heading: h, Runs: v.e.Status.Runs(r.Context(), records.Runs)}
 		slices.Reverse(m.Runs)
 		for _, release := range slices.Backward(v.e.Status.History(r.Context(), records.Releases)) {
 			images := compareImages(report.ContentsOf(records.Releases.Get(release.Baseline)), release.Contents)

@@ -11,6 +11,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/history"
+	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
 	"sluice.dev/sluice/internal/status"
@@ -73,6 +74,10 @@ func rowOf(listed status.Listed, c rowContext) row {
 	// The badge says that much.
 	if first, rest, _ := strings.Cut(message, "; "); first == "complete" || first == "in progress" {
 		message = rest
+	}
+	if newest := listed.Records.Releases.InProgress(); newest != nil && len(newest.Spec.Gates) > 0 {
+		counted := plan.WithPendingSignals(newest.UID, newest.Spec.Gates, newest.Status, c.signals)
+		message = strings.Replace(message, newest.Status.Message, counted.Message, 1)
 	}
 	r.note(message)
 	if r.isReleased() && r.Health.State == report.Degraded {
