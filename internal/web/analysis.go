@@ -48,10 +48,11 @@ func (a analysisModel) Meters() []verdictMeter {
 	}
 }
 
-// Analyses returns the analysis steps that have evidence.
+// Analyses returns the analysis steps that have evidence, without the messages that the page shows further up.
 func (w workModel) Analyses() (models []analysisModel) {
 	for _, step := range w.Steps {
 		if step.Analysis != nil && step.State != v1alpha1.StepPending {
+			step.Message = unless(w.showsMessageOf(step), step.Message)
 			models = append(models, analysisOf(step))
 		}
 	}

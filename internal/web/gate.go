@@ -12,6 +12,7 @@ import (
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/slicesx"
 )
 
@@ -19,6 +20,8 @@ import (
 // While no driver is running, the step shows neither those Signals nor a timeout.
 type openGate struct {
 	v1alpha1.Gate
+	// kind is "gate", or "analysis" for an inconclusive analysis, which waits as a gate does.
+	kind    string
 	signals []*v1alpha1.Signal
 	// decided is true if the Signals open or fail the gate, and timedOut if it is too late for that.
 	decided, timedOut bool
@@ -34,7 +37,7 @@ func openGatesOf(w *history.Work, signals []*v1alpha1.Signal, now time.Time) (ga
 		own := slicesx.Filter(signals, func(s *v1alpha1.Signal) bool {
 			return s.Spec.UID == w.UID && !plan.GateTimedOut(gate, step, s.CreationTimestamp.Time)
 		})
-		g := openGate{Gate: gate, signals: plan.CountedSignals(gate, step.Attempts, own)}
+		g := openGate{Gate: gate, kind: stepKinds[program.Op(step.Action)], signals: plan.CountedSignals(gate, step.Attempts, own)}
 		rejected := slices.ContainsFunc(g.signals, func(s *v1alpha1.Signal) bool { return s.Spec.Status == v1alpha1.SignalFailure })
 		g.decided = step.Reason == "" && (rejected || len(g.signals) >= int(gate.Count))
 		g.timedOut = !g.decided && plan.GateTimedOut(gate, step, now)
@@ -54,8 +57,9 @@ func (g openGate) waitsFor(user authenticationv1.UserInfo) bool {
 
 // gateModel is a gate that is waiting for approval, as one user sees it.
 type gateModel struct {
-	Name, Message string
-	Approvers     []string
+	// Kind is as in openGate.
+	Kind, Name, Message string
+	Approvers           []string
 	// Run is the number of the Run that the gate belongs to. It is 0 for a gate of a Release.
 	Run      int32
 	TimedOut bool
@@ -81,7 +85,7 @@ type dataField struct {
 
 // modelFor returns the gate as a user sees it. denied is empty if the user may create Signals.
 func (g openGate) modelFor(user authenticationv1.UserInfo, denied string) gateModel {
-	m := gateModel{Name: g.Name, Approvers: g.Approvers, TimedOut: g.timedOut, Given: map[string]string{}}
+	m := gateModel{Kind: g.kind, Name: g.Name, Approvers: g.Approvers, TimedOut: g.timedOut, Given: map[string]string{}}
 	notApprover := "Only " + strings.Join(g.Approvers, ", ") + " may decide, and you are " + user.Username + "."
 	m.Disabled = cmp.Or(unless(!g.timedOut, "It is too late to decide."),
 		unless(plan.IsApprover(g.Gate, user.Username, user.Groups), notApprover), denied)

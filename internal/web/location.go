@@ -46,3 +46,14 @@ func locationOf(r *http.Request) location {
 	}
 	return applicationLocation(r.PathValue("namespace"), r.PathValue("application"))
 }
+
+// pipelineAbove returns the page of the pipeline, if a request is for one of its targets, and otherwise "".
+func pipelineAbove(r *http.Request) string {
+	switch at := locationOf(r); {
+	case r.PathValue("target") != "": // The target has not been reached.
+		return at.Path
+	case at.Mounted && r.PathValue("application") != "":
+		return at.PipelinePath
+	}
+	return ""
+}

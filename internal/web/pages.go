@@ -20,6 +20,8 @@ type page struct {
 	load func() (name string, model viewModel, err error)
 	// changed receives a value when the state may have changed.
 	changed <-chan struct{}
+	// pipelinePath is the pipeline that the user has come from, if the page is that of a target. An error links back to it.
+	pipelinePath string
 }
 
 // viewModel is the data of a template. Each template has its own type.
@@ -58,6 +60,7 @@ func (s *Server) routePages(mux router) {
 }
 
 func (s *Server) servePage(w http.ResponseWriter, r *http.Request, p page) {
+	p.pipelinePath = pipelineAbove(r)
 	if wantsStream(r) {
 		s.stream(w, r, p)
 		return
@@ -93,14 +96,19 @@ func (p page) frame() frame {
 		return err
 	})
 	if err != nil {
-		return errorFrame(err)
+		return p.errorFrame(err)
 	}
 	return frame{http.StatusOK, html}
 }
 
-func errorFrame(err error) frame {
+type errorModel struct {
+	errorBody
+	PipelinePath string
+}
+
+func (p page) errorFrame(err error) frame {
 	code, body := errorResponse(err)
-	html, _ := renderTemplate("error", body) // This template only reads two strings, so it cannot fail.
+	html, _ := renderTemplate("error", errorModel{body, p.pipelinePath}) // This template only reads strings, so it cannot fail.
 	return frame{code, html}
 }
 

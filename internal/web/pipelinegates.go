@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"sluice.dev/sluice/internal/pipeline"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
 )
@@ -32,7 +33,9 @@ func gatesOfTargets(targets []report.Target, state string) (gates []gateModel) {
 		for _, step := range t.Gates {
 			i := slices.IndexFunc(gates, func(g gateModel) bool { return g.Name == step.Name })
 			if i < 0 {
-				i, gates = len(gates), append(gates, gateModel{Name: step.Name, Message: step.Message, Approvers: step.Approvers, State: state})
+				i, gates = len(gates), append(gates, gateModel{
+					Kind: stepKinds[program.Op(step.Action)], Name: step.Name, Message: step.Message, Approvers: step.Approvers, State: state,
+				})
 			}
 			g := &gates[i]
 			g.Targets = append(g.Targets, pipeline.ShownGate{Target: t.Name, Release: t.Release, Attempts: step.Attempts})

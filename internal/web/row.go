@@ -101,7 +101,7 @@ func (r *row) addWork(w *history.Work, c rowContext) {
 	}
 	if gate, found := slicesx.Find(gates, func(g openGate) bool { return g.timedOut }); found {
 		r.State, r.failed = stateTimedOut, true
-		r.Notes = []string{fmt.Sprintf("gate %s of %s has timed out after %s", gate.Name, w, gate.Timeout.Duration)}
+		r.Notes = []string{fmt.Sprintf("%s %s of %s has timed out after %s", gate.kind, gate.Name, w, gate.Timeout.Duration)}
 		return
 	}
 	if slices.ContainsFunc(gates, func(g openGate) bool { return g.hasDecisionOf(c.user) }) {

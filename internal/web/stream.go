@@ -30,10 +30,10 @@ func (s *Server) firstFrame(ctx context.Context, p page) frame {
 		case f := <-rendered:
 			return f
 		case <-ctx.Done():
-			return errorFrame(ctx.Err())
+			return p.errorFrame(ctx.Err())
 		case <-heartbeat:
 			if err := s.probe.check(); err != nil {
-				return errorFrame(err)
+				return p.errorFrame(err)
 			}
 		}
 	}

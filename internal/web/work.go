@@ -171,6 +171,20 @@ func (w workModel) HasFailed() bool {
 	return w.Phase == v1alpha1.PhaseFailed || w.Phase == v1alpha1.PhaseRolledBack || w.Phase == v1alpha1.PhaseRollingBack
 }
 
+// ShowsCause reports whether the page has a notice with FailedSteps and FailedObjects.
+func (w workModel) ShowsCause() bool { return w.HasFailed() || len(w.FailedObjects) > 0 }
+
+// Footnote returns the message below the steps. It is empty if a notice says the same.
+func (w workModel) Footnote() string {
+	return unless(w.HasFailed() || len(w.Gates) > 0 || w.Paused(), w.Message)
+}
+
+// showsMessageOf reports whether a notice or the footnote has the message of a step.
+func (w workModel) showsMessageOf(step report.Step) bool {
+	isWaiting := slices.ContainsFunc(w.Gates, func(g gateModel) bool { return g.Name == step.Name })
+	return isWaiting || (step.State == v1alpha1.StepFailed && w.ShowsCause()) || strings.Contains(w.Footnote(), step.Message)
+}
+
 // Paused reports whether the release has reached its target step, and is waiting to be promoted.
 func (w workModel) Paused() bool {
 	return w.Phase == v1alpha1.PhaseWaiting && report.AtTargetStep(w.Release) && !w.Lockstep

@@ -135,7 +135,8 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	// A cluster that hangs keeps nobody from aborting or rolling back.
 	release(3)
 	hangs.Store(true)
-	ui.call(page+"/targets/us", "", 502, "The target us cannot be read: the cluster does not answer")
+	ui.call(page+"/targets/us", "", 502, "The target us cannot be read: the cluster does not answer",
+		`href="`+page+`">Back to the pipeline`)
 	b.awaitText(".notice", "Release 3 is waiting at gate sign-off")
 	b.openDialog("reject")
 	ui.call(api+"/abort", `{"release": 3, "reason": "wrong branch"}`, 200)
@@ -153,6 +154,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	b.awaitText(".releases", "Rollback to #2", "us #2", "approved sign-off", "aborted it: wrong branch", "left out the target us")
 	b.checkLayout("pipeline-history")
 	ui.call(page+"/releases/1", "", 200, "final state of release 1", "Roll back to release 1", "/targets/us/releases/1")
+	ui.call(page+"/targets/eu/releases/9", "", 404, `href="`+page+`">Back to the pipeline`)
 
 	// A record reaches only the contexts of the user's kubeconfig, and only the cluster that it has recorded.
 	other := serve(eu.WithContexts(map[string]*harness.Space{"eu": eu, "us": us}), "--context=eu")
