@@ -19,9 +19,26 @@ type historyModel struct {
 	Substituted string
 }
 
+// Table returns the table of the application's releases.
+func (m historyModel) Table() releaseTable {
+	return releaseTable{Rows: m.Releases, Path: m.Path, Current: m.Current, Health: m.Health.State}
+}
+
+// releaseTable lists the releases of an application or a pipeline.
+type releaseTable struct {
+	Rows       []historyRow
+	Path       string
+	Current    int32
+	OfPipeline bool
+	// Health is shown beside an application's current release.
+	Health report.HealthState
+}
+
 type historyRow struct {
 	report.Release
+	// ImageList is set for an application. For a pipeline, Reached lists the targets that the release has started on or skipped.
 	ImageList imageList
+	Reached   []targetRow
 }
 
 func (s *Server) historyPage(r *http.Request) page {
@@ -32,7 +49,7 @@ func (s *Server) historyPage(r *http.Request) page {
 		slices.Reverse(m.Runs)
 		for _, release := range slices.Backward(v.e.Status.History(r.Context(), records.Releases)) {
 			images := compareImages(report.ContentsOf(records.Releases.Get(release.Baseline)), release.Contents)
-			m.Releases = append(m.Releases, historyRow{release, images})
+			m.Releases = append(m.Releases, historyRow{Release: release, ImageList: images})
 		}
 		if len(m.Releases) > 1 {
 			numbers := slicesx.Map(m.Releases, func(row historyRow) int32 { return row.Number })

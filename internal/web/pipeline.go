@@ -222,13 +222,12 @@ func recordedTargets(r history.Records, release *v1alpha1.Release) []report.Targ
 type pipelineHistoryModel struct {
 	pipelineHeading
 	// Releases are ordered newest first.
-	Releases []pipelineHistoryRow
+	Releases []historyRow
 }
 
-type pipelineHistoryRow struct {
-	report.Release
-	// Reached lists the targets that the release has started on or skipped.
-	Reached []targetRow
+// Table returns the table of the pipeline's releases.
+func (m pipelineHistoryModel) Table() releaseTable {
+	return releaseTable{Rows: m.Releases, Path: m.Path, Current: m.Current, OfPipeline: true}
 }
 
 func (s *Server) pipelineHistoryPage(r *http.Request) page {
@@ -240,7 +239,7 @@ func (s *Server) pipelineHistoryPage(r *http.Request) page {
 			reached := slicesx.Filter(recordedTargets(records, records.Releases.Get(release.Number)), func(t report.Target) bool {
 				return t.State != v1alpha1.TargetPending
 			})
-			m.Releases = append(m.Releases, pipelineHistoryRow{release, matrixOf(h.location, nil, reached, false).Rows})
+			m.Releases = append(m.Releases, historyRow{Release: release, Reached: matrixOf(h.location, nil, reached, false).Rows})
 		}
 		return "pipeline-history", m, err
 	}}
