@@ -47,7 +47,7 @@ func count(n int, noun string) string {
 // badge is how a state is displayed. The tone selects an icon as well as a color, so the color is never the only cue.
 type badge struct{ Word, Tone string }
 
-// The states that the dashboard shows in place of a phase that would mislead.
+// The states that the dashboard shows in place of a phase or state that would mislead.
 const (
 	// stateNotReady is a complete release whose objects are degraded.
 	stateNotReady = "Not ready"
@@ -55,6 +55,9 @@ const (
 	stateNotAdvancing = "Not advancing"
 	// stateTimedOut is work whose gate has timed out while no process was running.
 	stateTimedOut = "Timed out"
+	// stateAborted is a step that an abort has interrupted, and stateStopped one that a failure has. Both are recorded as Skipped.
+	stateAborted = "Aborted"
+	stateStopped = "Stopped"
 )
 
 func badgeOf(state string) badge {
@@ -66,7 +69,7 @@ func badgeOf(state string) badge {
 		b.Word = "Rolling back"
 	case stateNotReady, stateTimedOut:
 		b.Tone = "bad"
-	case stateNotAdvancing:
+	case stateNotAdvancing, stateAborted:
 		b.Tone = "warn"
 	}
 	return b

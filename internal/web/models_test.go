@@ -10,6 +10,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/history"
+	"sluice.dev/sluice/internal/program"
 	"sluice.dev/sluice/internal/report"
 )
 
@@ -98,6 +99,32 @@ func TestReleasePageShowsAFrozenHotfixAndATimedOutGate(t *testing.T) {
 	} {
 		if !strings.Contains(string(html), want) {
 			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
+func TestAnInterruptedStepIsNotShownAsSkipped(t *testing.T) {
+	skipped := func(name string, from, to time.Duration) report.Step {
+		return report.Step{
+			Name: name, Action: string(program.Gate), State: v1alpha1.StepSkipped, Attempts: 1,
+			StartedAt: start.Add(from), FinishedAt: start.Add(to),
+		}
+	}
+	steps := []report.Step{
+		skipped("by-hotfix", 0, time.Minute), skipped("running", time.Minute, time.Hour),
+		{Name: "not-reached", Action: string(program.Gate), State: v1alpha1.StepSkipped, FinishedAt: start.Add(time.Hour)},
+	}
+	for want, work := range map[string]report.Release{
+		"Skipped Aborted Skipped": {Phase: v1alpha1.PhaseRolledBack, Steps: steps, Aborted: &v1alpha1.Justification{}},
+		"Skipped Stopped Skipped": {Phase: v1alpha1.PhaseFailed, Steps: steps},
+		"Skipped Skipped Skipped": {Phase: v1alpha1.PhaseComplete, Steps: steps},
+	} {
+		var got []string
+		for _, step := range newWorkModel(work).UserSteps {
+			got = append(got, step.DisplayState)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %v, want %s", work.Phase, got, want)
 		}
 	}
 }

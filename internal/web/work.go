@@ -40,7 +40,8 @@ type stepModel struct {
 	report.Step
 	// Kind is the user's word for the type of step, such as "job".
 	Kind string
-	// DisplayState is the step's state, except that a running gate is shown as Waiting or as timed out.
+	// DisplayState is the step's state, except that a running gate is shown as Waiting or as timed out,
+	// and an interrupted step as Aborted or Stopped.
 	DisplayState string
 	Plot         *picture.Plot
 	Output       output
@@ -91,14 +92,26 @@ func newWorkModel(work report.Release) *workModel {
 			Step: row.Step, Kind: stepKinds[program.Op(row.Action)], DisplayState: string(row.State),
 			Plot: picture.PlotOf(row.Step), Output: storedOutput(row.Log),
 		}
-		if row.AwaitsApproval() {
+		switch interrupted := m.HasFailed() && wasInterrupted(row.Step, work.Steps); {
+		case row.AwaitsApproval():
 			s.DisplayState = string(v1alpha1.PhaseWaiting)
+		case interrupted && work.Aborted != nil:
+			s.DisplayState = stateAborted
+		case interrupted:
+			s.DisplayState = stateStopped
 		}
 		m.UserSteps = append(m.UserSteps, s)
 	}
 	failing := slicesx.Filter(report.AllObjects(work), func(o report.Object) bool { return o.State == v1alpha1.ObjectFailed || o.Failing })
 	m.FailedObjects = failing[:min(len(failing), maxFailedObjects)]
 	return m
+}
+
+// wasInterrupted reports whether a step of failed work is Skipped only because it was running when the work stopped.
+// After a step that was skipped for a reason of its own, such as a hotfix, the next task has started.
+func wasInterrupted(step report.Step, tasks []report.Step) bool {
+	startedAfter := func(task report.Step) bool { return !task.Undo && !task.StartedAt.Before(step.FinishedAt) }
+	return step.State == v1alpha1.StepSkipped && !step.Undo && step.Attempts > 0 && !slices.ContainsFunc(tasks, startedAfter)
 }
 
 // workOf prepares the report of w for display. driven says whether any process is driving the application.

@@ -62,10 +62,10 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	s := eu.WithContexts(map[string]*harness.Space{"staging": eu.NewSpace(t), "eu": eu, "us": asAnotherCluster(us, eu.Namespace, &hangs)})
 	s.Write("sluice.yaml", shopPipeline)
 	sluice := func(args ...string) harness.Result { return s.StartPipeline(args...).Wait().Exits(0) }
-	release := func(version int) {
+	release := func(version int, flags ...string) {
 		web := harness.Workload{Name: "web", Image: fmt.Sprint("example.test/shop/web:1.", version), Spec: "replicas: 2,"}
 		s.Write("k8s/app.yaml", web.Deployment(), harness.Service("web"))
-		sluice("deploy", "--wait=gate", fmt.Sprint("--revision=rev", version))
+		sluice(append([]string{"deploy", "--wait=gate", fmt.Sprint("--revision=rev", version)}, flags...)...)
 	}
 	release(1)
 	release(2)
@@ -144,6 +144,8 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	b.expectRefusal("the state has changed")
 	b.awaitText("[data-key=pipeline] .title", "Release 3", "Failed")
 	b.awaitText(".notice", "Release 3 is still deployed in staging")
+	b.awaitText(".pipeline [data-key=sign-off]", "Aborted")
+	b.awaitText(".pipeline [data-key=prod]", "Skipped")
 	b.checkLayout("pipeline-aborted")
 	b.openDialog("rollback")
 	b.fill("skipTargets", "us")
@@ -156,10 +158,24 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	ui.call(page+"/releases/1", "", 200, "final state of release 1", "Roll back to release 1", "/targets/us/releases/1")
 	ui.call(page+"/targets/eu/releases/9", "", 404, `href="`+page+`">Back to the pipeline`)
 
+	// A promoted release still stops at its gate, where a rejection fails it.
+	hangs.Store(false)
+	release(5, "--until=staging")
+	b.visit(page)
+	b.awaitText(".notice", "Release 5 is paused after staging")
+	b.openDialog("promote")
+	harness.Equal(s, "promoting", b.confirm(), "")
+	b.awaitText(".notice", "Release 5 is waiting at gate sign-off")
+	b.openDialog("reject")
+	b.fill("reason", "not this week")
+	harness.Equal(s, "rejecting", b.confirm(), "")
+	b.awaitText(".notice", "Release 5 has failed", "rejected by", "not this week")
+	b.awaitText(".matrix [data-key=eu] .now", "rev2")
+
 	// A record reaches only the contexts of the user's kubeconfig, and only the cluster that it has recorded.
 	other := serve(eu.WithContexts(map[string]*harness.Space{"eu": eu, "us": us}), "--context=eu")
 	other.call(api+"/targets/us", "", 422, "leads to another cluster")
 	other.call(page+"/targets/staging", "", 422, "which this kubeconfig lacks")
-	other.call(api+"/rollback", `{"release": 4, "to": 1}`, 422, "leads to another cluster")
+	other.call(api+"/rollback", `{"release": 5, "to": 1}`, 422, "leads to another cluster")
 	other.call(api+"/targets/nowhere", "", 404)
 }
