@@ -82,12 +82,17 @@ func (m *Monitor) Status(ctx context.Context, e *engine.Engine, r history.Record
 	if err != nil {
 		return view, err
 	}
+	return m.AddTargets(view, r), nil
+}
+
+// AddTargets adds the last known state of the targets to the report of a pipeline. It waits for no cluster.
+func (m *Monitor) AddTargets(view report.Pipeline, r history.Records) report.Pipeline {
 	all := allAddresses(r)
 	targets := make([]targetReport, len(all))
 	for i, live := range m.track(all) {
 		targets[i] = reportOf(r, all[i], live)
 	}
-	return withTargets(view, r, targets), nil
+	return withTargets(view, r, targets)
 }
 
 // track makes the Monitor follow exactly these targets, and returns the last known state of each.

@@ -91,10 +91,10 @@ func (s *Server) listPage(r *http.Request) page {
 	session := kube.NewSession(r.Context(), s.connection)
 	reader := newRowReader(r.Context(), session, s.user, "")
 	return page{title: "Applications", search: &wanted, changed: session.Changed(), load: func() (string, viewModel, error) {
-		rows, err := reader.read(r.Context())
+		rows, err := reader.read(r.Context(), s.listedTargets(wanted.Namespace))
 		if apierrors.IsForbidden(err) && reader.namespace == "" {
 			reader = newRowReader(r.Context(), session, s.user, cmp.Or(wanted.Namespace, s.defaultNamespace))
-			rows, err = reader.read(r.Context())
+			rows, err = reader.read(r.Context(), s.listedTargets(wanted.Namespace))
 		}
 		if apierrors.IsForbidden(err) {
 			return "", nil, httpError{

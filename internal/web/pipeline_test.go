@@ -34,6 +34,30 @@ func TestTheMatrixLeadsEachTargetToItsStep(t *testing.T) {
 	}
 }
 
+func TestTheListShowsTheWorstHealthOfAPipeline(t *testing.T) {
+	var targets []report.Target
+	for _, test := range []struct {
+		added report.Target
+		want  string
+	}{
+		{report.Target{Name: "a", Health: report.Health{State: report.Healthy, Message: "fine"}}, "Healthy "},
+		{report.Target{Name: "b", Health: report.Health{State: report.Progressing, Message: "starts"}}, "Progressing b: starts"},
+		{report.Target{Name: "c", Health: report.Health{State: report.Unknown, Message: "new"}}, "Unknown c: new"},
+		{report.OfTarget(nil, v1alpha1.TargetAddress{Name: "d"}, report.LiveTarget{Unreadable: "asked", Reading: true}), "Reading d: asked"},
+		{report.OfTarget(nil, v1alpha1.TargetAddress{Name: "e"}, report.LiveTarget{Unreadable: "down"}), "Cannot be read e: down"},
+		{report.Target{Name: "f", Health: report.Health{State: report.Degraded, Message: "crashes"}}, "Degraded f: crashes"},
+	} {
+		targets = append(targets, test.added)
+		if health, shown := worstHealth(targets); shown.Word+" "+health.Message != test.want {
+			t.Errorf("got %s and %q, want %q", shown.Word, health.Message, test.want)
+		}
+	}
+	large := &v1alpha1.Pipeline{Spec: v1alpha1.PipelineSpec{Targets: make([]v1alpha1.Target, maxListedTargets+1)}}
+	if _, shown := worstHealth(new(Server).listedTargets("")(history.Records{Pipeline: large})); shown.Word != stateNotChecked {
+		t.Errorf("a pipeline with too many targets is %s", shown.Word)
+	}
+}
+
 func TestATargetThatCannotBeReadLooksLikeNoOther(t *testing.T) {
 	running := report.LiveTarget{Records: history.Records{Application: &v1alpha1.Application{}}, Health: report.Health{State: report.Healthy}}
 	skipping := history.Releases{{Spec: v1alpha1.ReleaseSpec{SkippedTargets: []v1alpha1.SkippedTarget{{Name: "eu", By: "ana"}}}}}

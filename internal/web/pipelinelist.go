@@ -3,19 +3,64 @@ package web
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/history"
+	"sluice.dev/sluice/internal/pipeline"
 	"sluice.dev/sluice/internal/report"
 	"sluice.dev/sluice/internal/slicesx"
 	"sluice.dev/sluice/internal/status"
 	"sluice.dev/sluice/internal/store"
 )
 
-// readPipelines returns a row for each pipeline. It reads none of their targets, so that no other cluster can slow the list.
-func (l *rowReader) readPipelines(ctx context.Context, c rowContext) ([]row, error) {
+// maxListedTargets is the most targets whose health one list follows. Each has its own watches in its cluster.
+const maxListedTargets = 50
+
+// stateNotChecked is the health of a pipeline whose targets the list does not follow.
+const stateNotChecked = "Not checked"
+
+// targetReader returns the last known state of a pipeline's targets, or nil if it does not follow them. It waits for no cluster.
+type targetReader func(history.Records) []report.Target
+
+// listedTargets returns the targetReader for one frame of the list. It follows the first pipelines that fit in maxListedTargets,
+// of one namespace or, if that is empty, of all. The list shows a change with its next refresh.
+func (s *Server) listedTargets(namespace string) targetReader {
+	left := maxListedTargets
+	return func(r history.Records) []report.Target {
+		needed := len(r.Pipeline.Spec.Targets) + len(pipeline.Removed(r))
+		if needed > left || (namespace != "" && namespace != r.Pipeline.Namespace) {
+			return nil
+		}
+		left -= needed
+		return s.monitorOf(r.Pipeline).AddTargets(report.Pipeline{}, r).Targets
+	}
+}
+
+// worstFirst orders the words of targetRow.HealthBadge.
+var worstFirst = []string{
+	string(report.Degraded), stateUnreadable, stateReading, string(report.Unknown), string(report.Progressing), string(report.Healthy),
+}
+
+// worstHealth returns the health of the target that is worst off, and the badge for it.
+func worstHealth(targets []report.Target) (report.Health, badge) {
+	if len(targets) == 0 {
+		return report.Health{State: report.Unknown, Message: "open the pipeline to see its health"}, badge{stateNotChecked, "idle"}
+	}
+	rank := func(t report.Target) int { return slices.Index(worstFirst, targetRow{Target: t}.HealthBadge().Word) }
+	worst := slices.MinFunc(targets, func(a, b report.Target) int { return rank(a) - rank(b) })
+	health := report.Health{State: worst.Health.State}
+	if health.State != report.Healthy {
+		health.Message = worst.Name + ": " + worst.Health.Message
+	}
+	return health, targetRow{Target: worst}.HealthBadge()
+}
+
+// readPipelines returns a row for each pipeline.
+func (l *rowReader) readPipelines(ctx context.Context, c rowContext, targetsOf targetReader) ([]row, error) {
 	pipelines, err := l.pipelines.List(ctx)
 	if status.HidesPipelines(err) {
 		return nil, nil
@@ -26,8 +71,10 @@ func (l *rowReader) readPipelines(ctx context.Context, c rowContext) ([]row, err
 			return l.may(ctx, permission{key.Namespace, verb, strings.Replace(resource, "releases", "pipelinereleases", 1)})
 		}
 		c.isDriven = func() (bool, error) { return l.holders.IsHeld(ctx, key) }
+		health, shown := worstHealth(targetsOf(p.Records))
+		p.Summary.Health = health
 		r := rowOf(p.Listed, c)
-		r.Pipeline = &p.Pipeline
+		r.Pipeline, r.TargetHealth = &p.Pipeline, shown
 		return r
 	}), err
 }
@@ -58,5 +105,5 @@ func (r row) pipelineText() string {
 	if r.Pipeline == nil {
 		return unless(r.PipelineTarget == "", "target "+r.PipelineTarget)
 	}
-	return "pipeline/" + r.Application + " " + r.TargetsNote() + " " + r.TargetNames()
+	return "pipeline/" + r.Application + " " + r.TargetHealth.Word + " " + r.TargetsNote() + " " + r.TargetNames()
 }

@@ -21,8 +21,9 @@ import (
 type row struct {
 	report.Summary
 	Drift []report.Drift
-	// Pipeline is set if the row is that of a pipeline. It then has no health.
-	Pipeline *report.PipelineSummary
+	// Pipeline is set if the row is that of a pipeline. Health is then that of its worst target, and TargetHealth the badge for it.
+	Pipeline     *report.PipelineSummary
+	TargetHealth badge
 	// State is the word in the badge, and Notes are the lines below it.
 	State string
 	Notes []string

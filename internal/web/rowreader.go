@@ -40,7 +40,7 @@ func newRowReader(ctx context.Context, session *kube.Session, user authenticatio
 	}
 }
 
-func (l *rowReader) read(ctx context.Context) ([]row, error) {
+func (l *rowReader) read(ctx context.Context, targetsOf targetReader) ([]row, error) {
 	apps, err := l.lister.List(ctx)
 	if err != nil {
 		return nil, err
@@ -60,7 +60,7 @@ func (l *rowReader) read(ctx context.Context) ([]row, error) {
 		rows[i] = rowOf(app, c)
 		rows[i].Drift = l.lister.Drift(ctx, app)
 	}
-	pipelines, err := l.readPipelines(ctx, c)
+	pipelines, err := l.readPipelines(ctx, c, targetsOf)
 	return append(rows, pipelines...), err
 }
 

@@ -71,7 +71,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	release(2)
 
 	hangs.Store(true)
-	eu.Sluice("list").Exits(0).Says("pipeline/shop", "staging, eu, us", "Waiting")
+	eu.Sluice("list").Exits(0).Says("pipeline/shop", "staging, eu, us", "Waiting", "not checked", "sluice status pipeline/NAME")
 	harness.Equal(s, "the JSON has only applications", len(harness.JSON[[]report.Summary](eu.Sluice("list", "-o", "json"))), 1)
 	listed := harness.JSON[[]report.PipelineSummary](eu.Sluice("list", "--pipelines", "-o", "json"))
 	harness.Equal(s, "the pipeline's targets", fmt.Sprint(listed[0].Targets), "[{staging Complete} {eu Pending} {us Pending}]")
@@ -81,7 +81,7 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	page, api := "/pipelines/"+eu.Namespace+"/shop", ui.api("/pipelines/shop")
 	ui.call(page, "", 200, "waiting at gate sign-off", "Reading")
 	b := ui.open("/?namespace=" + eu.Namespace + "&q=pipeline+staging")
-	b.awaitText(".apps tbody", "pipeline", "for you", "released to 1 of 3 targets")
+	b.awaitText(".apps tbody", "pipeline", "for you", "released to 1 of 3 targets", "Cannot be read", "us: the cluster does not answer")
 	b.checkLayout("pipeline-list")
 	b.click(".apps tbody a", ".matrix")
 	b.awaitText(".matrix [data-key=staging]", "Complete", "rev2", "web:1.2", "Healthy")
@@ -171,6 +171,14 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	harness.Equal(s, "rejecting", b.confirm(), "")
 	b.awaitText(".notice", "Release 5 has failed", "rejected by", "not this week")
 	b.awaitText(".matrix [data-key=eu] .now", "rev2")
+
+	// The list shows the target that is worst off.
+	b.visit("/?namespace=" + eu.Namespace + "&q=pipeline/shop")
+	b.awaitText(".apps .health", "Healthy")
+	us.Kubectl("delete", "service", "web")
+	b.awaitText(".apps .health", "Degraded", "us: service/web")
+	b.awaitText(".tally .bad", "degraded")
+	b.checkLayout("pipeline-list-degraded")
 
 	// A record reaches only the contexts of the user's kubeconfig, and only the cluster that it has recorded.
 	other := serve(eu.WithContexts(map[string]*harness.Space{"eu": eu, "us": us}), "--context=eu")
