@@ -156,12 +156,13 @@ func TestAPipelineIsRunFromItsPageAlthoughAClusterHangs(t *testing.T) {
 	b.awaitText(".releases", "Rollback to #2", "us #2", "approved sign-off", "aborted it: wrong branch", "left out the target us")
 	b.checkLayout("pipeline-history")
 	ui.call(page+"/releases/1", "", 200, "final state of release 1", "Roll back to release 1", "/targets/us/releases/1")
-	ui.call(page+"/targets/eu/releases/9", "", 404, `href="`+page+`">Back to the pipeline`)
+	b.visit(page + "/targets/eu/releases/9")
+	b.checkLayout("pipeline-target-error")
+	b.click(".blank a", ".matrix")
 
 	// A promoted release still stops at its gate, where a rejection fails it.
 	hangs.Store(false)
 	release(5, "--until=staging")
-	b.visit(page)
 	b.awaitText(".notice", "Release 5 is paused after staging")
 	b.openDialog("promote")
 	harness.Equal(s, "promoting", b.confirm(), "")
