@@ -25,6 +25,15 @@ func WithOutput(ctx context.Context, output Output) context.Context {
 	return context.WithValue(ctx, outputKey{}, output)
 }
 
+// WithOutputOf returns a context whose Output, if it has one, also says which of a pipeline's targets a step runs in.
+func WithOutputOf(ctx context.Context, target string) context.Context {
+	output, wanted := ctx.Value(outputKey{}).(Output)
+	if !wanted {
+		return ctx
+	}
+	return WithOutput(ctx, func(step, line string) { output(target+": "+step, line) })
+}
+
 func (x *Execution) targetOf(task program.Task) program.Target {
 	return plan.TargetOf(task, plan.StepOf(x.Status, task.ID), x.owner.Release)
 }

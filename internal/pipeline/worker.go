@@ -14,6 +14,7 @@ import (
 
 	"sluice.dev/sluice/api/v1alpha1"
 	"sluice.dev/sluice/internal/engine"
+	"sluice.dev/sluice/internal/execution"
 	"sluice.dev/sluice/internal/history"
 	"sluice.dev/sluice/internal/plan"
 	"sluice.dev/sluice/internal/problem"
@@ -51,6 +52,7 @@ type worker struct {
 func newWorker(ctx context.Context, owner *workers, address v1alpha1.TargetAddress, work *v1alpha1.Release, all history.Releases) *worker {
 	w := &worker{owner: owner, address: address, wake: func() {}}
 	w.requests = requests{token: history.PipelineToken(work), pipeline: all, restarts: work.Spec.Restart != nil, validatedAt: address.Newest}
+	ctx = execution.WithOutputOf(ctx, address.Name)
 	w.ctx, w.cancel = context.WithCancel(logr.NewContext(ctx, logr.FromContextOrDiscard(ctx).WithValues("target", address.Name)))
 	return w
 }
