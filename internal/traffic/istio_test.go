@@ -186,3 +186,14 @@ func TestEveryCallersDestinationRuleGetsTheSubsets(t *testing.T) {
 		t.Errorf("the rules that define %s (-want +got):\n%s", named, diff)
 	}
 }
+
+// A release that supersedes this one finds the subsets that the route may still name in All.
+func TestAllKeepsTheCandidatesSubsetIfTheReleaseEndsWithARule(t *testing.T) {
+	plan, step := istioCanary(t, service, []string{istioObject("DestinationRule", "shop", "web", "host: web")}, nil)
+	rule, _ := plan.All.Get(step.Prerequisites[0].Ref())
+	subsets := field.All[map[string]any](rule.Object, "spec.subsets")
+	names := slicesx.Map(subsets, func(subset map[string]any) string { return field.Get[string](subset, "name") })
+	if want := []string{"in-place", plan.Rollouts.VersionLabels()["web"].Candidate}; !slices.Equal(names, want) {
+		t.Errorf("All has the subsets %v, want %v", names, want)
+	}
+}

@@ -173,7 +173,8 @@ func (p *Plan) addPolicies(in Input) {
 	// they may also need a policy that the new release has dropped.
 	copies := copyPolicies(slices.Concat(in.Bundle.Objects, in.Stable.Written.Objects), routes)
 	p.Final = firstOfEach(p.Final.Objects, copyPolicies(in.Bundle.Objects, p.Final.Objects))
-	p.All = firstOfEach(p.Final.Objects, p.All.Objects, copies)
+	// All comes first, because its prerequisites have what every state needs, and those of Final do not.
+	p.All = firstOfEach(p.All.Objects, p.Final.Objects, copies)
 	for _, duplicate := range slices.Concat(copies, slicesx.Filter(routes, isCopy)) {
 		if taken, clash := in.Bundle.Get(duplicate.Ref()); clash {
 			cause := "this name clashes with the copy of " + duplicate.Annotation(v1alpha1.CopyOfAnnotation) +
