@@ -37,6 +37,7 @@ func observeDeployment(state *plan.Workload, live liveObject, borrowed bool) {
 		Observed: hasObservedGeneration(live),
 		Updated:  countAt(live, "status.updatedReplicas"),
 		Total:    countAt(live, "status.replicas"),
+		Ready:    countAt(live, "status.readyReplicas"),
 		MaxSurge: countAt(live, "spec.strategy.rollingUpdate.maxSurge"),
 	}
 }

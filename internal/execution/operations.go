@@ -23,20 +23,21 @@ type operation struct {
 }
 
 var operations = map[program.Op]operation{
-	program.Converge: {observe: observeTarget, prunes: true},
-	program.Prepare:  {observe: observeTarget, validate: validateHookObjects},
-	program.Job:      {observe: observeJob, validate: validateJob},
-	program.HTTP:     {observe: observeTarget},
-	program.Gate:     {observe: observeTarget},
-	program.Wait:     {observe: observeAwaited, validate: validateAwaitedKinds},
-	program.Check:    {observe: observeTarget},
-	program.Analysis: {observe: observeNothing},
-	program.Watch:    {observe: observeTarget, listsOnlySome: true},
-	program.Verify:   {observe: observeTarget, listsOnlySome: true},
-	program.Guard:    {observe: observeTarget, listsOnlySome: true},
-	program.Handover: {observe: observeHandover},
-	program.Release:  {observe: observeTarget},
-	program.Skip:     {observe: observeNothing},
+	program.Converge:    {observe: observeTarget, prunes: true},
+	program.Prepare:     {observe: observeTarget, validate: validateHookObjects},
+	program.Job:         {observe: observeJob, validate: validateJob},
+	program.HTTP:        {observe: observeTarget},
+	program.Gate:        {observe: observeTarget},
+	program.Wait:        {observe: observeAwaited, validate: validateAwaitedKinds},
+	program.Check:       {observe: observeTarget},
+	program.Analysis:    {observe: observeNothing},
+	program.Watch:       {observe: observeTarget, listsOnlySome: true},
+	program.Verify:      {observe: observeTarget, listsOnlySome: true},
+	program.Guard:       {observe: observeTarget, listsOnlySome: true},
+	program.Handover:    {observe: observeHandover},
+	program.CheckStable: {observe: observeAwaited},
+	program.Release:     {observe: observeTarget},
+	program.Skip:        {observe: observeNothing},
 }
 
 // Pruned returns the objects of the application that a program deletes if it succeeds.

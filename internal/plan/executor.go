@@ -26,20 +26,21 @@ type executor struct {
 }
 
 var executors = map[program.Op]executor{
-	program.Converge: {advance: convergeAndDrain},
-	program.Prepare:  {advance: converge},
-	program.Job:      {advance: advanceJob, noun: "step", needsShutdown: true},
-	program.HTTP:     {advance: advanceCall, noun: "step", needsShutdown: true},
-	program.Gate:     {advance: advanceGate, noun: "gate"},
-	program.Wait:     {advance: advanceWait, noun: "step"},
-	program.Check:    {advance: advanceCheck, noun: "check"},
-	program.Analysis: {advance: advanceAnalysis, noun: "analysis"},
-	program.Watch:    {advance: advanceWatch, monitors: true},
-	program.Verify:   {advance: advanceVerify},
-	program.Guard:    {advance: advanceGuard},
-	program.Skip:     {advance: advanceSkip, noun: "gate"},
-	program.Handover: {advance: advanceHandover, needsShutdown: true},
-	program.Release:  {advance: advanceTargets, noun: "step", needsShutdown: true},
+	program.Converge:    {advance: convergeAndDrain},
+	program.Prepare:     {advance: converge},
+	program.Job:         {advance: advanceJob, noun: "step", needsShutdown: true},
+	program.HTTP:        {advance: advanceCall, noun: "step", needsShutdown: true},
+	program.Gate:        {advance: advanceGate, noun: "gate"},
+	program.Wait:        {advance: advanceWait, noun: "step"},
+	program.Check:       {advance: advanceCheck, noun: "check"},
+	program.Analysis:    {advance: advanceAnalysis, noun: "analysis"},
+	program.Watch:       {advance: advanceWatch, monitors: true},
+	program.Verify:      {advance: advanceVerify},
+	program.Guard:       {advance: advanceGuard},
+	program.Skip:        {advance: advanceSkip, noun: "gate"},
+	program.Handover:    {advance: advanceHandover, needsShutdown: true},
+	program.CheckStable: {advance: advanceCheckStable},
+	program.Release:     {advance: advanceTargets, noun: "step", needsShutdown: true},
 }
 
 // directive tells an executor what the planner wants from a running task. The values are in order of urgency.

@@ -175,6 +175,8 @@ type Rollout struct {
 	Observed bool
 	// Updated counts the pods that have the Deployment's template, and Total counts all its pods that are not terminating.
 	Updated, Total int32
+	// Ready counts its ready pods, of any template.
+	Ready int32
 	// NoReplicaSets is true if the Deployment is known to have none.
 	NoReplicaSets bool
 	// MaxSurge is 0 unless the rolling update strategy gives it as a number of pods.

@@ -93,11 +93,12 @@ func (d *driver) observe() plan.Observed {
 func (d *driver) observeTask(task program.Task) (objects plan.Objects) {
 	k := d.work
 	target := plan.TargetOf(task, plan.StepOf(k.status, task.ID), k.owner.Release)
-	if task.Op != program.Wait && len(target.Present) > 0 && k.desired[task.ID][target.Present[0].Ref].Unstructured == nil {
+	onlyReads := task.Op == program.Wait || task.Op == program.CheckStable
+	if !onlyReads && len(target.Present) > 0 && k.desired[task.ID][target.Present[0].Ref].Unstructured == nil {
 		d.materialize(task)
 	}
 	for _, node := range target.Present {
-		if task.Op == program.Wait {
+		if onlyReads {
 			objects.Present = append(objects.Present, d.observeAwaited(node.Ref))
 			continue
 		}
@@ -162,6 +163,7 @@ func (d *driver) observePresent(ref bundle.Ref, want bundle.Object) plan.Object 
 		o.Replicas, o.Stage = live.size, d.observeStage(ref)
 	}
 	o.Rollout = live.status
+	o.Rollout.Ready = live.readyPods()
 	o.Rollout.NoReplicaSets = live.Served && len(live.sets) == 0
 	if live.is(bundle.Service) && live.drift == nil {
 		o.UpToDate = o.UpToDate && maps.Equal(live.labels, d.selectorOf(want))

@@ -94,7 +94,7 @@ func (a Attributor) has(id string) bool {
 // parentTask returns the outermost task whose ID is a prefix of id, such as migrate for migrate/needs/watch.
 // A step that calls a flow has no task, so the steps of a flow are never mistaken for its helpers.
 func (a Attributor) parentTask(id string) string {
-	if !slices.Contains([]Op{Converge, Verify, Watch, Guard}, Op(a.tasks[a.position[id]].Action)) || !a.has(path.Dir(id)) {
+	if !slices.Contains([]Op{Converge, Verify, Watch, Guard, CheckStable}, Op(a.tasks[a.position[id]].Action)) || !a.has(path.Dir(id)) {
 		return id
 	}
 	return a.parentTask(path.Dir(id))

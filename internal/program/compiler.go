@@ -77,6 +77,7 @@ func (c *compiler) compileForward() {
 		c.checkUnusedMidHooks()
 	}
 	c.addReapply()
+	c.traffic.addLateIsolation()
 	c.traffic.addCutover()
 	c.traffic.insertPrerequisites()
 	c.join()
@@ -119,10 +120,15 @@ func (c *compiler) compileUndo() {
 	follows = append(follows, c.tasks.last...)
 	// The pods that the restore starts read these objects.
 	follows = append(follows, c.addHookObjectsOfUndo(follows)...)
-	follows = append(follows, c.traffic.addRouteBack()...)
+	routeBack, stableCheck := c.traffic.addRouteBack()
+	follows = append(follows, routeBack...)
 	restore := Task{ID: c.tasks.builtInID(RestoreTask), Op: Converge, RestoresBaseline: true, Follows: follows}
 	restore.Target = forReapply(baseline.Program.Objects)
 	restore.Target.BestEffort = true
+	if stableCheck != "" {
+		follows = slices.Concat(follows, []string{c.traffic.addPartialRestore(restore, stableCheck)})
+		c.tasks.last = []string{stableCheck}
+	}
 	c.placer.addPlaced(restore)
 	follows = slices.Concat(follows, c.stages.addRollback(restore.ID))
 

@@ -15,14 +15,14 @@ import (
 )
 
 // Version is the newest program format that this binary can run.
-const Version = 6
+const Version = 7
 
 // The format version that introduced each Op and Mode. A program is written with the lowest version that covers what it
 // uses, so that an older binary can still run the programs that use nothing new.
 var (
 	opVersions = map[Op]int{
 		Converge: 1, Prepare: 1, Job: 1, HTTP: 1, Gate: 1, Wait: 1, Check: 1, Watch: 1, Verify: 2, Guard: 2, Handover: 3, Release: 4,
-		Analysis: 5,
+		Analysis: 5, CheckStable: 7,
 	}
 	modeVersions = map[Mode]int{
 		Apply: 1, Create: 1, Run: 1, Ran: 1, Write: 1, Adopt: 1, Resize: 1, Await: 1, Stop: 1, Scale: 3, Pause: 3, Partial: 5,

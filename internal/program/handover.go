@@ -33,7 +33,12 @@ func (t *trafficCompiler) handoverTasks() []Task {
 		tasks = append(tasks, Task{ID: id + "/drain", Op: Wait, For: 2 * t.drain()})
 	}
 	if handover.Final.HasRouting() {
-		tasks = append(tasks, t.reopenTask(id, handover.Final))
+		reopen := t.reopenTask(id, handover.Final)
+		// The Services are about to select all of these Deployments' pods, and someone may have undone the handover's rollout.
+		for _, transfer := range handover.Transfers {
+			reopen.Target.ensure(newNode(transfer.To, Apply))
+		}
+		tasks = append(tasks, reopen)
 	}
 	for i := range tasks {
 		tasks[i].Final = true

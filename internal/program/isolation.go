@@ -27,6 +27,8 @@ func (t *trafficCompiler) addIsolation() {
 
 	target := t.requirePrimaryLabels(t.placer.resizeThenRoute(start))
 	task := Task{ID: id, Op: Converge, Repeats: true, Target: target, Traffic: start.Status}
+	t.addStableCheck(task)
+	task.When = t.ifStableIsUp()
 	if t.clearsInBackground() {
 		t.addSplit(task)
 		t.addBackgroundClear(id)
@@ -63,9 +65,9 @@ func (t *trafficCompiler) clearsInBackground() bool {
 // and the handover wait for that.
 func (t *trafficCompiler) addBackgroundClear(isolateID string) {
 	t.tasks.fork(func() {
-		t.placer.addPlaced(Task{ID: isolateID + "/drain", Op: Wait, For: t.drain(), Background: true})
+		t.placer.addPlaced(Task{ID: isolateID + "/drain", Op: Wait, When: t.ifStableIsUp(), For: t.drain(), Background: true})
 		stale := Target{Absent: deletionOf(t.release.plan.Isolation.Stale)}
-		t.placer.addPlaced(Task{ID: isolateID + "/clear", Op: Converge, Background: true, Target: stale})
+		t.placer.addPlaced(Task{ID: isolateID + "/clear", Op: Converge, When: t.ifStableIsUp(), Background: true, Target: stale})
 	})
 }
 
@@ -130,7 +132,9 @@ func (t *trafficCompiler) addSelectorRestore(parentID string, state traffic.Stat
 	if !state.HasRouting() {
 		return
 	}
-	t.addSplit(t.reopenTask(parentID, state))
+	task := t.reopenTask(parentID, state)
+	task.When = t.ifStableIsUp()
+	t.addSplit(task)
 }
 
 func (t *trafficCompiler) reopenTask(parentID string, state traffic.State) Task {
@@ -160,16 +164,17 @@ func (t *trafficCompiler) addRouteDeletion(parentID string, live bundle.Bundle) 
 }
 
 func (t *trafficCompiler) addDeletion(id string, objects []bundle.Object) {
-	t.placer.addPlaced(Task{ID: id, Op: Converge, RestoresBaseline: t.tasks.undoing, Target: Target{Absent: deletionOf(objects)}})
+	target := Target{Absent: deletionOf(objects)}
+	t.placer.addPlaced(Task{ID: id, Op: Converge, When: t.ifStableIsUp(), RestoresBaseline: t.tasks.undoing, Target: target})
 }
 
 // addRouteBack returns all requests to the stable versions, waits for that to reach every proxy, and deletes the
-// candidates. It returns the tasks that must end before the baseline is restored.
-func (t *trafficCompiler) addRouteBack() []string {
+// candidates. It returns the tasks that must end before the baseline is restored, and the one that must succeed, if any.
+func (t *trafficCompiler) addRouteBack() (follows []string, checkID string) {
 	isolation := t.release.plan.Isolation
 	start := isolation.Start
 	if !start.HasRouting() {
-		return nil
+		return nil, ""
 	}
 	id := t.tasks.builtInID(routeBackTask)
 	first := len(t.tasks.all)
@@ -191,6 +196,7 @@ func (t *trafficCompiler) addRouteBack() []string {
 	}
 
 	target := t.requirePrimaryLabels(t.placer.stableCapacity(start, start.Sizes))
+	checkID = t.addStableCheckOfRollback(id, target)
 	target.addWaves(overrideNodes(start.ApplyFirst), overrideNodes(start.ApplyAfter))
 	t.placer.addPlaced(Task{ID: id, Op: Converge, RestoresBaseline: true, For: t.drain(), Target: target, Traffic: start.Status})
 	t.addRouteDeletion(id, bundle.Union(t.release.inventory, t.release.plan.Final))
@@ -202,5 +208,5 @@ func (t *trafficCompiler) addRouteBack() []string {
 	t.tasks.all[first].Follows = t.tasks.ids(func(task Task) bool { return task.Op == Handover })
 	t.tasks.last = nil
 	ids := []string{id, id + "/clear", id + "/withdraw", id + "/unroute", id + "/reopen"}
-	return slicesx.Filter(ids, func(id string) bool { return t.placer.placed[id] })
+	return slicesx.Filter(ids, func(id string) bool { return t.placer.placed[id] }), checkID
 }

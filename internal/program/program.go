@@ -163,6 +163,8 @@ const (
 	Guard Op = "Guard"
 	// Handover makes the user's Deployments take over the pods of the candidates. Once it has started, it runs to its end.
 	Handover Op = "Handover"
+	// CheckStable fails if a stable version has no ready pod, although a version that is about to lose its requests has one.
+	CheckStable Op = "CheckStable"
 	// Release moves the Applications of a pipeline's targets, through the same controls that users have.
 	Release Op = "Release"
 	// Skip takes the place of a task that a hotfix skips. No stored program has it: see Program.Skipping.
@@ -218,6 +220,8 @@ type Task struct {
 	Sampling *Sampling      `json:"sampling,omitempty"`
 	Analysis *AnalysisWork  `json:"analysis,omitempty"`
 	Release  *TargetWork    `json:"release,omitempty"`
+	// Versions names the Deployments that a CheckStable compares. Target lists them too.
+	Versions []traffic.Versions `json:"versions,omitempty"`
 	// For is the duration of a Wait, or the time that a Converge allows for its changes to reach every proxy.
 	For time.Duration `json:"for,omitempty"`
 	// Traffic becomes status.traffic once this task succeeds.
@@ -232,6 +236,12 @@ type Task struct {
 	Cutover bool `json:"-"`
 	// Origin is where the task's step was written. It is not stored.
 	Origin problem.Origin `json:"-"`
+}
+
+// UserConditions returns the expressions of the `when` fields that the user wrote for the task's step.
+func (t Task) UserConditions() []string {
+	written := slicesx.Filter(t.When, func(c Condition) bool { return c.Message == "" })
+	return slicesx.Map(written, func(c Condition) string { return c.Source })
 }
 
 // Applies reports whether the task sends the manifest of one of its nodes, as part of the release's own work.

@@ -48,7 +48,7 @@ func TestCanaryIngressIsDeletedAndDrainedBeforeItsVersion(t *testing.T) {
 	h.complete(release("web:1"))
 	h.start(release("web:2"))
 	p := storeAndDecode(t, h.start(release("web:3")).Program)
-	if p.Version != 3 {
+	if p.Version != 7 {
 		t.Errorf("the format version is %d", p.Version)
 	}
 	for _, id := range []string{"isolate", "cutover", "route-back"} {

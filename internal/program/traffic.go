@@ -36,6 +36,8 @@ type trafficCompiler struct {
 	stepsAllowed bool
 	// isolateID and awaitID are the IDs of the isolate task and of the task that waits for rolling updates before it, if any.
 	isolateID, awaitID string
+	// stableCheckID is the ID of the CheckStable task before the isolate task, if any.
+	stableCheckID string
 	// currentTasks holds the tasks whose split the next traffic step replaces.
 	currentTasks []string
 	// splitTasks holds the Forward tasks that write a traffic split, which a Guard then protects.
@@ -115,6 +117,7 @@ func (t *trafficCompiler) addStep(s step) {
 	t.apply.addConverge(s, grow, t.stepObjects())
 
 	route := s.task(Converge)
+	route.When = slices.Concat(route.When, t.ifStableIsUp())
 	route.Repeats = true
 	route.Target = t.routingTarget(state, len(state.Prerequisites) > 0)
 	route.Traffic = state.Status
@@ -126,7 +129,7 @@ func (t *trafficCompiler) addStep(s step) {
 		t.currentTasks = nil
 	}
 	t.currentTasks = slices.Concat(t.currentTasks, []string{grow.ID, route.ID})
-	t.fullyShifted = written.Weight == 100 && !s.conditional() && !t.release.options.Hotfix
+	t.fullyShifted = written.Weight == 100 && len(route.When) == 0 && !t.release.options.Hotfix
 }
 
 // checkStep reports whether a traffic step is valid.

@@ -91,8 +91,8 @@ func (v Variables) withResponse(response Response) Variables {
 type Condition struct {
 	Source string `json:"source"`
 	Scope  Scope  `json:"scope,omitempty"`
-	// Message, if set, says why the task is skipped if the condition is false. It is not stored.
-	Message string `json:"-"`
+	// Message is only set for a condition that Sluice adds itself. It says why the task is skipped if the condition is false.
+	Message string `json:"message,omitempty"`
 }
 
 // Eval evaluates the condition.

@@ -169,7 +169,7 @@ func summarizeSteps(p program.Program, inBoth func(bundle.Ref) bool) []stepSumma
 func summarizeStep(p program.Program, task program.Task, inBoth func(bundle.Ref) bool) stepSummary {
 	step := stepSummary{
 		name: task.ID, Action: stepType(p, task), Background: task.Background, Retries: task.Retries, IgnoreFailure: task.Ignore,
-		When: slicesx.Map(task.When, func(c program.Condition) string { return c.Source }),
+		When: task.UserConditions(),
 	}
 	if task.Timeout > 0 {
 		step.Timeout = task.Timeout.String()

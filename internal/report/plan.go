@@ -75,12 +75,9 @@ func PlanOf(p program.Program, changes []Change) Plan {
 		if task.Op.OnlyMonitors() {
 			continue
 		}
-		step := PlannedStep{Name: task.ID, Action: string(task.Op), Traffic: task.Traffic}
+		step := PlannedStep{Name: task.ID, Action: string(task.Op), Traffic: task.Traffic, When: task.UserConditions()}
 		if isUserStep(p, task) && !isDefaultApply(task.ID) {
 			step.Type = stepType(p, task)
-		}
-		for _, condition := range task.When {
-			step.When = append(step.When, condition.Source)
 		}
 		plan.Steps = append(plan.Steps, step)
 	}

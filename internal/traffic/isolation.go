@@ -26,19 +26,42 @@ type Isolation struct {
 	Stale []bundle.Object
 	// AfterStaleRemoved lets the Services follow their Deployments again, where those were paused only because of Stale.
 	AfterStaleRemoved State
+	// InPlace is the part of Start that AfterStaleRemoved undoes, and StaleInPlace holds the Stale Deployments behind its
+	// Services. The release updates those stable versions in place.
+	InPlace      State
+	StaleInPlace []bundle.Object
 	// Canaries holds the workloads that a rollback must remove before it restores the selectors. It includes Stale.
 	Canaries []bundle.Object
 	// AfterRollback lets the Services follow the Paused Deployments again. The rollback may be about to replace their pods.
 	AfterRollback State
+	// Versions holds, for each split of Start, the Deployments that may have its requests while Start is not in effect.
+	Versions []Versions
 
 	stable bundle.Bundle
+}
+
+// Versions names the Deployments behind the same Services: those of the stable version, and those that Start takes requests from.
+type Versions struct {
+	Stable []bundle.Ref `json:"stable"`
+	Others []bundle.Ref `json:"others"`
+}
+
+// VersionsIn returns the Versions whose other Deployments are in a bundle.
+func (i Isolation) VersionsIn(b bundle.Bundle) []Versions {
+	var all []Versions
+	for _, versions := range i.Versions {
+		if versions.Others = slicesx.Filter(versions.Others, b.Has); len(versions.Others) > 0 {
+			all = append(all, versions)
+		}
+	}
+	return all
 }
 
 // newIsolation returns the Isolation of the stable splits. wanted holds the objects of the cutover and the final ones.
 func newIsolation(rs Rollouts, splits []Split, wanted bundle.Bundle) Isolation {
 	stable := rs.in.Stable
 	i := Isolation{Stale: staleDeployments(rs, splits, wanted), stable: stable.Applied}
-	var start, afterStale, afterRollback transition
+	var start, inPlace, afterStale, afterRollback transition
 	for _, split := range splits {
 		rollouts := slicesx.Filter(rs.shifting(), func(r rollout) bool { return r.sharesService(split.primary()) })
 		shifts, hasStale := len(rollouts) > 0, slices.ContainsFunc(i.Stale, split.selects) || split.mayBeNarrowed(rs.in.Facts.Narrowed)
@@ -49,7 +72,12 @@ func newIsolation(rs Rollouts, splits []Split, wanted bundle.Bundle) Isolation {
 		}
 		ownNames := !split.primary().hashedNames()
 		start.add(first, shifts || hasStale)
-		afterStale.add(clean, ownNames && hasStale && !clean.primary().paused)
+		reopens := ownNames && hasStale && !clean.primary().paused
+		inPlace.add(first, reopens)
+		afterStale.add(clean, reopens)
+		if reopens {
+			i.StaleInPlace = append(i.StaleInPlace, slicesx.Filter(i.Stale, split.selects)...)
+		}
 		afterRollback.add(split, ownNames && (first.primary().paused || hasStale))
 		if first.primary().paused {
 			i.Paused = append(i.Paused, split.primary().workloadRefs()...)
@@ -65,6 +93,7 @@ func newIsolation(rs Rollouts, splits []Split, wanted bundle.Bundle) Isolation {
 		i.Start.ApplyFirst = append(i.Start.ApplyFirst, rs.stablePDBs(r)...)
 	}
 	i.AfterStaleRemoved = afterStale.stateAfter(start, stable.Written)
+	i.InPlace.route(stable.Written, inPlace.all, inPlace.changed)
 	i.AfterRollback = afterRollback.stateAfter(start, stable.Written)
 
 	i.Canaries = slices.Clip(i.Stale)
@@ -73,6 +102,15 @@ func newIsolation(rs Rollouts, splits []Split, wanted bundle.Bundle) Isolation {
 			if object, _ := wanted.Get(ref); r.from != nil && !stable.Applied.Has(ref) && !slices.ContainsFunc(i.Canaries, hasRef(ref)) {
 				i.Canaries = append(i.Canaries, object)
 			}
+		}
+	}
+	for _, split := range start.changed {
+		stable := split.primary().workloadRefs()
+		others := slicesx.Filter(i.Canaries, func(object bundle.Object) bool { return isDeployment(object) && split.selects(object) })
+		// Only Deployments have a size. A stable version that the user has given no pods is not down.
+		lacksPods := func(ref bundle.Ref) bool { return i.Start.Sizes[ref].Replicas == 0 }
+		if len(stable) > 0 && len(others) > 0 && !slices.ContainsFunc(stable, lacksPods) {
+			i.Versions = append(i.Versions, Versions{Stable: stable, Others: slicesx.Map(others, bundle.Object.Ref)})
 		}
 	}
 	return i

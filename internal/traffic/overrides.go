@@ -38,6 +38,8 @@ func newOverrides(rs Rollouts) Overrides {
 			o.deferRouting(rs, r)
 			o.deferAutoscalersAndPDBs(rs, r)
 			o.deferConfiguration(rs, r)
+		} else if r.from != nil && len(r.previews) == 0 {
+			o.deferUnchangedRouting(rs, r)
 		}
 	}
 	return o
@@ -84,6 +86,22 @@ func (o *Overrides) deferRouting(rs Rollouts, r rollout) {
 		o.Deferred[object.Ref()] = object.Ref().GroupKind() != bundle.Service || rs.in.Inventory.Has(object.Ref())
 	}
 }
+
+// deferUnchangedRouting keeps the steps of a rolling update from restoring the Services and routes that a superseded canary has
+// changed. The isolation does that, and may have to wait until the rolling update has given the stable version a ready pod.
+func (o *Overrides) deferUnchangedRouting(rs Rollouts, r rollout) {
+	if len(staleDeployments(rs, []Split{*r.from}, rs.in.Bundle)) == 0 {
+		return
+	}
+	for _, ref := range slicesx.Map(render(rs.in.Bundle, r.to.isolatedIf(true)), bundle.Object.Ref) {
+		before, existed := rs.in.Stable.Written.Get(ref)
+		if written, bundled := rs.in.Bundle.Get(ref); existed && bundled && sameSpec(before, written) {
+			o.Deferred[ref] = true
+		}
+	}
+}
+
+func sameSpec(a, b bundle.Object) bool { return bundle.Sum(a.Object["spec"]) == bundle.Sum(b.Object["spec"]) }
 
 func (o *Overrides) deferAutoscalersAndPDBs(rs Rollouts, r rollout) {
 	for _, part := range rs.parts.of(r.final) {

@@ -80,7 +80,7 @@ var stepKinds = map[program.Op]string{
 	program.Converge: "objects", program.Prepare: "objects", program.Watch: "watch", program.Job: "job",
 	program.HTTP: "call", program.Gate: "gate", program.Wait: "wait", program.Check: "check",
 	program.Verify: "objects", program.Guard: "watch", program.Handover: "objects", program.Analysis: "analysis",
-	program.Release: "targets",
+	program.Release: "targets", program.CheckStable: "check",
 }
 
 // newWorkModel returns the part of the model that the report alone determines.

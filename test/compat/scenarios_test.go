@@ -30,6 +30,7 @@ var scenarios = map[string]func(*recording){
 	"pipeline":          recordPipeline,
 	"analysis":          recordAnalysis,
 	"analysis-history":  recordAnalysisHistory,
+	"superseding":       recordSuperseding,
 	"daemonset":         recordDaemonSet,
 	"monitored":         recordMonitored,
 }
@@ -289,6 +290,15 @@ func recordDaemonSet(r *recording) {
 	r.markRollbackTarget()
 	deploy(3, "--wait=gate")
 	r.info.Gate, r.info.PendingCalls = "qa", []string{"http://api.example.test/stats"}
+}
+
+// recordSuperseding leaves a canary at its gate that has superseded another, and so has checked that the stable version is up.
+func recordSuperseding(r *recording) {
+	r.Write("sluice.yaml", harness.Application(app, noDrain,
+		`steps: [{name: canary, traffic: {weight: 50}}, {name: qa, when: "release.number in [2, 3]", gate: {}}]`))
+	deployUntilGate(r)
+	writeWebManifests(r, 3)
+	r.deploy("--wait=gate")
 }
 
 // recordMonitored leaves a hotfix, after which the controller has reported drift and repaired it.
