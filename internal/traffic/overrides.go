@@ -101,7 +101,9 @@ func (o *Overrides) deferUnchangedRouting(rs Rollouts, r rollout) {
 	}
 }
 
-func sameSpec(a, b bundle.Object) bool { return bundle.Sum(a.Object["spec"]) == bundle.Sum(b.Object["spec"]) }
+func sameSpec(a, b bundle.Object) bool {
+	return bundle.Sum(a.Object["spec"]) == bundle.Sum(b.Object["spec"])
+}
 
 func (o *Overrides) deferAutoscalersAndPDBs(rs Rollouts, r rollout) {
 	for _, part := range rs.parts.of(r.final) {
