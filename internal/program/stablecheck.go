@@ -47,8 +47,9 @@ func withoutShrinking(target Target) Target {
 
 // addStableCheck comes before the isolate task, if unfinished work may have left a version that gets requests.
 func (t *trafficCompiler) addStableCheck(isolate Task) {
-	versions := t.release.plan.Isolation.VersionsIn(t.release.inventory)
-	if len(versions) == 0 {
+	isolation := t.release.plan.Isolation
+	versions := isolation.VersionsIn(t.release.inventory)
+	if len(versions) == 0 || isolation.CannotWait {
 		return
 	}
 	workloads := isolate.Target.filterNodes(func(node Node) bool { return node.Size != nil })

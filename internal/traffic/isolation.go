@@ -30,6 +30,9 @@ type Isolation struct {
 	// Services. The release updates those stable versions in place.
 	InPlace      State
 	StaleInPlace []bundle.Object
+	// CannotWait means that Start must take effect before the steps, even if a stable version is down. A rolling update of
+	// another, healthy one would otherwise remove the pods that its Services still select.
+	CannotWait bool
 	// Canaries holds the workloads that a rollback must remove before it restores the selectors. It includes Stale.
 	Canaries []bundle.Object
 	// AfterRollback lets the Services follow the Paused Deployments again. The rollback may be about to replace their pods.
@@ -94,6 +97,7 @@ func newIsolation(rs Rollouts, splits []Split, wanted bundle.Bundle) Isolation {
 	}
 	i.AfterStaleRemoved = afterStale.stateAfter(start, stable.Written)
 	i.InPlace.route(stable.Written, inPlace.all, inPlace.changed)
+	i.CannotWait = len(inPlace.changed) > 0 && len(start.changed) > 1
 	i.AfterRollback = afterRollback.stateAfter(start, stable.Written)
 
 	i.Canaries = slices.Clip(i.Stale)
