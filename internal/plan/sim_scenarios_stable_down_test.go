@@ -42,6 +42,7 @@ func TestACandidateKeepsServingWhileTheStableVersionIsDown(t *testing.T) {
 				{name: "an abort", wantPhases: "Failed", user: []userAction{abort()}},
 				{name: "an abort and a retry", wantPhases: "Failed Complete", user: []userAction{abort(), retry()}},
 				{name: "an abort and a canary", wantPhases: "Failed Complete", user: []userAction{abort(), fix.asCanary()}},
+				{name: "an abort and a rollback", wantPhases: "Failed Failed", user: []userAction{abort(), rollback()}},
 				{name: "a canary", wantPhases: "Superseded Complete", user: []userAction{fix.asCanary()}},
 				{name: "a rejected canary", wantPhases: "Superseded Failed", user: []userAction{fix.asCanary(), reject("ana")}},
 				{name: "a hotfix", wantPhases: "Superseded Complete", user: []userAction{fix.asCanary().asHotfix()}},

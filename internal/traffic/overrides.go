@@ -38,7 +38,7 @@ func newOverrides(rs Rollouts) Overrides {
 			o.deferRouting(rs, r)
 			o.deferAutoscalersAndPDBs(rs, r)
 			o.deferConfiguration(rs, r)
-		} else if r.from != nil && len(r.previews) == 0 {
+		} else if r.from != nil {
 			o.deferUnchangedRouting(rs, r)
 		}
 	}
@@ -95,7 +95,13 @@ func (o *Overrides) deferUnchangedRouting(rs Rollouts, r rollout) {
 	}
 	for _, ref := range slicesx.Map(render(rs.in.Bundle, r.to.isolatedIf(true)), bundle.Object.Ref) {
 		before, existed := rs.in.Stable.Written.Get(ref)
-		if written, bundled := rs.in.Bundle.Get(ref); existed && bundled && sameSpec(before, written) {
+		if written, bundled := rs.in.Bundle.Get(ref); !existed || !bundled || !sameSpec(before, written) {
+			continue
+		}
+		if parts := o.Steps[ref]; len(parts) > 0 {
+			// The steps still need the preview Service. The cutover applies every Service that has one.
+			o.Steps[ref] = parts[:len(parts)-1]
+		} else {
 			o.Deferred[ref] = true
 		}
 	}
