@@ -56,7 +56,7 @@ test-race:
 
 # Runs all the fault-injection tests. `make test` runs only a sample of them.
 chaos: build sandbox
-	SLUICE_CHAOS=all go test -count=1 -timeout 30m $(TESTFLAGS) ./internal/plan ./test/mutants
+	SLUICE_CHAOS=all go test -count=1 -timeout 60m $(TESTFLAGS) ./internal/plan ./test/mutants
 	@SLUICE_CHAOS=all hack/with-sandboxes.sh go test -count=1 -timeout 60m -p 1 -parallel 8 $(TESTFLAGS) ./test/e2e/chaos ./test/e2e/pipeline
 	@SLUICE_CHAOS=all hack/with-sandboxes.sh go test -count=1 -timeout 60m -p 1 -parallel 3 $(TESTFLAGS) ./test/e2e/handover ./test/e2e/traffic
 

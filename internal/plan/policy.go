@@ -22,6 +22,8 @@ type policy struct {
 	// revertsChanges undoes what an abandoned release did to the task's objects.
 	// It stops that release's Jobs, and recreates the workloads that it pruned.
 	revertsChanges bool
+	// awaitsOnlyRollouts means that the task waits for a Deployment only because it may be replacing its pods.
+	awaitsOnlyRollouts bool
 	// recordsTraffic copies the task's traffic split, which may be empty, to the status once its objects are ready.
 	recordsTraffic bool
 }
@@ -33,6 +35,7 @@ func policyOf(task program.Task) policy {
 		deletesInBackground: task.Optional,
 		bestEffort:          task.Target.BestEffort,
 		revertsChanges:      task.Target.BestEffort,
+		awaitsOnlyRollouts:  task.Target.BestEffort,
 		recordsTraffic:      task.Traffic != nil || task.ClearsTraffic,
 	}
 }

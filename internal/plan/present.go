@@ -20,6 +20,10 @@ func (e evaluator) present(it item) objectResult {
 		if !it.live.exists() {
 			return e.wait(it, ReasonNotFound, "it does not exist yet")
 		}
+		// A paused Deployment is not rolling out, and its unready pods must not hold up the release that replaces them.
+		if e.policy.awaitsOnlyRollouts && it.live.PausedBySluice && it.live.Paused {
+			return pausedResult()
+		}
 		return e.awaitReady(it)
 	case program.Stop:
 		return e.scaleToZero(it)
@@ -87,6 +91,10 @@ func (e evaluator) pause(it item) objectResult {
 	case !it.live.Paused:
 		return e.write(it, Pause, "pausing it, so that nothing replaces its pods")
 	}
+	return pausedResult()
+}
+
+func pausedResult() objectResult {
 	return newResult(v1alpha1.ObjectSuspended, ReasonPaused, "paused, so that nothing replaces its pods").asDone().asApplied()
 }
 

@@ -5,8 +5,10 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"sluice.dev/sluice/internal/bundle"
+	"sluice.dev/sluice/internal/spec"
 )
 
 // stableGoesDown takes away the pods of the Deployment web. Their replacements crash until its template changes.
@@ -69,5 +71,24 @@ func TestACandidateKeepsServingWhileTheStableVersionIsDown(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+// The new pods of an unschedulable version never fail, so whatever waits for them waits until the timeout.
+func TestAStableVersionThatHangsDoesNotHoldUpTheFix(t *testing.T) {
+	hangs := userAction{do: func(w *world) {
+		stableGoesDown().do(w)
+		stable := w.objects[refOf(web)]
+		stable.Behavior, stable.crashesAt = hanging, time.Time{}
+		w.sync(stable)
+	}}
+	s := scenario{wantPhases: "Complete Failed Complete", user: []userAction{
+		deployWeb(1, quick), deployWeb(2, quick).withSteps(noHooks, trafficStep("all", 100), gateStep("qa", 1)),
+		hangs, abort(), deployWeb(3, quick).asBlueGreen(),
+	}}
+	w := play(t, s, neverKill)
+	checkOutcome(t, s, w)
+	if took := w.now.Sub(epoch); took >= spec.DefaultTimeout {
+		t.Errorf("the scenario took %s\n%s", took, w.traceTail())
 	}
 }

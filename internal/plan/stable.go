@@ -29,7 +29,10 @@ func advanceCheckStable(in taskInput) taskResult {
 			result.runUntil(end, fmt.Sprintf("waiting for %s to have a ready pod", versions.Stable[0]))
 			return result
 		}
-		message := fmt.Sprintf("%s has no ready pod, so %s keeps its requests until a new version replaces it", versions.Stable[0], other)
+		message := fmt.Sprintf("%s has no ready pod, so %s still gets its requests", versions.Stable[0], other)
+		if in.step.Undo {
+			message += " until you deploy a version that works, or scale it to zero"
+		}
 		if cause := stable.Verdict.Message; cause != "" {
 			message += " (" + cause + ")"
 		}

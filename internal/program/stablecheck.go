@@ -119,7 +119,8 @@ func (t *trafficCompiler) addPartialRestore(restore Task, checkID string) string
 	restore.When = whenEnded(checkID, v1alpha1.StepFailed, "the stable version is up")
 	restore.Target = restore.Target.filter(func(ref bundle.Ref) bool {
 		_, isVersion := start.Sizes[ref]
-		return !isVersion && !routing[ref]
+		// A generated object, such as a preview Service, belongs with the versions.
+		return !isVersion && !routing[ref] && t.release.baselineWritten.Has(ref)
 	})
 	restore.Target.BestEffort = true
 	t.placer.addPlaced(restore)
