@@ -8,6 +8,7 @@
 //   - stageCompiler (stages.go) adapts those tasks to the workloads that are updated in stages.
 //   - jobCompiler (job.go) and helmCompiler (helmhooks.go) turn run steps and Helm hooks into Jobs.
 //   - trafficCompiler (traffic.go) orders the states that package traffic has worked out.
+//     stablecheck.go adapts those tasks to a stable version that is down.
 //   - analysisCompiler (analysis.go) decides which pods each analysis step compares.
 //   - verify.go adds the tasks that correct what other people and tools change during the release.
 //   - expressionChecker (expressions.go) checks what each CEL expression reads.

@@ -16,8 +16,6 @@ import (
 //   - The release leaves the Services and routes alone until its steps are over, and deletes the superseded candidate after that.
 //   - The rollback restores everything but the Services, the routes and their Deployments, and fails.
 
-const stableIsDownMessage = "the stable version has no ready pod"
-
 // checkStableTask returns the task that fails if one of the stable versions is down while another version is not.
 func checkStableTask(parentID string, versions []traffic.Versions) Task {
 	task := Task{ID: parentID + "/stable", Op: CheckStable, Versions: versions}
@@ -65,7 +63,8 @@ func (t *trafficCompiler) ifStableIsUp() []Condition {
 	if t.stableCheckID == "" || t.tasks.undoing {
 		return nil
 	}
-	return whenEnded(t.stableCheckID, v1alpha1.StepSucceeded, stableIsDownMessage+", so requests stay where they are until the cutover")
+	const message = "the stable version has no ready pod, so requests stay where they are until the cutover"
+	return whenEnded(t.stableCheckID, v1alpha1.StepSucceeded, message)
 }
 
 // addLateIsolation follows the steps, and does what the isolation has left out for the versions that they have updated in place.

@@ -43,23 +43,6 @@ type Isolation struct {
 	stable bundle.Bundle
 }
 
-// Versions names the Deployments behind the same Services: those of the stable version, and those that Start takes requests from.
-type Versions struct {
-	Stable []bundle.Ref `json:"stable"`
-	Others []bundle.Ref `json:"others"`
-}
-
-// VersionsIn returns the Versions whose other Deployments are in a bundle.
-func (i Isolation) VersionsIn(b bundle.Bundle) []Versions {
-	var all []Versions
-	for _, versions := range i.Versions {
-		if versions.Others = slicesx.Filter(versions.Others, b.Has); len(versions.Others) > 0 {
-			all = append(all, versions)
-		}
-	}
-	return all
-}
-
 // newIsolation returns the Isolation of the stable splits. wanted holds the objects of the cutover and the final ones.
 func newIsolation(rs Rollouts, splits []Split, wanted bundle.Bundle) Isolation {
 	stable := rs.in.Stable
@@ -108,15 +91,7 @@ func newIsolation(rs Rollouts, splits []Split, wanted bundle.Bundle) Isolation {
 			}
 		}
 	}
-	for _, split := range start.changed {
-		stable := split.primary().workloadRefs()
-		others := slicesx.Filter(i.Canaries, func(object bundle.Object) bool { return isDeployment(object) && split.selects(object) })
-		// Only Deployments have a size. A stable version that the user has given no pods is not down.
-		lacksPods := func(ref bundle.Ref) bool { return i.Start.Sizes[ref].Replicas == 0 }
-		if len(stable) > 0 && len(others) > 0 && !slices.ContainsFunc(stable, lacksPods) {
-			i.Versions = append(i.Versions, Versions{Stable: stable, Others: slicesx.Map(others, bundle.Object.Ref)})
-		}
-	}
+	i.Versions = i.versionsOf(start.changed)
 	return i
 }
 

@@ -1005,8 +1005,9 @@ spec:
                         Action is the kind of task: Converge (apply or delete the application's objects), Prepare (the same for
                         adopted objects and Helm hooks), Job, HTTP, Gate, Wait, Check, Analysis, Watch (monitor the workloads that an
                         earlier step changed), Verify (apply again what someone else has changed), Guard (keep a traffic split or a
-                        stage in place), Handover (give the candidate's pods to the user's Deployment), Release (release to the targets
-                        of a pipeline), or Skip (a step that a hotfix skips).
+                        stage in place), Handover (give the candidate's pods to the user's Deployment), CheckStable (check that the
+                        stable version has a ready pod before requests return to it), Release (release to the targets of a pipeline),
+                        or Skip (a step that a hotfix skips).
                       type: string
                     analysis:
                       description: Analysis holds the evidence and the verdict of
