@@ -20,8 +20,8 @@ func (e evaluator) present(it item) objectResult {
 		if !it.live.exists() {
 			return e.wait(it, ReasonNotFound, "it does not exist yet")
 		}
-		// A paused Deployment is not rolling out, and its unready pods must not hold up the release that replaces them.
-		if e.policy.awaitsOnlyRollouts && it.live.PausedBySluice && it.live.Paused {
+		// Its unready pods must not hold up the release that replaces them.
+		if e.policy.awaitsOnlyRollouts && it.live.isPausedAtRest() {
 			return pausedResult()
 		}
 		return e.awaitReady(it)
@@ -96,6 +96,12 @@ func (e evaluator) pause(it item) objectResult {
 
 func pausedResult() objectResult {
 	return newResult(v1alpha1.ObjectSuspended, ReasonPaused, "paused, so that nothing replaces its pods").asDone().asApplied()
+}
+
+// isPausedAtRest reports whether Sluice has paused a Deployment that has only pods of its own template. One that is in the middle
+// of a handover is paused too, but its controller still removes the old pods.
+func (o *Object) isPausedAtRest() bool {
+	return o.PausedBySluice && o.Paused && o.Rollout.Observed && o.Rollout.Total == o.Rollout.Updated
 }
 
 // isStuckPaused reports whether Sluice's pause keeps a Deployment from having any pods. A paused Deployment creates no
