@@ -72,6 +72,10 @@ func (it item) sizedResult() objectResult {
 // expectsMorePods reports whether the task has scaled up a workload, and the new pods are still starting.
 // No other pods are worth waiting for: an unhealthy version must not block the release that replaces it.
 func (e evaluator) expectsMorePods(it item, replicas int32) bool {
+	// The pods of a paused Deployment may all be of an earlier template, and the verdict counts none of those.
+	if rollout := it.live.Rollout; it.live.Paused && rollout.Observed && rollout.Updated == 0 && rollout.Ready >= replicas {
+		return false
+	}
 	verdict := it.verdict
 	starting := verdict.State == readiness.Progressing && !verdict.Held
 	mayRecover := e.policy.revertsChanges && verdict.MayHeal && it.crashes() == 0 && verdict.ReadyPods == 0

@@ -82,10 +82,15 @@ func (c *compiler) compileForward() {
 	c.traffic.insertPrerequisites()
 	c.join()
 
+	tasksBefore := len(c.tasks.all)
 	c.addHooks(bundle.Post, r.spec.Hooks.Post)
 	c.join()
 	prune := c.pruneTask(PruneTask, r.objects, bundle.Union(hookObjects(r.written, releaseEvents...), r.plan.Final))
-	ending := append(c.traffic.handoverTasks(), prune)
+	ending := c.traffic.handoverTasks()
+	if len(ending) > 0 || len(c.tasks.all) > tasksBefore {
+		ending = append(ending, c.verifyBeforePrune(prune)...)
+	}
+	ending = append(ending, prune)
 	ending[0].After = slices.Concat(c.apply.addWatches(ending[0].ID), c.traffic.addGuards(ending[0].ID), c.stages.addGuards(ending[0].ID))
 	for _, task := range ending {
 		c.placer.addPlaced(task)

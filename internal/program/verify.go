@@ -6,6 +6,7 @@ import (
 	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/graph"
 	"sluice.dev/sluice/internal/slicesx"
+	"sluice.dev/sluice/internal/workload"
 )
 
 // This file has the tasks that correct the changes that people and other tools make during a release. For example, a
@@ -14,6 +15,7 @@ import (
 //	isolate/guard, canary/guard, cutover/guard   restore the Services and routes while that task's split is in effect
 //	isolate/pause/guard                          pause the stable Deployment again, if someone resumes it
 //	reapply                                      after the last step: apply again what was changed during the steps
+//	prune/verify                                 the same, for the workloads whose old versions read what prune deletes
 //	verify                                       the same, as the very last task
 //	verify-restored                              the same, as the last task of a rollback
 
@@ -24,6 +26,22 @@ func (c *compiler) addReapply() {
 	}
 	target := c.release.objects.filter(func(ref bundle.Ref) bool { return c.apply.ready[ref] && !runsOnce(ref) })
 	c.tasks.add(Task{ID: c.tasks.builtInID(reapplyTask), Op: Verify, Target: forReapply(target)})
+}
+
+// verifyBeforePrune returns a task for the workloads that would need an object which prune deletes, if someone has undone their
+// rollout during the handover or the post hooks. It returns none if there are no such workloads.
+func (c *compiler) verifyBeforePrune(prune Task) []Task {
+	r := c.release
+	pruned := newRefSet(prune.Target.AbsentRefs())
+	target := r.objects.filter(func(ref bundle.Ref) bool {
+		before, existed := r.baselineWritten.Get(ref)
+		isVersioned := len(r.plan.Overrides.Steps[ref]) > 0
+		return existed && !isVersioned && c.apply.ready[ref] && !runsOnce(ref) && slices.ContainsFunc(workload.References(before), pruned.has)
+	})
+	if len(target.Present) == 0 {
+		return nil
+	}
+	return []Task{{ID: prune.ID + "/verify", Op: Verify, Target: forReapply(target)}}
 }
 
 // addVerifyRestored ends a rollback with a task that corrects the objects that it has restored.

@@ -54,6 +54,8 @@ type judge struct {
 	// revisions holds the revision of each release by its number, and stored says whether its Secrets still exist.
 	revisions map[int32]string
 	stored    map[int32]bool
+	// completed holds the numbers of the releases that have completed.
+	completed map[int32]bool
 	// hookRanIn maps a revision to the number of the release in which its hook ran.
 	hookRanIn map[string]int32
 	newest    int32
@@ -66,7 +68,7 @@ type judge struct {
 
 func newJudge(w clusterView, effects *effectCounter) *judge {
 	return &judge{
-		clusterView: w, effects: effects,
+		clusterView: w, effects: effects, completed: map[int32]bool{},
 		revisions: map[int32]string{}, stored: map[int32]bool{}, hookRanIn: map[string]int32{}, absentBefore: map[string]bool{},
 	}
 }
@@ -132,6 +134,7 @@ func (j *judge) noteRelease(spec v1alpha1.ReleaseSpec) {
 		}
 	}
 	j.newest, j.revisions[spec.Number], j.stored[spec.Number] = spec.Number, revision, true
+	delete(j.completed, spec.Number)
 }
 
 // forgetHooksWithoutRecord allows a hook to run again if neither its Release nor the Application's status remembers it.
@@ -159,10 +162,11 @@ func (j *judge) checkHook(code int, object []byte) {
 }
 
 func (j *judge) checkCompletion(release v1alpha1.Release) {
-	// A restored Release gets its old status back, and has no steps then.
-	if release.Status.Phase != v1alpha1.PhaseComplete || len(release.Status.Steps) == 0 {
+	// A restored Release gets its old status back, which is not another completion.
+	if release.Status.Phase != v1alpha1.PhaseComplete || j.completed[release.Spec.Number] {
 		return
 	}
+	j.completed[release.Spec.Number] = true
 	clear(j.absentBefore)
 	revision := j.revisions[release.Spec.Number]
 	if revision == "" || !j.canJudge(judgedCompletion) {
