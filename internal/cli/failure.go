@@ -101,13 +101,22 @@ func explainFailure(e *engine.Engine, failure *ops.Failure, work *report.Release
 		if recorded.TriedRestore() {
 			exit.message = name + " failed, and so did its rollback" + cause
 		}
-		alternative := fmt.Sprintf("`%s` to remove the application.", command("delete"))
-		if release.Spec.Baseline != 0 {
-			alternative = fmt.Sprintf("`%s` to return to release %d.", command("rollback"), release.Spec.Baseline)
-		}
-		exit.next = "The objects are left as they are for you to inspect. Fix the cause, then deploy again, or run " + alternative
+		exit.next = nextAfterFailedRelease(release.Spec.Baseline, recorded.TriedRestore(), command)
 	}
 	return exit
+}
+
+// nextAfterFailedRelease returns the next step after a release that has failed and is not rolled back.
+func nextAfterFailedRelease(baseline int32, rollbackFailed bool, command view.Command) string {
+	const inspect = "The objects are left as they are for you to inspect. Fix the cause, then deploy again, or run "
+	switch {
+	case baseline == 0:
+		return inspect + fmt.Sprintf("`%s` to remove the application.", command("delete"))
+	case rollbackFailed:
+		return fmt.Sprintf("Release %d could not be restored. Deploy a version that works, or fix what stopped the rollback and run `%s`.",
+			baseline, command("rollback"))
+	}
+	return inspect + fmt.Sprintf("`%s` to return to release %d.", command("rollback"), baseline)
 }
 
 // explainRunFailure fills in the message and the next step for a Run: a flow, a change of pins, a repair, or the delete hooks.

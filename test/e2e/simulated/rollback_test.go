@@ -44,7 +44,7 @@ func TestRejectedRollbackEndsFailed(t *testing.T) {
 
 	frozen := harness.ConfigMap("frozen", "new") + "immutable: true"
 	deploy(s, frozen, harness.ConfigMap("plain", "new"), failureAfter("configmap/frozen,configmap/plain")).
-		Exits(1).Says("failed, and so did its rollback", "immutable").Omits("is running again")
+		Exits(1).Says("failed, and so did its rollback", "immutable", "next: Release 1 could not be restored").Omits("is running again")
 	status := wantRelease(s, 2, v1alpha1.PhaseFailed)
 	if message := status.Release.Message; status.Ready || !strings.Contains(message, "configmap/failure") ||
 		!strings.Contains(message, "the rollback failed: configmap/frozen") {
