@@ -42,7 +42,7 @@ type ReleaseList struct {
 	Items []Release `json:"items"`
 }
 
-// ReleaseSpec says what a release applies. Only targetStep, skipSteps, abort and aborted may change.
+// ReleaseSpec says what a release applies. Only targetStep, skipSteps, skippedTargets, abort and aborted may change.
 //
 // +kubebuilder:validation:XValidation:rule="has(self.baseline) == has(oldSelf.baseline) && has(self.rollback) == has(oldSelf.rollback) && has(self.requests) == has(oldSelf.requests) && has(self.requestedBy) == has(oldSelf.requestedBy) && has(self.steps) == has(oldSelf.steps) && has(self.gates) == has(oldSelf.gates) && has(self.applied) == has(oldSelf.applied) && has(self.pins) == has(oldSelf.pins)",message="only targetStep, skipSteps, skippedTargets, abort and aborted may change"
 // +kubebuilder:validation:XValidation:rule="has(self.restart) == has(oldSelf.restart) && has(self.content) == has(oldSelf.content) && has(self.chart) == has(oldSelf.chart) && has(self.chartName) == has(oldSelf.chartName) && has(self.adopted) == has(oldSelf.adopted) && has(self.deleteHooks) == has(oldSelf.deleteHooks)",message="only targetStep, skipSteps, skippedTargets, abort and aborted may change"
