@@ -1,6 +1,9 @@
 package plan
 
-import "sluice.dev/sluice/api/v1alpha1"
+import (
+	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/program"
+)
 
 // advanceCall has the driver send the request of an HTTP step, and waits for the response.
 // The response is only kept in memory, so a driver that takes over sends the request again.
@@ -13,7 +16,7 @@ func advanceCall(in taskInput) taskResult {
 		in.step.Data = call.Data
 		return in.finish(v1alpha1.StepSucceeded, call.Summary)
 	case in.shouldStop(started):
-		return in.finish(v1alpha1.StepSkipped, "stopped")
+		return in.finish(v1alpha1.StepSkipped, program.StoppedMessage)
 	}
 	in.step.Message = "waiting for a response"
 	result := taskResult{step: in.step, needsDriver: true}

@@ -63,7 +63,7 @@ func runHook(in taskInput, items []item) taskResult {
 	case state == v1alpha1.StepFailed:
 		message = failedObjects(result.objects)[0].Message
 	case state == v1alpha1.StepRunning && in.shouldStop(job.live.exists()):
-		state, message = v1alpha1.StepSkipped, "stopped"
+		state, message = v1alpha1.StepSkipped, program.StoppedMessage
 	case state == v1alpha1.StepRunning:
 		return stillRunning(result, jobStatus.Message)
 	}

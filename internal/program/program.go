@@ -260,3 +260,6 @@ func (p Program) Replaces(ref bundle.Ref) bool {
 		return traffic.IsVersionOf(ref, other)
 	})
 }
+
+// StoppedMessage is the message of a Job or a call that was still running when its release ended.
+const StoppedMessage = "stopped"

@@ -64,6 +64,10 @@ func Fold(r Release, followed map[bundle.Ref]bool) []Row {
 		if r.Reason == ReasonRepair && followed == nil {
 			row.Unchanged = 0
 		}
+		// The state that is displayed says so already.
+		if r.wasInterrupted(row.Step) && row.Message == program.StoppedMessage {
+			row.Message = ""
+		}
 		if row.Purpose != program.Finishes || g.isWorthShowing(row) {
 			rows = append(rows, row)
 		}

@@ -55,9 +55,6 @@ const (
 	stateNotAdvancing = "Not advancing"
 	// stateTimedOut is work whose gate has timed out while no process was running.
 	stateTimedOut = "Timed out"
-	// stateAborted is a step that an abort has interrupted, and stateStopped one that a failure has. Both are recorded as Skipped.
-	stateAborted = "Aborted"
-	stateStopped = "Stopped"
 )
 
 func badgeOf(state string) badge {
@@ -69,7 +66,7 @@ func badgeOf(state string) badge {
 		b.Word = "Rolling back"
 	case stateNotReady, stateTimedOut:
 		b.Tone = "bad"
-	case stateNotAdvancing, stateAborted:
+	case stateNotAdvancing, report.StepAborted:
 		b.Tone = "warn"
 	}
 	return b

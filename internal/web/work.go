@@ -89,29 +89,17 @@ func newWorkModel(work report.Release) *workModel {
 	m.FailedSteps = slicesx.Filter(work.Steps, func(s report.Step) bool { return s.State == v1alpha1.StepFailed && !report.TracksObjects(s) })
 	for _, row := range report.Fold(work, nil) {
 		s := stepModel{
-			Step: row.Step, Kind: stepKinds[program.Op(row.Action)], DisplayState: string(row.State),
+			Step: row.Step, Kind: stepKinds[program.Op(row.Action)], DisplayState: work.DisplayStateOf(row.Step),
 			Plot: picture.PlotOf(row.Step), Output: storedOutput(row.Log),
 		}
-		switch interrupted := m.HasFailed() && wasInterrupted(row.Step, work.Steps); {
-		case row.AwaitsApproval():
+		if row.AwaitsApproval() {
 			s.DisplayState = string(v1alpha1.PhaseWaiting)
-		case interrupted && work.Aborted != nil:
-			s.DisplayState = stateAborted
-		case interrupted:
-			s.DisplayState = stateStopped
 		}
 		m.UserSteps = append(m.UserSteps, s)
 	}
 	failing := slicesx.Filter(report.AllObjects(work), func(o report.Object) bool { return o.State == v1alpha1.ObjectFailed || o.Failing })
 	m.FailedObjects = failing[:min(len(failing), maxFailedObjects)]
 	return m
-}
-
-// wasInterrupted reports whether a step of failed work is Skipped only because it was running when the work stopped.
-// After a step that was skipped for a reason of its own, such as a hotfix, the next task has started.
-func wasInterrupted(step report.Step, tasks []report.Step) bool {
-	startedAfter := func(task report.Step) bool { return !task.Undo && !task.StartedAt.Before(step.FinishedAt) }
-	return step.State == v1alpha1.StepSkipped && !step.Undo && step.Attempts > 0 && !slices.ContainsFunc(tasks, startedAfter)
 }
 
 // workOf prepares the report of w for display. driven says whether any process is driving the application.
@@ -178,11 +166,6 @@ type workAtGate struct {
 
 // AtGate pairs the work with one of its gates, because a template takes a single argument.
 func (w workModel) AtGate(gate gateModel) workAtGate { return workAtGate{w, gate} }
-
-// HasFailed reports whether the work has failed, is being rolled back, or has been rolled back.
-func (w workModel) HasFailed() bool {
-	return w.Phase == v1alpha1.PhaseFailed || w.Phase == v1alpha1.PhaseRolledBack || w.Phase == v1alpha1.PhaseRollingBack
-}
 
 // ShowsCause reports whether the page has a notice with FailedSteps and FailedObjects.
 func (w workModel) ShowsCause() bool { return w.HasFailed() || len(w.FailedObjects) > 0 }

@@ -108,7 +108,7 @@ func (l *lineDisplay) printWork(work *report.Release) {
 // printRow prints what has changed in one row: the start of its step, then its objects, and then the step's end.
 func (l *lineDisplay) printRow(work *report.Release, row report.Row, named bool) {
 	if row.Is(program.Release) {
-		l.printTargets(work.Title(), row)
+		l.printTargets(work, row)
 		return
 	}
 	if row.Undo && work.TriedRestore() && l.changed(topic{aspect: "rollback"}, "started") {
@@ -125,7 +125,7 @@ func (l *lineDisplay) printRow(work *report.Release, row report.Row, named bool)
 	}
 	isWorthALine := l.isWorthALine(row, named)
 	if isWorthALine && row.State == v1alpha1.StepRunning && row.Message == "" {
-		l.printState(work.Title(), row)
+		l.printState(work, row)
 	}
 	for _, o := range row.Objects {
 		// The rollback's own lines say what has become of an object.
@@ -134,7 +134,7 @@ func (l *lineDisplay) printRow(work *report.Release, row report.Row, named bool)
 		}
 	}
 	if isWorthALine {
-		l.printState(work.Title(), row)
+		l.printState(work, row)
 	}
 }
 
@@ -155,14 +155,14 @@ func (l *lineDisplay) isWorthALine(row report.Row, named bool) bool {
 	return named && row.Purpose != program.RollsBack && row.State != v1alpha1.StepSkipped
 }
 
-func (l *lineDisplay) printState(title string, row report.Row) {
-	about := topic{row.Name, title, "state"}
+func (l *lineDisplay) printState(work *report.Release, row report.Row) {
+	about := topic{row.Name, work.Title(), "state"}
 	printText := func(text string) {
 		if l.changed(about, text) {
 			l.printLine(row.Name + " " + text)
 		}
 	}
-	text := joinNonEmpty(": ", string(row.State), row.Message)
+	text := joinNonEmpty(": ", work.DisplayStateOf(row.Step), row.Message)
 	if row.Is(program.Analysis) && row.State == v1alpha1.StepRunning && !l.verbose && !l.isNumbersDue(about, text) {
 		return
 	}

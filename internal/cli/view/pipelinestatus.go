@@ -101,7 +101,7 @@ func (p Printer) pipelineHints(pipeline report.Pipeline, command Command) {
 	if work.Phase == v1alpha1.PhaseWaiting {
 		p.unblockHints(*work, command)
 	}
-	if failed, ok := report.FailedTarget(*work); ok && hasStopped(*work) {
+	if failed, ok := report.FailedTarget(*work); ok && work.HasFailed() {
 		p.next("`" + command("status", "--target", failed.Name) + "` shows what went wrong there.")
 	}
 }

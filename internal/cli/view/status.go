@@ -34,7 +34,7 @@ func (p Printer) Status(app report.Application, command Command, verbose bool) {
 		}
 		p.print("")
 		p.print(tree{Printer: p, namespace: app.Namespace, spinner: "…"}.lines(*work, rowsOf(*work, verbose, nil))...)
-		if work.Message != "" && !hasStopped(*work) {
+		if work.Message != "" && !work.HasFailed() {
 			p.print("", p.paint(plain, work.Message))
 		}
 		if work.Phase == v1alpha1.PhaseWaiting {

@@ -72,13 +72,14 @@ func (t tree) targetMark(target v1alpha1.TargetStatus) (string, style) {
 
 // printTargets prints what has changed in a release step. With few targets, each has a line for each of its steps. With many, the
 // log has a line for each tenth of them, and for the first few that need attention.
-func (l *lineDisplay) printTargets(title string, row report.Row) {
+func (l *lineDisplay) printTargets(work *report.Release, row report.Row) {
 	if row.StartedAt.IsZero() {
 		return
 	}
+	title := work.Title()
 	announced := strings.HasPrefix(l.printed[topic{row.Name, title, "state"}], string(row.State))
 	if row.State == v1alpha1.StepRunning && !announced {
-		l.printState(title, row)
+		l.printState(work, row)
 	}
 	targets := row.Targets
 	many := hasManyTargets(row) && !l.verbose
@@ -95,7 +96,7 @@ func (l *lineDisplay) printTargets(title string, row report.Row) {
 		}
 	}
 	if row.State != v1alpha1.StepRunning || row.Message != "" {
-		l.printState(title, row)
+		l.printState(work, row)
 	}
 }
 

@@ -47,23 +47,18 @@ func (t tree) lines(r report.Release, rows []report.Row) []string {
 	return lines
 }
 
-// hasStopped reports whether a Release or Run has failed or was aborted. Its message is then the cause.
-func hasStopped(r report.Release) bool {
-	return r.Phase == v1alpha1.PhaseRollingBack || r.Phase == v1alpha1.PhaseRolledBack || r.Phase == v1alpha1.PhaseFailed
-}
-
 // draw draws the tree with at most shown objects below each row.
 func (t tree) draw(r report.Release, rows []report.Row, shown int) []string {
 	lines := []string{joinNonEmpty(" · ",
 		t.paint(bold, t.title), t.paint(plain, r.Title()), t.paint(faint, r.Chart), t.paint(phaseStyle(r.Phase), string(r.Phase)))}
-	if hasStopped(r) && r.Message != "" {
+	if r.HasFailed() && r.Message != "" {
 		lines = append(lines, t.paint(red, "Cause: ")+t.paint(plain, r.Message))
 	}
 	for i, row := range rows {
 		branch, trunk := branches(i == len(rows)-1)
 		mark, s := t.stepMark(row.State)
 		title := t.paint(faint, branch) + t.paint(s, mark) + " " + t.paint(bold, row.Name)
-		lines = append(lines, joinNonEmpty("  ", title, t.paint(faint, detailOf(row))))
+		lines = append(lines, joinNonEmpty("  ", title, t.paint(faint, detailOf(r, row))))
 		for _, signal := range row.Signals {
 			lines = append(lines, t.paint(faint, trunk)+"  "+t.paint(plain, signalText(signal)))
 		}
@@ -83,10 +78,10 @@ func (t tree) draw(r report.Release, rows []report.Row, shown int) []string {
 	return lines
 }
 
-func detailOf(row report.Row) string {
+func detailOf(r report.Release, row report.Row) string {
 	var state, progress, unchanged string
 	if row.State != v1alpha1.StepSucceeded && row.State != v1alpha1.StepRunning {
-		state = string(row.State)
+		state = r.DisplayStateOf(row.Step)
 	}
 	if report.TracksObjects(row.Step) && row.Total > 0 {
 		progress = fmt.Sprintf("%d of %d", row.Done, row.Total)

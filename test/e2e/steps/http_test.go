@@ -79,7 +79,8 @@ func TestSlowBackgroundCallDoesNotBlockOtherSteps(t *testing.T) {
 		t.Errorf("the calls have the headers %v and %v, want one Idempotency-Key", calls[0].Header, calls[1].Header)
 	}
 	s.Sluice("abort", "shop").Exits(0)
-	second.Wait().Exits(1)
+	second.Wait().Exits(1).Says("slow Aborted\n")
+	s.Sluice("status", "shop").Exits(0).Says("slow  Aborted").Omits("stopped")
 }
 
 func TestClusterServiceIsReachedThroughPortForward(t *testing.T) {
