@@ -193,6 +193,12 @@ func (s *Reader) liveStatus(ctx context.Context, app *v1alpha1.Application, w *h
 			status.Steps[i].Done, status.Steps[i].Total = step.Done, step.Total
 		}
 	}
+	if driven {
+		// The driver itself may have changed a traffic split since this status was read, as in a rollback. Only it can blame someone else.
+		status.Objects = slices.DeleteFunc(status.Objects, func(object v1alpha1.ObjectStatus) bool {
+			return plan.StepOf(w.Status, object.Step).Action == string(program.Guard) && !slices.Contains(w.Status.Objects, object)
+		})
+	}
 	for i, object := range status.Objects {
 		// The driver may have deleted the object since it last saved the status.
 		if plan.Reason(object.Reason) == plan.ReasonAbsent && !slices.Contains(w.Status.Objects, object) {

@@ -2,6 +2,7 @@ package simulated
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -116,6 +117,20 @@ func TestDriverRestoresItsTrafficSplit(t *testing.T) {
 			driver.Wait().Exits(0).Says("kubectl-patch changed .spec.selector", "Release 2 of shop is complete")
 		})
 	}
+}
+
+// A command that follows a release can see the driver's next write before it sees the status that explains it.
+func TestOnlyTheDriverSaysThatSomeoneHasChangedItsSplit(t *testing.T) {
+	t.Parallel()
+	s := harness.Simulated(t)
+	writeWithSteps(s, "", harness.Service("web"), webAt(1, ""))
+	s.Sluice("deploy").Exits(0)
+	writeWithSteps(s, canaryThenGate, harness.Service("web"), webAt(2, ""))
+	driver := s.Start("deploy").Await("Waiting")
+	// Its Lease outlasts it by a few seconds.
+	driver.Signal(os.Kill)
+	s.Kubectl("annotate", "service/web", "--overwrite", "sluice.dev/digest=of-the-next-step")
+	s.Sluice("status", app, "-o", "json").Says("Waiting").Omits("someone has changed")
 }
 
 // fight sends a patch as a controller would, whenever a field of an object does not have the controller's value.
