@@ -216,7 +216,7 @@ func (o owner) conflictProblem(ctx context.Context, want bundle.Object, live liv
 		fix = "Pass --adopt to take it over as it is; or rename yours, or leave it out."
 	case o.otherOwner(live) != "":
 		fix = "Rename yours, or leave it out; or annotate it with " + v1alpha1.SharedAnnotation + `: "true" in both applications. ` +
-			"If the other application is deleted or no longer has the object, pass --adopt."
+			"If the other application is deleted or no longer has the object, pass --adopt. To update that application, use its name."
 	case o.hasNoOwner(live) && annotation(live, helmReleaseAnnotation) != "":
 		fix = "Pass --adopt to take it over while it keeps running, and --reuse to keep Helm's values."
 	case o.hasNoOwner(live):
