@@ -36,6 +36,8 @@ type Write struct {
 	plan.Action
 	// Desired is the zero Object if the object should not exist.
 	Desired bundle.Object
+	// Previous is the object's manifest in the baseline. It is only set for an object that was restored from a backup.
+	Previous bundle.Object
 	// KeepIgnoredBy is set for a write that must leave alone the fields in this spec's drift.ignore.
 	KeepIgnoredBy spec.Spec
 }

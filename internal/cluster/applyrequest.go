@@ -99,7 +99,7 @@ func patchBeforeApply(ctx context.Context, loc location, w Write, live liveObjec
 			return nil, err
 		}
 	}
-	return savePatchedFields(ctx, loc, withReplacedTemplateReclaimed(w, live))
+	return savePatchedFields(ctx, loc, withReplacedTemplateReclaimed(w, withDroppedFieldsReclaimed(w, live)))
 }
 
 // savePatchedFields passes the fields of patchManager to the field manager that applies, and returns the updated object.

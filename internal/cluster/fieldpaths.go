@@ -31,6 +31,29 @@ func valueAt(content any, path fieldpath.Path) (_ any, found bool) {
 	return content, true
 }
 
+// withoutValueAt removes the part of a JSON value that a path names, and returns what is left. It changes maps in place.
+func withoutValueAt(content any, path fieldpath.Path) any {
+	element, rest := path[0], path[1:]
+	child, found := valueAt(content, path[:1])
+	if !found {
+		return content
+	}
+	switch parent := content.(type) {
+	case map[string]any:
+		if len(rest) == 0 {
+			delete(parent, *element.FieldName)
+		} else {
+			parent[*element.FieldName] = withoutValueAt(child, rest)
+		}
+	case []any:
+		if len(rest) == 0 {
+			return slices.DeleteFunc(parent, func(item any) bool { return namesItem(element, item) })
+		}
+		withoutValueAt(child, rest)
+	}
+	return content
+}
+
 // namesItem reports whether an element of a path names an item of a list, by its key or by its value.
 func namesItem(element fieldpath.PathElement, item any) bool {
 	if element.Key == nil {

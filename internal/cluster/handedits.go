@@ -69,7 +69,8 @@ func (r *Reader) AddedToPodTemplate(ctx context.Context, want bundle.Object) ([]
 	if err != nil || live == nil {
 		return nil, err
 	}
-	theirs, _ := managedFields(live, isForeignManager)
+	// Whoever has restored the workload from a backup manages all its defaults.
+	theirs, _ := managedFields(live, func(entry metav1.ManagedFieldsEntry) bool { return isForeignManager(entry) && !isRestorer(entry) })
 	podSpec := append(podTemplatePath(live), fieldpath.PathElement{FieldName: new("spec")})
 	var added []string
 	missingFields(within(theirs, podSpec), want.Unstructured).Leaves().Iterate(func(path fieldpath.Path) {

@@ -34,6 +34,8 @@ type Proposal struct {
 	Replaced Replaced
 	// Adopted holds the objects that the release adopts before it does anything else.
 	Adopted bundle.Bundle
+	// Baseline holds the objects as the last completed release applied them. It may be nil.
+	Baseline *bundle.Bundle
 	// Mask hides secret values in the problems.
 	Mask bundle.Mask
 	// CreatesNamespace is true if the application's namespace does not exist yet, and will be created first.
@@ -108,6 +110,7 @@ func (v *Validator) dryRunProposal(ctx context.Context, p Proposal, objects []bu
 			err = v.dryRunDelete(ctx, result, loc, p.Replaced)
 		} else if !v.cache.kinds.unresolved[objects[i].GroupVersionKind()] {
 			err = v.dryRunApply(ctx, result, loc, objects[i], p.Nodes[i].Mode)
+			removeDroppedFields(result, p.Baseline, objects[i])
 		}
 		if status, rejected := objectRejection(err); rejected {
 			result.rejection = &status

@@ -2,13 +2,16 @@ package execution
 
 import (
 	"context"
+	"errors"
 
 	"github.com/go-logr/logr"
 
 	"sluice.dev/sluice/api/v1alpha1"
+	"sluice.dev/sluice/internal/bundle"
 	"sluice.dev/sluice/internal/call"
 	"sluice.dev/sluice/internal/cluster"
 	"sluice.dev/sluice/internal/plan"
+	"sluice.dev/sluice/internal/problem"
 	"sluice.dev/sluice/internal/program"
 )
 
@@ -37,7 +40,9 @@ func (x *Execution) Act(ctx context.Context, actions []plan.Action) error {
 		case action.Verb == plan.Ask:
 			err = x.factory.Targets.Ask(ctx, x.owner.Release, action.Request)
 		case len(writes) < maxWrites:
-			writes = append(writes, x.writeFor(action))
+			write := x.writeFor(action)
+			write.Previous, err = x.previousManifest(ctx, write)
+			writes = append(writes, write)
 		}
 		if err != nil {
 			return err
@@ -56,6 +61,23 @@ func (x *Execution) writeFor(action plan.Action) cluster.Write {
 		write.KeepIgnoredBy = x.rules.Spec
 	}
 	return write
+}
+
+// previousManifest returns the baseline's manifest of an object that was restored from a backup, or else the zero Object.
+func (x *Execution) previousManifest(ctx context.Context, w cluster.Write) (previous bundle.Object, err error) {
+	digest := x.program.BaselineBundle()
+	if digest == "" || w.Desired.Unstructured == nil || w.UID == "" {
+		return previous, nil
+	}
+	if restored, err := x.factory.Cluster.Reader.WasRestored(ctx, w.Ref); err != nil || !restored {
+		return previous, err
+	}
+	baseline, err := x.factory.LoadBundle(ctx, digest)
+	if errors.Is(err, problem.ErrContentLost) {
+		return previous, nil
+	}
+	previous, _ = baseline.Get(w.Ref)
+	return previous, err
 }
 
 // startCall starts a task's HTTP request in the background. A later observation picks up the response.

@@ -75,6 +75,12 @@ func (p Program) Task(id string) (Task, bool) {
 	return Task{}, false
 }
 
+// BaselineBundle returns the digest of the objects that a rollback restores, or "" if there is nothing to roll back to.
+func (p Program) BaselineBundle() v1alpha1.Digest {
+	restore, _ := slicesx.Find(p.Undo, func(task Task) bool { return task.RestoresBaseline && task.Target.BestEffort })
+	return restore.Target.Bundle
+}
+
 // StageNames returns the names of the stages.
 func (p Program) StageNames() []string {
 	return slicesx.Map(p.Stages, func(stage Stage) string { return stage.Name })

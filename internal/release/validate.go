@@ -55,7 +55,7 @@ func (b *Builder) newPrepared(d *draft.Draft) *Prepared {
 func (b *Builder) validateObjects(ctx context.Context, p *Prepared, newNamespace bool) error {
 	changes, problems, err := b.env.cluster.Validator.Validate(ctx, cluster.Proposal{
 		Nodes: p.Program.Objects.Present, Desired: p.Desired, Unwanted: execution.Pruned(p.Program), Replaced: p.Program.Replaces,
-		Adopted: p.Adoption.Objects(), Mask: p.Mask, CreatesNamespace: newNamespace,
+		Adopted: p.Adoption.Objects(), Baseline: p.Baseline, Mask: p.Mask, CreatesNamespace: newNamespace,
 	})
 	p.Changes = changes
 	p.Problems = append(p.Problems, problems...)

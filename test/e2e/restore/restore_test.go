@@ -166,3 +166,48 @@ func TestADeployNeedsNoPermissionToPatchReleases(t *testing.T) {
 	s.deploy("two")
 	s.expect(2, "two", "1 Complete", "2 Complete")
 }
+
+func TestAFieldThatLeavesTheFilesIsRemovedFromARestoredObject(t *testing.T) {
+	t.Parallel()
+	s := newShop(harness.Simulated(t))
+	write := func(fields, deployment, container string) {
+		s.write("one")
+		s.Write("k8s/app.yaml",
+			"{apiVersion: v1, kind: ConfigMap, metadata: {name: config}, data: {"+fields+" KEPT: a}}",
+			"{apiVersion: v1, kind: Secret, metadata: {name: password}, stringData: {"+fields+" KEPT: a}}",
+			harness.Workload{Name: "web", Spec: deployment, Container: container}.Deployment())
+	}
+	const probe = "livenessProbe: {tcpSocket: {port: 8080}}, env: [{name: OLD, value: a}],"
+	write("FIRST: a, SECOND: a,", "replicas: 2, minReadySeconds: 1,", probe)
+	s.Sluice("deploy").Exits(0)
+	s.Kubectl("patch", "configmap/config", "--type=merge", "-p", `{"data": {"THEIRS": "a"}}`)
+	export(s.Space).replace(s.Space)
+
+	write("SECOND: a,", "", "")
+	s.Sluice("diff").Says("-  FIRST: a", "-  minReadySeconds: 1", "name: OLD").Omits("-  THEIRS", "-  replicas")
+	s.Sluice("deploy").Exits(0)
+	harness.Equal(s.Space, "the ConfigMap", s.Field("configmap/config", ".data"), `{"KEPT":"a","SECOND":"a","THEIRS":"a"}`)
+	harness.Equal(s.Space, "the Secret", s.Field("secret/password", ".data"), `{"KEPT":"YQ==","SECOND":"YQ=="}`)
+	harness.Equal(s.Space, "the replicas", s.Field("deployment/web", ".spec.replicas"), "2")
+	for _, path := range []string{"minReadySeconds", "template.spec.containers[0].livenessProbe", "template.spec.containers[0].env"} {
+		harness.Equal(s.Space, path, s.Field("deployment/web", ".spec."+path), "")
+	}
+
+	// kubectl still manages the fields that the first release after the restore has kept.
+	write("", "", "")
+	s.Sluice("deploy").Exits(0)
+	harness.Equal(s.Space, "the ConfigMap", s.Field("configmap/config", ".data"), `{"KEPT":"a","THEIRS":"a"}`)
+}
+
+func TestTheDefaultsOfARestoredDeploymentDoNotCountAsAdded(t *testing.T) {
+	t.Parallel()
+	s := newShop(harness.Simulated(t), "steps: [{name: canary, traffic: {weight: 50}}]")
+	s.Write("k8s/service.yaml", harness.Service("web"))
+	s.deploy("one")
+	export(s.Space).replace(s.Space)
+
+	s.Write("k8s/app.yaml", harness.ConfigMap("config", "one"), harness.Workload{Name: "web", Image: "example.test/app:2"}.Deployment())
+	s.Sluice("diff").Says("example.test/app:2").Omits("someone has added")
+	s.Kubectl("set", "env", "deployment/web", "ADDED=1")
+	s.Sluice("diff").Says("someone has added .spec.template.spec.containers[app].env[ADDED].value to")
+}
