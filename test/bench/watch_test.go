@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bufio"
+	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -24,30 +25,36 @@ func watchValues(s *harness.Space, resource, path string, flags ...string) *valu
 	w := &valueWatcher{space: s, seen: map[string][]time.Time{}}
 	// If the existing objects fill more than one page, kubectl prints each page as one object.
 	args := []string{"get", resource, "-n", s.Namespace, "--watch", "--chunk-size=0", "-o", `jsonpath={.metadata.name} ` + path + `{"\n"}`}
-	cmd := s.Command(harness.Tool(s.TB, "kubectl"), append(args, flags...)...)
-	output, err := cmd.StdoutPipe()
-	if err != nil {
-		s.TB.Fatal(err)
-	}
-	if err := cmd.Start(); err != nil {
-		s.TB.Fatal(err)
-	}
+	kubectl := harness.Tool(s.TB, "kubectl")
+	ctx := s.TB.Context()
 	go func() {
 		known := map[string]bool{}
-		for lines := bufio.NewScanner(output); lines.Scan(); {
-			line := lines.Text()
-			if known[line] {
-				continue
-			}
-			known[line] = true
-			_, value, _ := strings.Cut(line, " ")
-			w.mu.Lock()
-			w.seen[value] = append(w.seen[value], time.Now())
-			w.mu.Unlock()
+		// The API server ends a watch that falls behind, and kubectl then exits. Its next run starts with the current values.
+		for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+			w.record(s.Command(kubectl, append(args, flags...)...), known)
 		}
-		_ = cmd.Wait() // kubectl is killed when the benchmark ends.
 	}()
 	return w
+}
+
+// record runs kubectl until it exits, and records the lines that it prints and that are not known yet.
+func (w *valueWatcher) record(kubectl *exec.Cmd, known map[string]bool) {
+	output, err := kubectl.StdoutPipe()
+	if err != nil || kubectl.Start() != nil {
+		return // await fails if kubectl never runs.
+	}
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		line := lines.Text()
+		if known[line] {
+			continue
+		}
+		known[line] = true
+		_, value, _ := strings.Cut(line, " ")
+		w.mu.Lock()
+		w.seen[value] = append(w.seen[value], time.Now())
+		w.mu.Unlock()
+	}
+	_ = kubectl.Wait() // kubectl is killed when the benchmark ends.
 }
 
 // await waits until count objects have shown the value, and returns the time at which that happened.
